@@ -2,7 +2,7 @@
 # Installs the real programs that the tests run against, unless they are there already.
 set -eu
 
-packages="dovecot-imapd isync openssl chromium
+packages="dovecot-imapd isync offlineimap3 openssl chromium
 xvfb xauth xdotool xfce4-notifyd trayer dbus dbus-x11 systemd desktop-file-utils fonts-dejavu-core
 libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
 libxcb-render-util0 libxcb-shape0"

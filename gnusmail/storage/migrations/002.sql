@@ -1,0 +1,1 @@
+-- From the first release's schema to the second.
