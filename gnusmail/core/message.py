@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 
 class Address(NamedTuple):
+    """A sender or receiver."""
+
     name: str
     address: str  # in lower case
 
 
 class Attachment(NamedTuple):
+    """A part of a message that is not shown as its text."""
+
     name: str
     media_type: str
 
@@ -36,8 +40,14 @@ class Message:
     attachments: tuple[Attachment, ...] = ()
     token: str | None = None  # stands for its Message-ID
     ancestors: tuple[str, ...] = ()  # the tokens of what it replies to, oldest first
-    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
+    headers: Mapping[str, str] = field(default_factory=dict)  # the first of each; names in lower case
+    raw_headers: tuple[tuple[str, str], ...] = ()  # all, topmost first; unfolded, but not decoded
 
     def header(self, name: str, default: str = "") -> str:
         """The first header of that name, in any letter case."""
         return self.headers.get(name.lower(), default)
+
+    def header_values(self, name: str) -> list[str]:
+        """Every header of that name, topmost first, with its encoded words left as they are."""
+        name = name.lower()
+        return [value for found, value in self.raw_headers if found == name]

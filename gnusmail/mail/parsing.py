@@ -64,6 +64,12 @@ def parse(raw: bytes, size: int | None = None) -> Mail:
         token=_token(own_id) if own_id else None,
         ancestors=tuple(map(_token, _root_and_nearest(list(ancestors)))),
         headers={name: value for name, value in headers.items() if name not in _HIDDEN_HEADERS},
+        raw_headers=tuple(
+            (name.lower(), value)
+            for name, values in root.headers.items()
+            for value in values
+            if name.lower() not in _HIDDEN_HEADERS
+        ),
     )
     return Mail(message, own_id)
 
