@@ -49,7 +49,7 @@ class AutomaticFiler:
         requests = []
         for message in state.messages.arrivals(min(switch.since for switch in on.values())):
             verdict = state.predictions.of(message.number)
-            if not verdict or not verdict.folder or not (switch := on.get(verdict.folder)):
+            if message.hold or not verdict or not verdict.folder or not (switch := on.get(verdict.folder)):
                 continue
             if not (_has_waited(message, switch) and self._is_untouched(message, inbox.label)):
                 continue

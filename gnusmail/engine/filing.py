@@ -68,7 +68,9 @@ def plan_backlog(engine: Engine, least: float) -> list[tuple[KnownMessage, str]]
     names, plan = state.folders.names(), []
     for message in map(state.messages.get, state.messages.waiting(float("-inf"), float("inf"))):
         verdict = state.predictions.of(message.number)
-        if not (verdict and verdict.folder and verdict.chance >= least and message.read_since):
+        if message.hold or not (
+            verdict and verdict.folder and verdict.chance >= least and message.read_since
+        ):
             continue
         flagged = any(copy.flags & Flag.FLAGGED for copy in state.copies.of(message.number))
         # Whoever undoes a whole batch may try again with a higher bar; any other undo was about the message.

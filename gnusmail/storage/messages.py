@@ -4,6 +4,7 @@ import base64
 import hashlib
 from typing import NamedTuple
 
+from gnusmail.core.hold import Hold
 from gnusmail.core.learner import UNFILED
 from gnusmail.storage.database import Table
 
@@ -44,6 +45,7 @@ class KnownMessage(NamedTuple):
     kept: bool
     waiting: bool
     read_since: float | None
+    hold: str | None  # a value of `Hold`
 
 
 _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
@@ -98,6 +100,10 @@ class Messages(Table):
 
     def update(self, number: int, **columns: object) -> None:
         self._update("messages", "number", number, columns)
+
+    def hold(self, number: int, reason: Hold) -> None:
+        """Keeps a message from moving by itself. A message that is already held keeps its first reason."""
+        self._db.execute("UPDATE messages SET hold = ? WHERE number = ? AND hold IS NULL", (reason, number))
 
     def waiting(self, received_after: float, received_by: float, *, unpredicted: bool = False) -> list[int]:
         """Oldest first."""

@@ -1,0 +1,26 @@
+"""Why a message never moves by itself."""
+
+from enum import StrEnum
+
+
+class Hold(StrEnum):
+    """A reason to keep a message from automatic filing, rules and `accept --above`.
+
+    The user can still accept a held message by its id. The values are stored, so they never change.
+    """
+
+    FAILED_DMARC = "failed DMARC"
+    SPAM = "spam"
+    COPIED_NAME = "copied name"
+
+    @property
+    def sentence(self) -> str:
+        """The reason as the user reads it."""
+        return _SENTENCES[self]
+
+
+_SENTENCES = {
+    Hold.FAILED_DMARC: "It may be forged: it failed its sender's DMARC check.",
+    Hold.SPAM: "Your mail server flagged it as spam or phishing.",
+    Hold.COPIED_NAME: "It may be forged: it uses another sender's name or address, from a different domain.",
+}
