@@ -9,9 +9,11 @@ from gnusmail.cli.output import print_json, print_table, say, some
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
+    from gnusmail.storage.failures import Failure
     from gnusmail.storage.views import AccountStatus
 
 _ENOUGH_TO_JUDGE = 20
+_FAILURES_SHOWN = 5
 
 
 def status(*, account: AccountName = None, as_json: Json = False) -> None:
@@ -72,10 +74,19 @@ def describe_switch(switch: Mapping[str, Any]) -> str:
     return f"mail moves {wait} {moment}, at {100 * switch['precision']:g}% precision"
 
 
+def _print_failures(failures: list["Failure"]) -> None:
+    for failure in failures[:_FAILURES_SHOWN]:
+        what = f"message {failure['message'] or failure['key']} in" if failure["key"] else "the folder"
+        say(f'Passing over {what} "{failure["folder"]}", to try again later. {failure["cause"]}')
+    if more := len(failures[_FAILURES_SHOWN:]):
+        say(f"See {more:,} more: gnusmail status --json")
+
+
 def _print_account(account: "AccountStatus") -> None:
     say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
+    _print_failures(account["failures"])
     if account["notice"]:
         say(account["notice"])
     if account["progress"]:

@@ -25,8 +25,20 @@ class UnreachableError(GnusmailError):
     """The mailbox cannot be reached, or the connection broke. What was under way may have happened."""
 
 
+class ThrottledError(UnreachableError):
+    """The provider has asked for a pause, or its daily allowance needs one."""
+
+    def __init__(self, cause: str, remedy: str, until: float = 0.0) -> None:
+        super().__init__(cause, remedy)
+        self.until = until  # seconds since 1970
+
+
 class RefusedError(GnusmailError):
     """The mailbox answered, and would not do it."""
+
+
+class MiscountError(RefusedError):
+    """The mailbox counts more messages in a folder than it will list."""
 
 
 class FolderGoneError(RefusedError):

@@ -50,6 +50,7 @@ class Changes:
     flags: Mapping[str, Flag]  # at least those that are new or changed since the stamp given
     renumbered: bool = False  # keys from before may now name other messages
     identities: Mapping[str, str] = field(default_factory=dict)  # the server's own, for the keys in flags
+    predating: int = 0  # how many of the first keys were in the folder at the stamp given, in view or not
 
 
 class Fetched(NamedTuple):

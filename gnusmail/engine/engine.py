@@ -160,9 +160,10 @@ class Engine:
         return self.state.facts.get("stage") is None and self._end_stage()
 
     def _read_history(self) -> bool:
-        if self._is_synced:
-            return False
-        return any(map(self._reader.read_next, (Urgency.HISTORY, Urgency.OLD_HISTORY))) or self._end_stage()
+        """After the first sync, that is mail which failed before, or which has only now come into view."""
+        if any(map(self._reader.read_next, (Urgency.HISTORY, Urgency.OLD_HISTORY))):
+            return True
+        return not self._is_synced and self._end_stage()
 
     def _end_stage(self) -> bool:
         next_stage(self.state)

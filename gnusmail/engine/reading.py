@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from gnusmail.core.errors import RefusedError
+from gnusmail.core.errors import GnusmailError, RefusedError
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Role
 from gnusmail.core.message import Address, Message
+from gnusmail.engine.failures import is_confined, record_failure, savepoint
 from gnusmail.engine.features import BATCH, Extractor
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.sketches.frequencies import HORIZON
@@ -58,22 +59,56 @@ class Reader:
         # Keywords follow the newest mail, and would add a quarter to the first sync of a large mailbox.
         is_stale = urgency is Urgency.OLD_HISTORY and self._state.messages.count() >= HORIZON
         without = [KEYWORD_FILTER] if is_stale else []
-        self._undescribed.clear()  # of a batch that failed, and was rolled back
         with self._state.db:
             wanted = [copy.key for copy in batch if not self._known_by_identity(folder, copy)]
-            missing = set(wanted)
-            try:
-                for fetched in self._mailbox.fetch(folder.name, wanted):
-                    self._take(folder, fetched, is_news=urgency is Urgency.NEWS)
-                    missing.discard(fetched.key)
-                    self._describe(without, at_least=BATCH)
-            except RefusedError:
-                if folder.role is Role.INBOX:
-                    raise
-            self._describe(without, at_least=1)
-            if missing:  # they have gone, or the server cannot give them just now
-                doubt(self._state, folder.label, missing)
+            interruption = self._read(folder, wanted, urgency, without)
+        if interruption:
+            raise interruption
         return True
+
+    def _read(
+        self, folder: KnownFolder, keys: list[str], urgency: Urgency, without: list[str]
+    ) -> GnusmailError | None:
+        """Gives the error that cut the download short, so that what came before it can be kept."""
+        missing = dict.fromkeys(keys)
+        failure: Exception = RefusedError("The mailbox did not give its text.", "")
+        try:
+            downloads = iter(self._mailbox.fetch(folder.name, keys))
+            while some := list(islice(downloads, BATCH)):
+                self._store(folder, some, urgency, without)
+                for fetched in some:
+                    missing.pop(fetched.key, None)
+        except GnusmailError as error:
+            if not is_confined(error) or folder.role is Role.INBOX:
+                return error
+            failure = error
+        except Exception as error:
+            if not is_confined(error):
+                raise
+            if len(keys) > 1:  # asking for each alone finds the one that is at fault
+                return next(
+                    filter(None, (self._read(folder, [key], urgency, without) for key in missing)), None
+                )
+            failure = error
+        for key in missing:  # if it has merely gone, the next look will tell
+            record_failure(self._state, folder, key, failure)
+        return None
+
+    def _store(self, folder: KnownFolder, some: list[Fetched], urgency: Urgency, without: list[str]) -> None:
+        self._undescribed.clear()
+        try:
+            with savepoint(self._state.db):
+                for fetched in some:
+                    self._take(folder, fetched, is_news=urgency is Urgency.NEWS)
+                self._describe(without)
+        except Exception as error:
+            if not is_confined(error):
+                raise
+            if len(some) == 1:
+                record_failure(self._state, folder, some[0].key, error)
+            else:
+                for fetched in some:
+                    self._store(folder, [fetched], urgency, without)
 
     def _known_by_identity(self, folder: KnownFolder, copy: Unread) -> bool:
         number = copy.identity and self._state.messages.recognise(copy.identity)
@@ -122,8 +157,8 @@ class Reader:
         self._undescribed.append((message, number, heading.time))
         return number
 
-    def _describe(self, without: list[str], at_least: int) -> None:
-        if len(self._undescribed) >= at_least:
+    def _describe(self, without: list[str]) -> None:
+        if self._undescribed:
             for example in self._extractor().examples(self._undescribed, without):
                 self._state.messages.add_example(example.key, example.pack())
             self._undescribed.clear()

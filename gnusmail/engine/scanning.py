@@ -1,24 +1,25 @@
 """Compares the mailbox with what was last recorded of it, one folder at a time."""
 
-import logging
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
+from itertools import takewhile
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import FolderGoneError, RefusedError
+from gnusmail.core.errors import FolderGoneError, UnreachableError
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Changes, Flag, Mailbox, Role
+from gnusmail.engine.failures import is_confined, record_failure
 from gnusmail.engine.folders import FOLDER_LIMIT, INBOX_LIMIT, as_chosen, follow_folders
 from gnusmail.storage.copies import Urgency
+from gnusmail.storage.failures import WHOLE_FOLDER
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
 
 _FOLDER_SAMPLE = 50
 _INBOX_SAMPLE = 500
 _RECENT = 150  # after the sample
-
-log = logging.getLogger(__name__)
 
 
 class Scanner:
@@ -29,16 +30,22 @@ class Scanner:
         self._mailbox = mailbox
         self._account = account
         self._queue: deque[Label] = deque()
+        self._has_looked = False
 
     def look(self) -> None:
-        """Finds the folders that need scanning."""
+        """Finds the folders that need scanning, and the failures to retry: at the first look, all of them."""
+        retry_by = time.time() if self._has_looked else math.inf
         listed = as_chosen(self._mailbox.folders(), self._account)
         with self._state.db:
             follow_folders(self._state, listed)
             self._state.messages.unsettle_due(time.time())
+            self._state.failures.requeue_messages(retry_by)
+        self._has_looked = True
         watched = {folder.name: folder for folder in self._state.folders.all().values() if folder.watched}
-        changed = self._mailbox.changed({name: folder.stamp for name, folder in watched.items()})
-        due = {watched[name].label for name in changed}
+        failed = self._state.failures.folders()
+        stamps = {name: folder.stamp for name, folder in watched.items() if folder.label not in failed}
+        due = {watched[name].label for name in self._mailbox.changed(stamps)}
+        due |= {label for label, retry_at in failed.items() if retry_at <= retry_by}
         # A folder's counts do not show that a message was flagged as deleted, which may be all a move did.
         due |= {label for move in self._state.journal.open() for label in (move.source, move.target)}
         inbox_first = sorted(watched.values(), key=lambda folder: folder.role is not Role.INBOX)
@@ -49,18 +56,29 @@ class Scanner:
             return False
         folder = self._state.folders.get(self._queue[0])
         try:
-            changes = self._mailbox.changes(folder.name, folder.stamp)
+            changes = self._list(folder)
         except FolderGoneError:
             pass  # since it was listed; the next look will tell
-        except RefusedError as error:
-            if folder.role is Role.INBOX:
+        except Exception as error:
+            if folder.role is Role.INBOX or not (is_confined(error) or isinstance(error, UnreachableError)):
                 raise
-            log.warning("%s", error.cause)
+            self._mailbox.folders()  # fails too if the trouble is the whole mailbox's
+            with self._state.db:
+                record_failure(self._state, folder, WHOLE_FOLDER, error)
         else:
             with self._state.db:
                 self._record(folder, changes)
+                self._state.failures.clear_folder(folder.label)
         self._queue.popleft()
         return True
+
+    def _list(self, folder: KnownFolder) -> Changes:
+        """Asks twice before a broken connection is put down to the folder."""
+        try:
+            return self._mailbox.changes(folder.name, folder.stamp)
+        except UnreachableError:
+            self._mailbox.folders()
+            return self._mailbox.changes(folder.name, folder.stamp)
 
     def _record(self, folder: KnownFolder, changes: Changes) -> None:
         copies = self._state.copies
@@ -71,10 +89,17 @@ class Scanner:
         reflagged = {key: flags for key, flags in changes.flags.items() if known.get(key, flags) != flags}
         copies.set_flags(folder.label, reflagged)
         newest_first = (key for key in reversed(changes.keys) if key not in known)
+        # A server that shows only the newest of a folder uncovers old mail as newer mail leaves.
+        uncovered = set(takewhile(lambda key: key not in known, changes.keys[: changes.predating]))
         copies.add(
             folder.label,
             (
-                (key, changes.flags.get(key, Flag(0)), changes.identities.get(key), urgency)
+                (
+                    key,
+                    changes.flags.get(key, Flag(0)),
+                    changes.identities.get(key),
+                    Urgency.HISTORY if key in uncovered and urgency is Urgency.NEWS else urgency,
+                )
                 for key, urgency in zip(newest_first, self._urgencies(folder), strict=False)
             ),
         )

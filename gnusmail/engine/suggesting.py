@@ -6,6 +6,7 @@ from typing import Literal
 
 from gnusmail.core.learner import Prediction
 from gnusmail.core.rule import Rule
+from gnusmail.engine.failures import is_confined, record_failure
 from gnusmail.engine.model import Model
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.predictions import Verdict
@@ -56,10 +57,24 @@ class Suggester:
             for number in numbers:
                 message = state.messages.get(number)
                 rule = self._rules.first_match(message.sender_address, message.mailing_list, message.subject)
-                new = verdict(model.predict(model.example(number)), rule, offered)
+                new = verdict(self._predict(model, number), rule, offered)
                 if _differs(state.predictions.of(number), new):
                     state.predictions.put(number, new)
         return True
+
+    def _predict(self, model: Model, number: int) -> Prediction:
+        """Gives an empty prediction for a message that makes the learner fail."""
+        state, example = self._state, model.example(number)
+        try:
+            prediction = model.predict(example)
+        except Exception as error:
+            if not is_confined(error):
+                raise
+            for copy in state.copies.of(number)[:1]:
+                record_failure(state, state.folders.get(copy.folder), copy.key, error)
+            return Prediction()
+        state.failures.clear_message(number)
+        return prediction
 
     def suggest_arrivals(self) -> bool:
         arrivals = self._state.messages.arrivals(unpredicted=True)

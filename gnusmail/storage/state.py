@@ -7,6 +7,7 @@ from typing import Self
 from gnusmail.storage.copies import Copies
 from gnusmail.storage.database import connect, is_garbled
 from gnusmail.storage.facts import Facts
+from gnusmail.storage.failures import Failures
 from gnusmail.storage.folders import Folders
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.journal import Journal
@@ -30,6 +31,7 @@ class State:
         self.facts = Facts(db)
         self.folders = Folders(db)
         self.copies = Copies(db)
+        self.failures = Failures(db)
         self.messages = Messages(db)
         self.lessons = Lessons(db)
         self.predictions = Predictions(db)

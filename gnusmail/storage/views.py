@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, TypedDict
 
 from gnusmail.core.learner import Label
+from gnusmail.storage.failures import Failure
 from gnusmail.storage.predictions import Verdict, read_verdict
 from gnusmail.storage.state import State
 
@@ -105,6 +106,7 @@ class AccountStatus(TypedDict):
     name: str
     error: str | None
     notice: str | None
+    failures: list[Failure]
     waiting: int
     synced: bool
     progress: tuple[str, int, int] | None  # only the running service knows
@@ -190,8 +192,9 @@ def status(state: State) -> AccountStatus:
         "name": state.account,
         "error": facts.get("error") or facts.get("refusal"),
         "notice": facts.get("notice"),
+        "failures": state.failures.all(),
         "waiting": waiting,
-        "synced": facts.get("stage") == "synced",
+        "synced": facts.get("stage") == "synced" and not state.failures.leave_a_gap(state.messages.count()),
         "progress": None,
         "auto": switch,
         "preview": facts.get("preview"),

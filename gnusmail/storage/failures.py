@@ -1,0 +1,83 @@
+"""The folders and messages that could not be listed, read or predicted, and when each is tried again."""
+
+import time
+from typing import TypedDict
+
+from gnusmail.core.learner import Label
+from gnusmail.storage.database import Table
+
+WHOLE_FOLDER = ""  # in place of a message's key
+
+# After the first failure, the second and so on. Most first ones are only a message that has just gone.
+_RETRY_SECONDS = (0, 60, 300, 1800, 3600)
+
+
+class Failure(TypedDict):
+    """A failure as `status` lists it."""
+
+    folder: str
+    key: str | None  # the mailbox's name for the message; None if the whole folder failed
+    message: str | None  # its id, if it has been read
+    cause: str
+
+
+class Failures(Table):
+    """A message's failure ends when its copy is read, predicted or gone, and a folder's when it is listed."""
+
+    def add(self, folder: Label, key: str, cause: str, *, miscounted: bool = False) -> bool:
+        """Takes the copy out of the reading queue until its retry. True if the failure is a new one."""
+        place = {"folder": folder, "key": key}
+        here = "folder = :folder AND key = :key"
+        (attempts,) = self._db.execute(f"SELECT attempts FROM failures WHERE {here}", place).fetchone() or [0]
+        retry_at = time.time() + _RETRY_SECONDS[min(attempts, len(_RETRY_SECONDS) - 1)]
+        self._db.execute(
+            f"""REPLACE INTO failures VALUES (:folder, :key, :cause, :attempts, :retry_at, :miscounted,
+                                              (SELECT urgency FROM copies WHERE {here}))""",
+            place
+            | {"cause": cause, "attempts": attempts + 1, "retry_at": retry_at, "miscounted": miscounted},
+        )
+        self._db.execute(f"UPDATE copies SET urgency = NULL WHERE {here}", place)
+        return not attempts
+
+    def clear_folder(self, folder: Label) -> None:
+        self._db.execute("DELETE FROM failures WHERE folder = ? AND key = ?", (folder, WHOLE_FOLDER))
+
+    def clear_message(self, message: int) -> None:
+        self._db.execute(
+            "DELETE FROM failures WHERE (folder, key) IN (SELECT folder, key FROM copies WHERE message = ?)",
+            (message,),
+        )
+
+    def folders(self) -> dict[Label, float]:
+        """When to try each folder that could not be listed."""
+        return dict(self._db.execute("SELECT folder, retry_at FROM failures WHERE key = ?", (WHOLE_FOLDER,)))
+
+    def requeue_messages(self, due_by: float) -> None:
+        """Has the messages whose retry is due read or predicted again."""
+        due = self._db.execute(
+            """SELECT failures.urgency, folder, key, message
+               FROM failures CROSS JOIN copies USING (folder, key)
+               WHERE retry_at <= ? AND copies.urgency IS NULL""",
+            (due_by,),
+        ).fetchall()
+        for *copy, message in due:
+            if message:
+                self._db.execute("DELETE FROM predictions WHERE message = ?", (message,))
+            else:
+                self._db.execute("UPDATE copies SET urgency = ? WHERE folder = ? AND key = ?", copy)
+
+    def all(self) -> list[Failure]:
+        rows = self._db.execute(
+            """SELECT name, key, id, cause FROM failures JOIN folders ON label = failures.folder
+               LEFT JOIN copies USING (folder, key) LEFT JOIN messages ON number = message
+               WHERE id IS NULL OR waiting ORDER BY key != '', name, length(key), key"""
+        )
+        return [
+            Failure(folder=name, key=key or None, message=known, cause=cause)
+            for name, key, known, cause in rows
+        ]
+
+    def leave_a_gap(self, messages_read: int) -> bool:
+        """Whether a folder lists less than its own count, or more mail has failed than was read."""
+        query = "SELECT total(miscounted) OR count(urgency) > ? FROM failures"
+        return bool(self._db.execute(query, (messages_read,)).fetchone()[0])
