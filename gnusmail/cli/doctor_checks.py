@@ -62,7 +62,7 @@ def examine(home: Home) -> Iterator[tuple[str, Iterable[Finding]]]:
         settings, verdict = Settings(), Finding(Mark.PROBLEM, redact(error, home).cause, _IN_FULL)
     yield "Settings", [verdict]
     for number, account in enumerate(settings.accounts, 1):
-        checks = _mailbox(account), _state(home, settings, account)
+        checks = _mailbox(home, account), _state(home, settings, account)
         yield (
             f"Account {number}: {_kind(account)}",
             chain(*(_guarded(each, home, account) for each in checks)),
@@ -94,8 +94,8 @@ def _kind(account: Account) -> str:
     return ", ".join(("IMAP", *known, "STARTTLS" if account.starttls else "TLS", way_in(account)))
 
 
-def _mailbox(account: Account) -> Iterator[Finding]:
-    with closing(open_mailbox(account)) as mailbox:
+def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
+    with closing(open_mailbox(account, account_dir=home.account_dir(account.name))) as mailbox:
         folders = as_chosen(mailbox.folders(), account)
         yield Finding(Mark.OK, "The mailbox opens." if account.maildir else "Signed in.")
         yield from _abilities(mailbox.abilities())

@@ -106,5 +106,5 @@ def _listed(account: Account) -> "list[Folder]":
 
     from gnusmail.mail.mailboxes import open_mailbox
 
-    with closing(open_mailbox(account)) as mailbox:
+    with closing(open_mailbox(account, account_dir=Home.find().account_dir(account.name))) as mailbox:
         return mailbox.folders()

@@ -38,7 +38,9 @@ def open_source(path: Path | None, account: str | None) -> Iterator["Source"]:
     from gnusmail.mail.mailboxes import open_mailbox
     from gnusmail.mining.sources import ArchiveSource
 
-    source = ArchiveSource(path) if path else open_mailbox(_account(account))
+    source = (
+        ArchiveSource(path) if path else open_mailbox(_account(account), account_dir=account_dir(account))
+    )
     with closing(source):
         yield source
 

@@ -14,6 +14,7 @@ from typing import Any
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.channel import Line, dial, listening, service_or_lock
 from gnusmail.daemon.worker import Worker
+from gnusmail.mail.signin.backoff import SignInBackoff
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import Settings, load_settings
 from gnusmail.storage.trouble import in_plain_words
@@ -69,6 +70,8 @@ class Service:
                 porter = Thread(target=self._accept, args=(listener, token), daemon=True)
                 porter.start()
                 try:
+                    for account in load_settings(self._home).chosen(self._only) if self._once else ():
+                        SignInBackoff(self._home.account_dir(account.name)).clear()
                     self._reload()
                     self._wait()
                 finally:

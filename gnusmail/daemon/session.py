@@ -31,7 +31,7 @@ class Session:
         settings: Settings,
         announce: Callable[[str, list[str]], None] = lambda event, ids: None,
     ) -> None:
-        self.mailbox = open_mailbox(account)
+        self.mailbox = open_mailbox(account, account_dir=home.account_dir(account.name))
         self._home = home
         self._account = account
         self._settings = settings
@@ -51,8 +51,8 @@ class Session:
             try:
                 yield self._engine
             finally:
-                if self._engine.mover.has_moved:
-                    self._engine.mover.has_moved = False
+                if self._engine.mover.finished:
+                    self._engine.mover.finished.clear()
                     self._run_after_move()
         except GnusmailError as error:
             raise self._recover(error) from None

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError, RefusedError
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox
@@ -21,6 +22,7 @@ from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
 _CHUNK = 200
+_AUTOMATIC_CHUNK = 10  # the most that can still move after `pause` or `auto off`
 # A server may still carry out a command whose connection was cut, so an intent stays open this long.
 _DOUBT = 3600
 _RETRY_AFTER = 60  # a removal that was refused
@@ -37,12 +39,20 @@ class Request(NamedTuple):
 
 
 class Mover:
-    def __init__(self, state: State, mailbox: Mailbox, catch_up: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        state: State,
+        mailbox: Mailbox,
+        catch_up: Callable[[], None],
+        may_move: Callable[[Kind], bool] = lambda kind: True,
+    ) -> None:
+        """`may_move` is asked before each chunk. If it says no, `move` raises `WorkCancelledError`."""
+        self._may_move = may_move
         self._state = state
         self._mailbox = mailbox
         self._catch_up = catch_up
         self._retry_at: dict[int, float] = {}
-        self.has_moved = False  # since it was last reset
+        self.finished: list[int] = []  # the numbers of the moves made or undone since it was last cleared
 
     def move(
         self, requests: Iterable[Request], kind: Kind, batch: int | None = None
@@ -81,7 +91,8 @@ class Mover:
             routes[request.source, request.target].append(request)
         intents: dict[int, int] = {}
         refusals: dict[int, GnusmailError] = {}
-        for chunk in (chunk for route in routes.values() for chunk in _pieces(route, _CHUNK)):
+        size = _AUTOMATIC_CHUNK if kind is Kind.AUTOMATIC else _CHUNK
+        for chunk in (chunk for route in routes.values() for chunk in _pieces(route, size)):
             try:
                 self._attempt(chunk, kind, batch, intents)
             except RefusedError as error:
@@ -122,6 +133,8 @@ class Mover:
                 intent = Intent(message.number, source, target, kind, time.time(), batch, copy.flags, *counts)
                 intents[message.number] = state.journal.intend(intent)
                 keys.append(copy.key)
+            if not self._may_move(kind):  # asked as late as the intents can still be rolled back
+                raise WorkCancelledError
         if keys:
             self._mailbox.move(names[source], keys, names[target])
 
@@ -180,13 +193,14 @@ class Mover:
 
     def _finish(self, move: Move) -> None:
         state = self._state
+        filing = move
         if move.kind is Kind.UNDO:
-            standing = [earlier for earlier in state.journal.of(move.message) if not earlier.undone]
-            state.journal.update(standing[-1].number, undone=True)
+            filing = [earlier for earlier in state.journal.of(move.message) if not earlier.undone][-1]
+            state.journal.update(filing.number, undone=True)
             teach(state, move.message, state.lessons.of(move.message), set())
         state.journal.update(move.number, stage=Stage.DONE)
         state.messages.update(move.message, unsettled=True)
-        self.has_moved = True
+        self.finished.append(filing.number)
 
 
 def _pieces(requests: list[Request], size: int) -> Iterator[list[Request]]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError
+from gnusmail.mail.signin.backoff import SignInBackoff
 from gnusmail.mail.signin.keychain import load_secret, sign_in_again
 
 if TYPE_CHECKING:
@@ -14,12 +15,16 @@ COMMAND_SECONDS = 60.0  # time to type a passphrase
 
 
 class Credentials:
-    def __init__(self, account: Account, given: str | None = None) -> None:
+    def __init__(
+        self, account: Account, given: str | None = None, backoff: SignInBackoff | None = None
+    ) -> None:
         """`given` is a password or access token to try before it is stored."""
         self.user = account.user or ""
         self.uses_token = bool(account.token_command or account.oauth)
         self._account = account
         self._given = given
+        self._backoff = backoff
+        self._login = ""  # what was last offered, and to whom
         self._tokens: Tokens | None = None
         if account.oauth:
             from gnusmail.mail.signin import oauth  # authlib is slow to import
@@ -27,6 +32,14 @@ class Credentials:
             self._tokens = oauth.Tokens(account)
 
     def secret(self) -> str:
+        """The secret to sign in with. One that the server has lately refused is not offered again."""
+        secret = self._look_up()
+        self._login = f"{self._account.imap}\n{self.user}\n{secret}"
+        if self._backoff:
+            self._backoff.check(self._login)
+        return secret
+
+    def _look_up(self) -> str:
         if self._given is not None:
             return self._given
         if self._tokens:
@@ -49,7 +62,10 @@ class Credentials:
             remedy = "Choose that same address in the browser, and check that IMAP is allowed for it."
         else:
             remedy = "Check the user name and the password. Many providers want an app password."
-        return SignInError(f"{self._account.imap} refused the {self._kind} of {self.user}: {reason}", remedy)
+        error = SignInError(f"{self._account.imap} refused the {self._kind} of {self.user}: {reason}", remedy)
+        if self._backoff:
+            self._backoff.record(self._login, error)
+        return error
 
     @property
     def _kind(self) -> str:
