@@ -1,77 +1,109 @@
-"""Finds the text and the attachments in a message's MIME parts."""
+"""Finds the text that a person would see, and the attachments, in a message's MIME parts."""
 
-import codecs
 import re
-from contextlib import suppress
-
-import webencodings
-from fast_mail_parser import ParseError, PyLazyMimePart
+from collections.abc import Iterator
 
 from gnusmail.core import Attachment
-from gnusmail.mail.headers import first_values
+from gnusmail.mail.charsets import decode
+from gnusmail.mail.headers import decoded
+from gnusmail.mail.mime import Part
 
 ATTACHMENT_LIMIT = 100
-TAG_LIMIT = 4000  # of HTML
 
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", re.IGNORECASE)
-# HTML reopens each unclosed one of these in every later paragraph, so that 64 KB can become gigabytes.
-_FORMATTING_TAG = re.compile(
-    r"<(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
+_ENCLOSED = ("message/rfc822", "message/global")
+_ENRICHED = ("text/enriched", "text/richtext")
+_SHOWN = ("text/plain", "text/html", *_ENRICHED)
+
+_WORD = re.compile(r"[^\W\d_]+")
+_MISSING_SHARE = 0.1  # of the HTML's words, which its plain version may lack
+_MISSING_WORDS = 2  # and so many in any case
+
+_ENRICHED_COMMAND = re.compile(r"<(<)|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.IGNORECASE)  # RFC 1896
+_CALENDAR_FOLD = re.compile(r"\n[ \t]")  # RFC 5545, section 3.1
+_CALENDAR_ALARM = re.compile(r"^BEGIN:VALARM.*?(?:^END:VALARM|\Z)", re.MULTILINE | re.DOTALL)
+_CALENDAR_TEXT = re.compile(
+    r'^(?:SUMMARY|LOCATION|DESCRIPTION)(?:;(?:"[^"\n]*+"|[^":\n])*+)?:(.+)', re.MULTILINE | re.IGNORECASE
 )
-_UNSEEN_TAGS = ["head", "script", "style", "template"]
-_LINE_TAGS = "br, p, div, tr, td, th, li, dt, dd, blockquote, pre, h1, h2, h3, h4, h5, h6, table"
+_CALENDAR_ESCAPE = re.compile(r"\\(.)")
 
 
-def read_parts(root: PyLazyMimePart) -> tuple[str, tuple[Attachment, ...]]:
-    """The plain text, or the text of the HTML when there is none, and what is attached."""
-    plain, html, attachments = [], [], []
-    waiting = [root]
-    while waiting:
-        part = waiting.pop()
-        if part.children or part.content_type.startswith("multipart/"):
-            waiting += reversed(part.children)
-        elif part.disposition == "attachment" or part.content_type not in ("text/plain", "text/html"):
-            attachments.append(Attachment(part.filename, part.content_type))
-        elif part.content_type == "text/plain":
-            plain.append(part)
-        else:
-            html.append(part)
-    body = "\n".join(map(_text, plain)).strip() or _html_text("<br>".join(map(_text, html)))
-    return body, tuple(attachments[:ATTACHMENT_LIMIT])
+def read_parts(root: Part) -> tuple[str, tuple[Attachment, ...]]:
+    """The body, and what is attached. A message with no other text is read from its invitation."""
+    attached = list(_attached(root))[:ATTACHMENT_LIMIT]
+    body = _shown_text(root) or "\n".join(map(_text, filter(_stands_in_for_body, attached))).strip()
+    return body, tuple(
+        Attachment(decoded(part.get_filename("")), part.get_content_type()) for part in attached
+    )
 
 
-def _text(part: PyLazyMimePart) -> str:
-    try:
-        content = part.content or b""
-    except ParseError:
-        return ""
-    if content.isascii() and b"\x1b" not in content and b"\0" not in content:  # not ISO 2022 or UTF-16
-        text = content.decode()
-    else:
-        charset = _CHARSET.search(first_values(part).get("content-type", ""))
-        text = _decode(content, charset[1] if charset else "us-ascii")
-    return text.replace("\r\n", "\n") if "\r" in text else text
+def _attached(part: Part) -> Iterator[Part]:
+    if (part.get_content_type() in _ENCLOSED and (part.get_filename() or _is_attachment(part))) or not (
+        _is_container(part) or _is_shown(part)
+    ):
+        yield part
+    if _is_container(part):
+        for child in part.children():
+            yield from _attached(child)
 
 
-def _decode(content: bytes, charset: str) -> str:
-    """Mail often declares the wrong charset, and other 8-bit text is hardly ever valid UTF-8."""
-    with suppress(UnicodeError):
-        text = codecs.getincrementaldecoder("utf-8")().decode(content)  # allows a cut character
-        if not text.isascii():
-            return text
-    return str(webencodings.decode(content, webencodings.lookup(charset) or "us-ascii")[0])
+def _is_container(part: Part) -> bool:
+    if part.get_content_type() in _ENCLOSED:
+        return not part.is_base64()  # the parser takes the encoded lines for the message
+    return part.is_multipart() and part.get_content_maintype() == "multipart"
 
 
-def _html_text(html: str) -> str:
-    if not html:
-        return ""
-    from selectolax.lexbor import LexborHTMLParser
+def _is_attachment(part: Part) -> bool:
+    return part.get_content_disposition() == "attachment"
 
-    start = "<".join(html.replace("\n", " ").split("<", TAG_LIMIT + 1)[: TAG_LIMIT + 1])
-    page = LexborHTMLParser(_FORMATTING_TAG.sub("<wbr", start))
-    page.strip_tags(_UNSEEN_TAGS)
-    for element in page.css(_LINE_TAGS):
-        element.insert_before("\n")
-        element.insert_after("\n")
-    lines = (" ".join(line.split()) for line in page.text().split("\n"))
-    return "\n".join(filter(None, lines))
+
+def _is_shown(part: Part) -> bool:
+    kind = part.get_content_type()
+    # A multipart whose boundary never comes is one text.
+    return (kind in _SHOWN or kind.startswith("multipart/")) and not _is_attachment(part)
+
+
+def _stands_in_for_body(part: Part) -> bool:
+    is_inline_text = part.get_content_maintype() == "text" and not _is_attachment(part)
+    return is_inline_text or part.get_content_type() == "text/calendar"
+
+
+def _shown_text(part: Part) -> str:
+    if not _is_container(part):
+        return _text(part).strip() if _is_shown(part) else ""
+    texts = list(filter(None, map(_shown_text, part.children())))
+    if len(texts) > 1 and part.get_content_subtype() == "alternative":
+        return _better_alternative(texts[0], texts[-1])  # RFC 2046, section 5.1.4: the plainest is first
+    return "\n".join(texts)
+
+
+def _better_alternative(plain: str, rich: str) -> str:
+    """The rich text, which mail programs show, unless the plain one says the same.
+
+    Plain text is then the better, since it keeps the marks of quotes and signatures, and is less often cut.
+    """
+    plain_words, rich_words = (set(_WORD.findall(text.lower())) for text in (plain, rich))
+    if len(rich_words - plain_words) <= max(_MISSING_WORDS, _MISSING_SHARE * len(rich_words)):
+        return plain
+    # Where the HTML is mostly images, the plain text has their words.
+    return f"{rich}\n{plain}" if len(plain_words) > 2 * len(rich_words) else rich
+
+
+def _text(part: Part) -> str:
+    kind, content, charset = part.get_content_type(), part.content(), part.get_param("charset", "")
+    if kind == "text/html":
+        from gnusmail.mail.html_text import html_text  # its parser is slow to load
+
+        return html_text(content, charset)
+    text = decode(content, charset).replace("\r\n", "\n")
+    if kind == "text/calendar":
+        return _calendar_text(text)
+    if kind in _ENRICHED:
+        return _ENRICHED_COMMAND.sub(r"\1", text)
+    if " \n" in text and part.get_param("delsp", "").lower() == "yes":  # RFC 3676: a break inside a word
+        return re.sub(r"(?<!\n--) \n>*", "", text)
+    return text
+
+
+def _calendar_text(calendar: str) -> str:
+    values = _CALENDAR_TEXT.findall(_CALENDAR_ALARM.sub("", _CALENDAR_FOLD.sub("", calendar)))
+    return _CALENDAR_ESCAPE.sub(lambda escape: "\n" if escape[1] in "nN" else escape[1], "\n".join(values))

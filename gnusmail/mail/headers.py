@@ -3,29 +3,19 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from email.headerregistry import HeaderRegistry
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.utils import parsedate_to_datetime
-from functools import lru_cache
 
-from fast_mail_parser import PyLazyMimePart
+from gnusmail.mail.charsets import decode, decode_utf8_or
+from gnusmail.mail.mime import as_bytes
 
-from gnusmail.core import Address
-
-ADDRESS_LIMIT = 100  # in each header
 SUBJECT_LIMIT = 1000  # characters
+# RFC 2047, section 2. Some senders leave a question mark in the text.
+ENCODED_WORD = r"=\?[^\s?]++\?[bBqQ]\?(?:[^?]*+\?){1,5}?="
 
-_LONGEST_LIST = ADDRESS_LIMIT * 100  # characters
-# Strict parsers drop a whole list for one bad entry, and real lists are full of them.
-_WORDS = r"""(?:"[^"]*+"|[^"<@,]++)*+"""
-_NAME = rf"""{_WORDS} (?:,(?![^"<@,]*+["@]){_WORDS})?+ (?:@[^"<,]*+)?"""  # decoding can leave a comma in it
-_MAILBOX = re.compile(
-    rf"""[\s,;]*+ (?:
-        ({_NAME}) <([^<>]*+)> [^\s,;]*+                                           # Name <address>
-      | (?:[^"<@,:]*+:\s*+)? ([^\s"<@,;]++@[^\s<>,;()]++) (?:\s*+\(([^()]*+)\))?  # Group: address (Name)
-      | [^,]++
-    )""",
-    re.VERBOSE,
-)
+_ENCODED_WORDS = re.compile(rf"({ENCODED_WORD}(?:\s*+{ENCODED_WORD})*+)".encode())
+_UNPRINTABLE = re.compile(rb"[^ -~]")
 _MESSAGE_ID = re.compile(r"<[^<>]+>")
 _RFC_DATE = re.compile(
     r"(?:\w+,? *)?\d\d? \w{3} \d{2,4} \d\d?:\d\d(?::\d\d)?(?: [+-]\d{4}| (?![AP]M)[A-Z]{1,3}(?![\w+-])|$)"
@@ -34,29 +24,31 @@ _LONGEST_DATE = 100
 _NO_DATE = datetime(1, 1, 1, tzinfo=UTC)
 
 
-def first_values(part: PyLazyMimePart) -> dict[str, str]:
-    """The first value of each header, by its name in lower case."""
-    return {name.lower(): values[0] for name, values in reversed(part.headers.items())}
+def decoded(header: str, charset: str = "", *, words: bool = True) -> str:
+    """A header's text: other bytes than ASCII read as UTF-8 or `charset`, and encoded `words` decoded."""
+    if header.isascii() and "=?" not in header:
+        return header
+    pieces = _ENCODED_WORDS.split(as_bytes(header)) if words else [as_bytes(header)]
+    return "".join(
+        _decoded_words(piece) if index % 2 else decode_utf8_or(piece, charset)
+        for index, piece in enumerate(pieces)
+    )
 
 
-def subject(header: str) -> str:
-    text = header[:SUBJECT_LIMIT]
-    if "=?" in text:  # the fast parser passes over encoded words that touch other text or lack their padding
-        with suppress(ValueError):
-            text = str(HeaderRegistry()("Subject", text)).encode(errors="replace").decode()
-    return " ".join(text.split())
+def _decoded_words(run: bytes) -> str:
+    """Neighbouring words are decoded together, since a character may be split between two."""
+    escaped = _UNPRINTABLE.sub(lambda byte: b"=%02X" % byte[0][0], run.replace(b"\t", b" ")).decode()
+    with suppress(HeaderParseError):
+        return "".join(
+            text if isinstance(text, str) else decode(text, (charset or "").partition("*")[0])
+            for text, charset in decode_header(escaped)
+        )
+    return escaped
 
 
-@lru_cache(maxsize=256)  # the same people write to the same people
-def addresses(header: str) -> tuple[Address, ...]:
-    if not header:
-        return ()
-    found = [
-        Address((name or comment).strip("\"' \t"), address.lower())
-        for name, bracketed, bare, comment in _MAILBOX.findall(header[:_LONGEST_LIST].rstrip(", ;\t"))
-        if (address := bracketed.strip() or bare)
-    ]
-    return tuple(found[:ADDRESS_LIMIT])
+def subject(text: str) -> str:
+    """A decoded subject as one line."""
+    return " ".join(text[:SUBJECT_LIMIT].split())
 
 
 def message_ids(header: str) -> list[str]:

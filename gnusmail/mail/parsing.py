@@ -1,24 +1,22 @@
 """Turns the bytes of any message, however broken, into what filters may see."""
 
 import codecs
+import logging
 import re
 from datetime import datetime
 from hashlib import blake2b
-from itertools import islice
 from typing import NamedTuple
 
-from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree
-
-from gnusmail.core import Message
+from gnusmail.core import Address, Message
+from gnusmail.mail.addresses import addresses
 from gnusmail.mail.bodies import read_parts
-from gnusmail.mail.headers import addresses, date, first_values, message_ids, subject
+from gnusmail.mail.headers import date, decoded, message_ids, subject
+from gnusmail.mail.mime import mime_tree
 
 READ_LIMIT = 64 * 1024  # bytes of a message that are read
 ANCESTOR_LIMIT = 20
-CONTAINER_LIMIT = 32  # multiparts and enclosed messages
 
 _FINGERPRINTED = 31_000  # leaves room in 32 KB for the headers that mail programs add
-_LONGEST_LINE = 1000  # RFC 5322, section 2.1.1
 
 # What mail programs and synchronisers write into a message after its delivery.
 _BOOKKEEPING = (
@@ -29,46 +27,58 @@ _BOOKKEEPING_LINE = re.compile(rf"\n(?:{'|'.join(_BOOKKEEPING)}):.*(?:\n[ \t].*)
 _HIDDEN_HEADERS = frozenset(
     (*_BOOKKEEPING, "x-folder", "x-origin", "x-filename", "message-id", "in-reply-to", "references")
 )
-_CONTAINER = re.compile(rb"/(?:(?<=multipart/)|(?<=message/)(?:rfc822|global))", re.IGNORECASE)
 _DATE_LINE = re.compile(rb"\ndate:(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 _BEFORE_HEADERS = re.compile(rb"\s*(?:>?From [^:\s].*\n)?\s*")
 
 
 class Mail(NamedTuple):
+    """A parsed message."""
+
     message: Message
     message_id: str | None  # with its angle brackets; for people, never for filters
 
 
 def parse(raw: bytes, size: int | None = None) -> Mail:
-    """Never raises. `raw` may be only the start of a message, whose whole `size` is then given."""
+    """Reads a message, and never raises. If `raw` is only its start, `size` is that of the whole."""
+    try:
+        return parse_unguarded(raw, size)
+    except Exception:  # a stranger's bytes must not hold up the mail behind them
+        logging.getLogger(__name__).exception("A message could not be read, and counts as empty.")
+        return Mail(Message(size=size or len(raw)), None)
+
+
+def parse_unguarded(raw: bytes, size: int | None = None) -> Mail:
+    """`parse` for tests and fuzzing, to which any exception is a fault."""
     start = raw[:READ_LIMIT]
-    size = size or len(raw)
     clean = _clean(start)
-    root = _mime_tree(_whole_lines(clean) if size > len(start) else clean)
-    headers = first_values(root)
+    root = mime_tree(clean)
+    fields = root.items()
+    charset = "" if clean.isascii() else root.first_charset()
+    headers = {name: decoded(value, charset) for name, value in dict(reversed(fields)).items()}
     header = headers.get
+
+    def people(name: str) -> tuple[Address, ...]:
+        return addresses(", ".join(root.get_all(name, [])), charset) if name in headers else ()
+
     own_id = next(iter(message_ids(header("message-id", ""))), None)
     ancestors = dict.fromkeys(message_ids(header("references", "")) + message_ids(header("in-reply-to", "")))
     body, attachments = read_parts(root)
     message = Message(
         subject=subject(header("subject", "")),
         body=body,
-        sender=next(iter(addresses(header("from", ""))), None),
-        to=addresses(header("to", "")),
-        cc=addresses(header("cc", "")),
-        bcc=addresses(header("bcc", "")),
-        reply_to=addresses(header("reply-to", "")),
+        sender=next(iter(people("from")), None),
+        to=people("to"),
+        cc=people("cc"),
+        bcc=people("bcc"),
+        reply_to=people("reply-to"),
         date=date(header("date", "")),
-        size=size * len(clean) // max(1, len(start)),  # the same whatever its line ends
+        size=(size or len(raw)) * len(clean) // max(1, len(start)),  # the same whatever its line ends
         attachments=attachments,
         token=_token(own_id) if own_id else None,
         ancestors=tuple(map(_token, _root_and_nearest(list(ancestors)))),
         headers={name: value for name, value in headers.items() if name not in _HIDDEN_HEADERS},
         raw_headers=tuple(
-            (name.lower(), value)
-            for name, values in root.headers.items()
-            for value in values
-            if name.lower() not in _HIDDEN_HEADERS
+            (name, decoded(value, words=False)) for name, value in fields if name not in _HIDDEN_HEADERS
         ),
     )
     return Mail(message, own_id)
@@ -101,23 +111,6 @@ def _clean(raw: bytes) -> bytes:
 
 def _head(raw: bytes) -> bytes:
     return raw.partition(b"\n\n")[0]
-
-
-def _whole_lines(cut: bytes) -> bytes:
-    """Base64 that stops in the middle of a line does not decode."""
-    return cut[: cut.rfind(b"\n", -_LONGEST_LINE) + 1] or cut
-
-
-def _mime_tree(raw: bytes) -> PyLazyMimePart:
-    # The parser recurses in native code, where deep nesting can overflow a thread's stack.
-    if too_many := next(islice(_CONTAINER.finditer(raw), CONTAINER_LIMIT, None), None):
-        raw = raw[: too_many.start()]
-    for attempt in (raw, _head(raw)):  # broken parts still leave the headers to go by
-        try:
-            return parse_email_tree(attempt, mode="lazy")
-        except ParseError:
-            continue
-    return parse_email_tree(b"", mode="lazy")
 
 
 def _root_and_nearest(ancestors: list[str]) -> list[str]:

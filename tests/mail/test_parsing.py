@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gnusmail.core import Address, Attachment, Message
-from gnusmail.mail.headers import ADDRESS_LIMIT, SUBJECT_LIMIT
+from gnusmail.mail.addresses import ADDRESS_LIMIT
+from gnusmail.mail.headers import SUBJECT_LIMIT
 from gnusmail.mail.parsing import READ_LIMIT, fingerprint, parse, sent_date
 from tests.support.awkward_mail import OVERSIZED
 
