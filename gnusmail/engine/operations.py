@@ -7,10 +7,11 @@ from typing import Any
 
 from gnusmail.core.errors import GnusmailError, UnreachableError
 from gnusmail.core.mailbox import INBOX
+from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address
 from gnusmail.engine import explaining, filing
 from gnusmail.engine.engine import Engine
-from gnusmail.engine.reading import believable_time, mailing_list
+from gnusmail.engine.reading import believable_time
 from gnusmail.engine.suggesting import verdict
 from gnusmail.engine.switches import Switch, set_switch
 from gnusmail.mail.parsing import parse
@@ -56,7 +57,7 @@ class Operations:
         sender = message.sender or Address("", "")
         engine.model().learn_next()
         example = engine.extractor().example(message, -1, believable_time(message, time.time()))
-        rule = engine.rules.first_match(sender.address, mailing_list(message), message.subject)
+        rule = engine.rules.first_match(sender.address, mailing_list(message).id, message.subject)
         decided = verdict(engine.model().predict(example), rule, state.folders.offered())
         return {
             "id": None,

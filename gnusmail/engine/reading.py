@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from gnusmail.core.errors import GnusmailError, RefusedError
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Role
+from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address, Message
 from gnusmail.engine.failures import is_confined, record_failure, savepoint
 from gnusmail.engine.features import BATCH, Extractor
@@ -23,11 +24,6 @@ _FETCHED_AT_ONCE = 500
 _HEADER_LIMIT = 1_000
 _DAY = 24 * 3600
 _EARLIEST = 10 * 365 * _DAY  # dates before 1980 come from unset clocks
-
-
-def mailing_list(message: Message) -> str:
-    """RFC 2919, section 3: the words before "<" are only a description."""
-    return message.header("List-Id")[:_HEADER_LIMIT].rpartition("<")[2].partition(">")[0].strip().lower()
 
 
 def believable_time(message: Message, received: float) -> float:
@@ -144,7 +140,7 @@ class Reader:
             message_id=message_id and message_id[:_HEADER_LIMIT],
             sender_name=sender.name[:_HEADER_LIMIT],
             sender_address=sender.address[:_HEADER_LIMIT],
-            mailing_list=mailing_list(message),
+            mailing_list=mailing_list(message).id,
             subject=message.subject[:_HEADER_LIMIT],
             date=message.date.isoformat() if message.date else timestamp(min(max(fetched.received, 0), now)),
             time=believable_time(message, fetched.received),

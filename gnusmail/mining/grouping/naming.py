@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gnusmail.core import Message
 from gnusmail.core.mailbox import Role
+from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.text import topic, words
 from gnusmail.mail.roles import assign_roles
 from gnusmail.mining.corpus import tokens
@@ -44,8 +45,7 @@ class Namer:
         mentions = dict.fromkeys(matcher.find(tuple(words(text_of(message)))), BODY_SAY)
         mentions |= dict.fromkeys(matcher.find(tuple(words(message.subject))), 1.0)
         sender = next(people_in(message)) if message.sender else ""
-        mailing_list = message.header("List-Id").rpartition("<")[2].partition(".")[0].strip("> ")
-        for mark, name, merit in (("From:", sender, SENDER), ("List:", mailing_list, LIST)):
+        for mark, name, merit in (("From:", sender, SENDER), ("List:", mailing_list(message).name, LIST)):
             self._names.setdefault(key := (mark, name.casefold()), (name, merit))
             mentions[key] = 1.0
         return mentions

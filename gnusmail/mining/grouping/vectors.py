@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core import Message
+from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.text import stem_features
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.sequences import Numbers
@@ -28,7 +29,7 @@ def words_of(message: Message) -> list[str]:
 
 def people_of(message: Message) -> list[str]:
     people = [person.address for person in (message.sender, *message.to, *message.cc) if person]
-    return [*people, *filter(None, [message.header("List-Id")])]
+    return [*people, *filter(None, [mailing_list(message).id])]
 
 
 class Vectors:
