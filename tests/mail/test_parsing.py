@@ -13,6 +13,7 @@ from gnusmail.mail.addresses import ADDRESS_LIMIT
 from gnusmail.mail.headers import SUBJECT_LIMIT
 from gnusmail.mail.parsing import READ_LIMIT, fingerprint, parse, sent_date
 from tests.support.awkward_mail import OVERSIZED
+from tests.support.mail_seeds import PIECES, SEEDS, read_and_filter
 
 CLEAN = """From: José <Jose@example.org>
 To: ann@example.org
@@ -115,6 +116,14 @@ def test_addresses(header, expected):
         ("us-ascii", "cp1252", "Café"),
         ("windows-874", "cp874", "สวัสดี"),
         ("x-unknown", "cp1252", "Größe"),
+        ("cp437", "cp437", "Größe"),
+        ("cp932", "cp932", "会議①"),
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("ISO-2022-KR", "iso2022_kr", "회의"),
+        ("hz-gb-2312", "hz", "会议"),
+        ("utf-7", "utf-7", "Größe"),
+        ("gbk", "gbk", "谢谢"),  # these bytes are also valid UTF-8
+        ("punycode", "ascii", "Plain-text"),
         ("zlib", "ascii", "Plain"),
     ],
 )
@@ -126,6 +135,31 @@ def test_raw_and_encoded_headers():
     assert read(b"Subject: caf\xe9\n\n").subject == "café"
     assert read("Subject: café =?utf-8?b?5rWL6K+V?=\n\n").subject == "café 测试"
     assert read("Subject: Re:=?gb2312?b?suLK1A?=\n\n").subject == "Re:测试"
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        (b"=?utf-8?q?Gr=C3?=\n =?UTF-8?q?=B6=C3=9Fe?=", "Größe"),
+        (b"=?windows-1252?q?Voil\xe0\x85?=", "Voilà…"),
+        (b"=?utf-8*de?q?Wer?_Du?= =?koi8-r?q?_=F1?=", "Wer? Du Я"),
+        (b"=?utf-8?b?Q?= stays", "=?utf-8?b?Q?= stays"),
+        ("Счёт".encode("koi8-r") + b"\nContent-Type: text/plain; charset=koi8-r", "Счёт"),
+    ],
+)
+def test_damaged_subjects(header, expected):
+    assert read(b"Subject: " + header + b"\n\n").subject == expected
+
+
+def test_a_stray_line_hides_no_header():
+    message = read("Subject: Hives\nand frames\nFrom : ann@x.org\nTo: bob@x.org\n\nText")
+    assert (message.sender.address, message.to[0].address, message.body) == ("ann@x.org", "bob@x.org", "Text")
+
+
+def test_repeated_headers_keep_their_order_and_are_not_decoded():
+    message = read("Checked: one\nReceived: by x\nCHECKED: =?utf-8?q?two?=;\n three\n\n")
+    assert message.header_values("Checked") == ["one", "=?utf-8?q?two?=; three"]
+    assert [name for name, _ in message.raw_headers] == ["checked", "received", "checked"]
 
 
 def test_html_only():
@@ -180,25 +214,31 @@ def test_replies_are_linked_by_tokens():
 @pytest.mark.parametrize("make", OVERSIZED.values(), ids=OVERSIZED)
 def test_oversized_mail_keeps_its_sender(make):
     with ThreadPoolExecutor(1) as thread:  # as in the service
-        message = thread.submit(read, make(4 * READ_LIMIT)).result()
+        message = thread.submit(read_and_filter, make(4 * READ_LIMIT)).result()
     assert message.sender.address == "ann@example.org"
     assert len(message.body) <= READ_LIMIT
     assert len(message.subject) <= SUBJECT_LIMIT
     assert len(message.to) <= ADDRESS_LIMIT
 
 
-PIECES = [b"\n", b"\n\n", b"\r", b" ", b"--b", b"Date: ", b"To: ", b"Subject: =?", b"1 Jan 1 1:1", b"<", b"@"]
-PIECES += [b"Content-Type: multipart/mixed; boundary=b\n", b"Content-Type: text/html; charset=", b"utf-7"]
-PIECES += [b"Subject: x=?utf-7?q?", b"Subject: x=?idna?b?", b"?="]
-PIECES += [b"Content-Type: message/rfc822\n", b"Content-Transfer-Encoding: base64\n", b"+2AA-", b"\xff\xfe"]
-
-
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=6), max_size=25).map(b"".join))
-def test_any_bytes_give_text_that_can_be_stored(raw):
-    message = read(raw)
-    assert f"{message.subject}{message.body}".encode().decode() == message.subject + message.body
-    assert (date := sent_date(raw)) is None or date.tzinfo
+@given(
+    st.sampled_from([b"", *SEEDS]),
+    st.integers(0, 500),
+    st.lists(st.sampled_from(PIECES) | st.binary(max_size=6), max_size=25).map(b"".join),
+)
+def test_any_bytes_give_text_and_features_that_can_be_stored(seed, place, damage):
+    read_and_filter(seed[:place] + damage + seed[place:])
+
+
+def test_a_fault_in_the_parser_gives_an_empty_message(monkeypatch, caplog):
+    monkeypatch.setattr("gnusmail.mail.parsing.mime_tree", lambda raw: 1 / 0)
+    assert parse(CLEAN.encode(), 900) == (Message(size=900), None)
+    assert "could not be read" in caplog.text
+
+
+def test_fingerprints_are_those_in_stored_states():
+    assert fingerprint(CLEAN.encode()).hex() == "4fdcb325bed0bfca14013322db647e19"
 
 
 def test_a_fingerprint_survives_a_sync_and_a_partial_fetch():
