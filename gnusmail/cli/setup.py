@@ -1,7 +1,7 @@
 """`gnusmail setup`."""
 
+import os
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gnusmail.cli import auto, service
@@ -80,7 +80,7 @@ def _add(home: Home) -> Account:
 
 def _mailbox(account: Account) -> object:
     if account.maildir:
-        return Path(account.maildir).expanduser().resolve()
+        return os.path.realpath(os.path.expanduser(account.maildir.replace("\0", "")))  # noqa: PTH111 - it may be unusable
     return f"{account.user} {account.imap}".lower().removesuffix(":993")
 
 

@@ -51,6 +51,14 @@ class FolderGoneError(RefusedError):
         )
 
 
+class FolderNotOnServerError(RefusedError):
+    """A synchronised Maildir has the folder, but its server may not. Filing works after the next sync."""
+
+
+class UnreadableMessageError(RefusedError):
+    """One message's file is damaged, or in a format that gnusmail cannot read."""
+
+
 class MissingExtraError(GnusmailError):
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntFlag, StrEnum
 from typing import NamedTuple, Protocol
 
+from gnusmail.core.errors import GnusmailError
+
 INBOX = "INBOX"  # the inbox's name, whatever it is called on the server or on disk
 
 
@@ -85,6 +87,9 @@ class Mailbox(Protocol):
 
     def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
         """Leaves out the messages that have gone, or cannot be read just now. The caller may stop early."""
+
+    def why_unreadable(self, folder: str, key: str) -> GnusmailError | None:
+        """Why `fetch` leaves this message out, if the mailbox can tell."""
 
     def move(self, folder: str, keys: Sequence[str], target: str) -> None:
         """Passes over keys that have gone. Cut off or refused, it may leave two copies, but never none."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice, takewhile
 
 from gnusmail.core.errors import GnusmailError, RefusedError
+from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Role
 from gnusmail.core.mailing_lists import mailing_list
@@ -12,6 +13,7 @@ from gnusmail.core.message import Address, Message
 from gnusmail.engine.failures import is_confined, record_failure, savepoint
 from gnusmail.engine.features import BATCH, Extractor
 from gnusmail.mail.parsing import fingerprint, parse
+from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.sketches.frequencies import HORIZON
 from gnusmail.sketches.keywords import FIELD as KEYWORD_FILTER
 from gnusmail.storage.copies import Copy, Unread, Urgency
@@ -87,7 +89,9 @@ class Reader:
                 )
             failure = error
         for key in missing:  # if it has merely gone, the next look will tell
-            record_failure(self._state, folder, key, failure)
+            record_failure(
+                self._state, folder, key, self._mailbox.why_unreadable(folder.name, key) or failure
+            )
         return None
 
     def _store(self, folder: KnownFolder, some: list[Fetched], urgency: Urgency, without: list[str]) -> None:
@@ -150,6 +154,8 @@ class Reader:
             arrived=now if in_inbox and is_news else None,
         )
         number = self._state.messages.add(self._state.account, heading)
+        if is_placeholder(fetched.raw):
+            self._state.messages.hold(number, Hold.PLACEHOLDER)
         self._undescribed.append((message, number, heading.time))
         return number
 

@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 from gnusmail.core import GnusmailError
 from gnusmail.core.mailbox import INBOX, Role
+from gnusmail.core.paths import expand_path
 from gnusmail.mail import enron, mbox
+from gnusmail.mail.maildir.compression import message_size, read_start
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES, find_folders
 from gnusmail.mail.parsing import READ_LIMIT, parse
 from gnusmail.mail.roles import assign_roles
@@ -46,8 +48,12 @@ class Stored(NamedTuple):
     @property
     def raw(self) -> bytes:
         """The first READ_LIMIT bytes, or none if a mail program has moved the file meanwhile."""
-        start = next(self._chunks(), b"")
-        return start if self.offset is None else mbox.unescape(start)
+        if self.offset is not None:
+            return mbox.unescape(next(self._chunks(), b""))
+        try:
+            return read_start(self.path)
+        except FileNotFoundError:
+            return b""
 
     def sha1(self) -> bytes:
         digest = hashlib.sha1(usedforsecurity=False)
@@ -92,7 +98,9 @@ class Archive(ABC):
         prefix = "".join(f"{part}/" for part in directory.relative_to(self.root).parts)
         for entry in enron.visible_entries(directory):
             if entry.is_file() and not _INDEX_FILE.fullmatch(entry.name):
-                yield Stored(prefix + entry.name, name, entry.path, entry.stat().st_size)
+                yield Stored(
+                    prefix + entry.name, name, entry.path, message_size(entry.name, entry.stat().st_size)
+                )
 
 
 class EnronTree(Archive):
@@ -141,7 +149,7 @@ class MboxTree(Archive):
 
 def find_archives(paths: Iterable[Path | str]) -> list[Archive]:
     """Each path is one person's mailbox, or a directory of Enron-style mailboxes."""
-    return [archive for path in paths for archive in _archives_at(Path(path).expanduser())]
+    return [archive for path in paths for archive in _archives_at(expand_path(path))]
 
 
 def _archives_at(path: Path) -> list[Archive]:

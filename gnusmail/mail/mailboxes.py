@@ -6,6 +6,7 @@ from pathlib import Path
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.mailbox import Mailbox
+from gnusmail.core.paths import expand_path
 
 
 def open_mailbox(account: Account, secret: str | None = None, *, account_dir: Path | None = None) -> Mailbox:
@@ -22,7 +23,7 @@ def open_mailbox(account: Account, secret: str | None = None, *, account_dir: Pa
     if account.maildir:
         from gnusmail.mail.maildir.mailbox import MaildirMailbox
 
-        return MaildirMailbox(Path(account.maildir).expanduser())
+        return MaildirMailbox(expand_path(account.maildir))
 
     from gnusmail.mail.imap.mailbox import ImapMailbox
     from gnusmail.mail.signin.backoff import SignInBackoff

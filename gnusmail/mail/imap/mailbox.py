@@ -86,6 +86,9 @@ class ImapMailbox:
             batch = [key for key in keys[start : start + BATCH] if (folder, key) not in self._damaged]
             yield from self._download(folder, batch, access)
 
+    def why_unreadable(self, folder: str, key: str) -> None:
+        """A server gives no reason for a single message."""
+
     def move(self, folder: str, keys: Sequence[str], target: str) -> None:
         if keys and target != folder:
             with self._changing(folder, keys, f'move mail to "{target}"') as (opened, uids):

@@ -1,16 +1,20 @@
 """Where a Maildir tree keeps its folders.
 
-Maildir++ has the inbox at the root and `A/B` in `.A.B`. The plain layout has it in `A/B`, or in `A/.B` in
-mbsync's legacy style, with the inbox in `INBOX` or at the root.
+Maildir++ has the inbox at the root and `A/B` in `.A.B`; mbsync writes `INBOX/B` there as `..B`. The other
+layouts have the inbox in `INBOX` or at the root. The nested one has `A/B` in `A/B`, or in `A/.B` in mbsync's
+legacy style, and the flat one in `A.B`.
 """
 
 import os
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from gnusmail.core.mailbox import INBOX
 from gnusmail.mail.folder_names import decode_name, encode_name
+from gnusmail.mail.maildir.flattening import find_flattening
+from gnusmail.mail.maildir.mbsync import Mbsync
+from gnusmail.mail.maildir.synchronisers import find_synchroniser
 
 MESSAGE_DIRECTORIES = ("new", "cur")  # in the order that a message passes through them
 OWN_DIRECTORIES = ("tmp", *MESSAGE_DIRECTORIES)
@@ -21,47 +25,71 @@ def is_maildir(path: Path) -> bool:
     return any((path / part).is_dir() and not (path / part / "cur").is_dir() for part in MESSAGE_DIRECTORIES)
 
 
+class Layout:
+    """The folders of the tree at `root` as they are now, and the style in which they are laid out."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        found = dict(_walk(root))
+        self.synchroniser = find_synchroniser(root, found)
+        self._flattening = find_flattening(root, list(found), self.synchroniser)
+        # By the name that a mail program shows, with the inbox, if any, as INBOX.
+        self.folders: dict[str, Path] = {}
+        for path, levels in found.items():
+            name = _shown(self._flattening.levels.get(path, levels))
+            if name in self.folders and path.parent != root:  # `A/B` beside `A.B`
+                name = f"{name} (nested)"
+            self.folders.setdefault(name, path)
+        if is_maildir(root) and (INBOX not in self.folders or self.folders[INBOX].name.startswith(".")):
+            self.folders[INBOX] = root
+
+    def place_for(self, name: str) -> Path | None:
+        """Where a new folder belongs, in the style of those there are; None if it cannot have that name."""
+        root, levels = self._root, name.split("/")
+        if any(not level or level[0] == "." or level in OWN_DIRECTORIES or "\0" in level for level in levels):
+            return None
+        others = [path.relative_to(root).parts for folder, path in self.folders.items() if folder != INBOX]
+        at_root, by_mbsync = self.folders[INBOX] == root, isinstance(self.synchroniser, Mbsync)
+        if at_root or any(_shown((part,)) != part for parts in others for part in parts if "&" in part):
+            levels = [encode_name(level).decode() for level in levels]
+        if any(parts[0].startswith(".") for parts in others) or (at_root and not others):
+            if by_mbsync and levels[0] == INBOX:
+                levels[0] = ""
+            return None if "." in name else root / f".{'.'.join(levels)}"
+        if separator := self._flattening.separator:
+            return None if separator in name else root / separator.join(levels)
+        if levels[0] == INBOX and not at_root:
+            levels[0] = self.folders[INBOX].name
+        if any(parts[-1].startswith(".") for parts in others):
+            levels[1:] = [f".{level}" for level in levels[1:]]
+        return root.joinpath(*levels)
+
+
 def find_folders(root: Path) -> dict[str, Path]:
     """Each folder's directory by the name that a mail program shows, with the inbox, if any, as INBOX."""
-    folders: dict[str, Path] = {}
+    return Layout(root).folders
+
+
+def _walk(root: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    """Each Maildir below the root, with the levels that its path spells out."""
     visited = {root.resolve()}
     pending: deque[tuple[Path, tuple[str, ...]]] = deque([(root, ())])
     while pending:
         directory, levels = pending.popleft()
         holds_mail = is_maildir(directory)
         if holds_mail and levels:
-            folders.setdefault(_shown(levels), directory)
+            yield directory, levels
         for child in _subdirectories(directory):
             is_own = holds_mail and child.name in OWN_DIRECTORIES
             is_private = child.name.startswith(".") and not is_maildir(child)  # such as .notmuch
             if not is_own and not is_private and (real := child.resolve()) not in visited:
                 visited.add(real)
                 name = child.name.removeprefix(".")
-                is_flattened = not levels and name != child.name
-                pending.append((child, tuple(name.split(".")) if is_flattened else (*levels, name)))
-    if is_maildir(root) and (INBOX not in folders or folders[INBOX].name.startswith(".")):
-        folders[INBOX] = root
-    return folders
-
-
-def place_for(name: str, root: Path, folders: Mapping[str, Path]) -> Path | None:
-    """Where a new folder belongs, in the style of those there are; None if it cannot have that name."""
-    levels = name.split("/")
-    if any(
-        not level or level.startswith(".") or level in OWN_DIRECTORIES or "\0" in level for level in levels
-    ):
-        return None
-    others = [path.relative_to(root).parts for folder, path in folders.items() if folder != INBOX]
-    at_root = folders[INBOX] == root
-    if at_root or any(_shown((part,)) != part for parts in others for part in parts if "&" in part):
-        levels = [encode_name(level).decode() for level in levels]
-    if any(parts[0].startswith(".") for parts in others) or (at_root and not others):
-        return None if "." in name else root / f".{'.'.join(levels)}"
-    if levels[0] == INBOX and not at_root:
-        levels[0] = folders[INBOX].name
-    if any(parts[-1].startswith(".") for parts in others):
-        levels[1:] = [f".{level}" for level in levels[1:]]
-    return root.joinpath(*levels)
+                if not levels and name != child.name:
+                    top, *below = name.split(".")
+                    pending.append((child, (top or INBOX, *below)))
+                else:
+                    pending.append((child, (*levels, name)))
 
 
 def _subdirectories(directory: Path) -> list[Path]:

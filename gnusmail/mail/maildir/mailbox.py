@@ -1,19 +1,20 @@
 """A Maildir tree as a `Mailbox`."""
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError
-from gnusmail.core.mailbox import INBOX, Changes, Fetched, Folder
-from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, find_folders, is_maildir, place_for
+from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError, UnreadableMessageError
+from gnusmail.core.mailbox import INBOX, Changes, Fetched, Flag, Folder
+from gnusmail.mail.maildir.compression import message_size, read_start
+from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNSETTLED, Entry, list_messages, stamp_of
 from gnusmail.mail.maildir.moving import transfer
-from gnusmail.mail.parsing import READ_LIMIT
+from gnusmail.mail.maildir.synchronisers import Synchroniser, arrival_time, check_on_server
+from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.mail.roles import assign_roles
 
 if TYPE_CHECKING:
@@ -24,15 +25,16 @@ T = TypeVar("T")
 _LISTINGS_KEPT = 4
 _MOST_RENAMES = 10  # of one file, while we reach for it
 
-log = logging.getLogger(__name__)
-
 
 class MaildirMailbox:
+    """The Maildir tree at `root`, which mail programs and a synchroniser may be changing meanwhile."""
+
     has_labels = False
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._paths: dict[str, Path] = {}
+        self._synchroniser: Synchroniser | None = None
         self._listings: dict[Path, dict[str, Entry]] = {}
         self._doorbell: Doorbell | None = None
         self._rung = threading.Event()
@@ -42,12 +44,7 @@ class MaildirMailbox:
         return {"writing": os.access(self._path(INBOX), os.W_OK)}
 
     def folders(self) -> list[Folder]:
-        with self._reading():
-            paths = find_folders(self._root)
-        if INBOX not in paths:
-            raise self._no_maildir()
-        self._paths = paths
-        return assign_roles(paths)
+        return assign_roles(self._survey().folders)
 
     def changed(self, stamps: Mapping[str, str | None]) -> list[str]:
         return [folder for folder, stamp in stamps.items() if not self._is_unchanged(folder, stamp)]
@@ -62,27 +59,48 @@ class MaildirMailbox:
 
     def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
         def read(key: str, entry: Entry) -> Fetched | None:
-            try:
-                with (path / entry.file).open("rb") as file:
-                    status = os.fstat(file.fileno())
-                    return Fetched(key, file.read(READ_LIMIT), status.st_size, status.st_mtime, entry.flags)
-            except PermissionError:
-                log.warning("No permission to read %s: passing over it.", path / entry.file)
-                return None
+            with suppress(UnreadableMessageError):
+                return self._read(key, path / entry.file, entry.flags)
+            return None
 
         with self._reading(folder):
             path = self._path(folder)
             yield from filter(None, self._each(path, keys, read))
 
+    def why_unreadable(self, folder: str, key: str) -> UnreadableMessageError | None:
+        try:
+            with suppress(OSError, FolderGoneError):
+                path = self._path(folder)
+                list(
+                    self._each(path, [key], lambda _, entry: self._read(key, path / entry.file, entry.flags))
+                )
+        except UnreadableMessageError as error:
+            return error
+        return None
+
     def move(self, folder: str, keys: Sequence[str], target: str) -> None:
+        placeholders: list[str] = []
+
         def move_one(key: str, entry: Entry) -> str | None:
+            if is_placeholder(read_start(f"{source}/{entry.file}")):
+                placeholders.append(key)
+                return None
             return None if transfer(source, entry.file, self._path(target)) else key
 
         with self._writing(f'move mail from "{folder}" to "{target}"'):
+            self._survey()  # a synchroniser may have run since the last look
             source = self._path(folder)
-            if self._path(target) != source:
-                copied = list(filter(None, self._each(source, keys, move_one)))
-                self.remove(folder, copied)
+            if self._path(target) == source:
+                return
+            if self._synchroniser and target != INBOX:
+                check_on_server(self._synchroniser, target, self._paths)
+            copied = list(filter(None, self._each(source, keys, move_one)))
+            self.remove(folder, copied)
+        if placeholders:
+            raise RefusedError(
+                "The message is only mbsync's placeholder, so it stays: moving it would delete the real one.",
+                "Flag it in your mail program and run mbsync, to fetch the real message. Then file that.",
+            )
 
     def remove(self, folder: str, keys: Sequence[str]) -> None:
         with self._writing(f'remove a spare copy from "{folder}"'):
@@ -90,10 +108,10 @@ class MaildirMailbox:
             list(self._each(path, keys, lambda _, entry: (path / entry.file).unlink()))
 
     def create(self, folder: str) -> None:
-        self.folders()
-        if folder in self._paths:
+        layout = self._survey()
+        if folder in layout.folders:
             return
-        path = place_for(folder, self._root, self._paths)
+        path = layout.place_for(folder)
         if path is None:
             raise RefusedError(
                 f'A folder in this Maildir cannot be called "{folder}".', "Choose another name."
@@ -118,6 +136,23 @@ class MaildirMailbox:
         self._rung.set()
         if self._doorbell:
             self._doorbell.stop()
+
+    def _survey(self) -> Layout:
+        with self._reading():
+            layout = Layout(self._root)
+        if INBOX not in layout.folders:
+            raise self._no_maildir()
+        self._paths, self._synchroniser = layout.folders, layout.synchroniser
+        return layout
+
+    def _read(self, key: str, file: Path, flags: Flag) -> Fetched:
+        try:
+            status, raw = file.stat(), read_start(str(file))
+        except PermissionError:
+            raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
+        size = max(len(raw), message_size(file.name, status.st_size))
+        received = arrival_time(raw, status.st_mtime) if self._synchroniser else status.st_mtime
+        return Fetched(key, raw, size, received, flags)
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:
         try:

@@ -13,11 +13,14 @@ from gnusmail.mail.maildir.listing import FileName
 
 
 def transfer(source: Path, file: str, target: Path) -> bool:
-    """Renames the file, which is atomic. Onto another disk it copies instead, and returns False."""
+    """Renames the file, which is atomic. Where that will not do it makes a copy, and returns False."""
     name = FileName.parse(file)
     letters = translate_keywords(name.letters, source, target)
     destination = target / name.directory / f"{_fresh(name.unique)}{name.separator}{letters}"
     destination.parent.mkdir(mode=0o700, exist_ok=True)
+    if (source / file).is_symlink() and not (source / file).readlink().is_absolute():
+        _link_anew(source / file, destination)
+        return False
     try:
         (source / file).rename(destination)
     except OSError as error:
@@ -33,6 +36,12 @@ def _fresh(unique: str) -> str:
     delivered = re.match(r"\d{9,10}\b", unique)
     sizes = "".join(re.findall(r",[SW]=\d+", unique))
     return f"{delivered[0] if delivered else int(time.time())}.R{secrets.token_hex(12)}.gnusmail{sizes}"
+
+
+def _link_anew(link: Path, destination: Path) -> None:
+    """A relative link would point elsewhere from another folder."""
+    destination.symlink_to(os.path.relpath(link.resolve(strict=True), destination.parent.resolve()))
+    _flush(destination.parent)
 
 
 def _copy_durably(original: Path, draft: Path, destination: Path) -> None:

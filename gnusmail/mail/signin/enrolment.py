@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Protocol
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import UsageError
 from gnusmail.core.mailbox import Folder
+from gnusmail.core.paths import expand_path
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.mail.signin.keychain import Kind, check_keyring, erase_secrets, store_secret, uses_keyring
 
@@ -86,4 +86,4 @@ def _ask(account: Account, person: Person) -> tuple[str, dict[Kind, str]]:
 
 
 def _absolute(path: str | None) -> str | None:
-    return str(Path(path).expanduser().absolute()) if path else None
+    return str(expand_path(path).absolute()) if path else None

@@ -61,6 +61,16 @@ def _entry(account: Account, kind: Kind) -> str:
     return f"{account.name}: {kind} of {account.user} at {account.imap}"
 
 
+def _look_again_if_none() -> None:
+    """keyring chooses its back end once a process, but one such as KeePassXC may start after the service."""
+    from keyring import backend, core
+    from keyring.backends import fail
+
+    if isinstance(core.get_keyring(), fail.Keyring):
+        backend.get_all_keyring.reset()
+        core.init_backend()
+
+
 @contextmanager
 def _explaining(account: Account) -> Iterator[None]:
     from keyring.errors import NoKeyringError
@@ -71,6 +81,7 @@ def _explaining(account: Account) -> Iterator[None]:
         else '--password-command CMD, where CMD prints the password, such as "pass show mail"'
     )
     try:
+        _look_again_if_none()
         yield
     except NoKeyringError:
         raise SignInError("This system has no keyring to keep a secret in.", f"Use {instead}.") from None

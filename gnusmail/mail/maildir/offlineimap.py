@@ -1,0 +1,93 @@
+"""What offlineimap's own files say about a Maildir that it synchronises."""
+
+import configparser
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from gnusmail.mail.maildir.sync_paths import directories_beside, entries_of, expanded, xdg_directory
+
+_MARK = (
+    ",FMD5="  # in the name of each file that it has synchronised, followed by the MD5 of the folder's name
+)
+_SAMPLED_FILES = 50
+
+
+class Offlineimap:
+    """offlineimap, as the synchroniser of the Maildir at `root`."""
+
+    name = "offlineimap"
+    remedy = 'Let "folderfilter" and "createfolders" allow the folder, and run offlineimap'
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @staticmethod
+    def has_marked(folder: Path) -> bool:
+        return any(_MARK in name for name in islice(_file_names(folder), _SAMPLED_FILES))
+
+    @property
+    def separator(self) -> str | None:
+        """What stands between levels in a directory's name, if the settings tell. "/" means nesting."""
+        return self._configured[0] if self._configured else None
+
+    def has_paired(self, name: str, folders: Mapping[str, Path]) -> bool:
+        """Whether offlineimap has found or made the folder on the server."""
+        path = folders[name].relative_to(self._root).as_posix()
+        statuses = self._status_directories()
+        # Unless the settings say which account is ours, all must agree.
+        if statuses and all((status / path.replace("/", ".")).is_file() for status in statuses):
+            return True
+        mark = _MARK + hashlib.md5(os.fsencode(path), usedforsecurity=False).hexdigest()
+        return any(mark in file for file in _file_names(folders[name]))
+
+    def _status_directories(self) -> list[Path]:
+        """Each holds a file for every folder of an account."""
+        if self._configured:
+            accounts = self._configured[1]
+        else:
+            places = (*directories_beside(self._root), *_default_metadata())
+            found = (
+                [each for each in entries_of(place) if each.name.startswith("Account-")] for place in places
+            )
+            accounts = next(filter(None, found), [])
+        statuses = (each for account in accounts for each in account.glob("LocalStatus*"))
+        return [status for status in statuses if entries_of(status)]
+
+    @cached_property
+    def _configured(self) -> tuple[str, list[Path]] | None:
+        """The separator, and where the account's state may be, if the settings name this Maildir."""
+        settings = configparser.ConfigParser(interpolation=None, strict=False)
+        files = (
+            Path.home() / ".offlineimaprc",
+            xdg_directory("XDG_CONFIG_HOME", ".config") / "offlineimap/config",
+        )
+        with suppress(configparser.Error, UnicodeError):
+            settings.read(files, encoding="utf-8")
+        metadata = settings.get("general", "metadata", fallback=None)
+        for title in settings.sections():
+            local = f"Repository {settings.get(title, 'localrepository', fallback='')}"
+            folders = settings.get(local, "localfolders", fallback=None)
+            if folders and expanded(folders).resolve() == self._root.resolve():
+                places = [expanded(metadata)] if metadata else _default_metadata()
+                account = f"Account-{title.removeprefix('Account ')}"
+                return settings.get(local, "sep", fallback=".") or ".", [place / account for place in places]
+        return None
+
+
+def has_many_files(folder: Path) -> bool:
+    return any(islice(_file_names(folder), _SAMPLED_FILES, None))
+
+
+def _default_metadata() -> list[Path]:
+    return [Path.home() / ".offlineimap", xdg_directory("XDG_DATA_HOME", ".local/share") / "offlineimap"]
+
+
+def _file_names(folder: Path) -> Iterator[str]:
+    for directory in ("cur", "new"):
+        with suppress(OSError), os.scandir(folder / directory) as entries:
+            yield from (entry.name for entry in entries)

@@ -1,0 +1,30 @@
+"""Where synchronisers keep their settings and state."""
+
+import os
+import re
+from pathlib import Path
+
+_STATE_DIRECTORY = re.compile(r"sync|state|offlineimap|meta", re.IGNORECASE)
+
+
+def xdg_directory(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def expanded(path: str) -> Path:
+    """A path from a synchroniser's settings, which cron runs from the home folder."""
+    return Path.home() / os.path.expandvars(os.path.expanduser(path.replace("\0", "")))  # noqa: PTH111
+
+
+def directories_beside(root: Path) -> list[Path]:
+    """Where the state is commonly put, for a synchroniser whose settings are not in their usual place."""
+    near = [root, root.parent]
+    return near + [each for place in near for each in entries_of(place) if _STATE_DIRECTORY.search(each.name)]
+
+
+def entries_of(directory: Path) -> list[Path]:
+    """Nothing, if it cannot be listed."""
+    try:
+        return list(directory.iterdir())
+    except OSError:
+        return []

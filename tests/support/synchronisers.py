@@ -1,0 +1,113 @@
+"""Real mbsync and offlineimap, each keeping a Maildir in step with a user of the test Dovecot."""
+
+import os
+import subprocess
+import time
+
+from gnusmail.core.account import Account
+from tests.support.dovecot import PASSWORD, program
+
+_MBSYNC = """
+IMAPStore far
+Host 127.0.0.1
+Port {imap.server.port}
+User {imap.user}
+PassCmd "{imap.account.password_command}"
+SSLType None
+AuthMechs LOGIN
+
+MaildirStore near
+{store}
+
+Channel all
+Far :far:
+Near :near:
+Patterns {patterns}
+Create {create}
+Expunge Both
+{channel}
+"""
+_STORES = {
+    "Maildir++": "Inbox {root}\nSubFolders Maildir++",
+    "Verbatim": "Path {root}/\nInbox {root}/INBOX\nSubFolders Verbatim",
+    "Legacy": "Path {root}/\nInbox {root}/INBOX\nSubFolders Legacy",
+    "Flatten": "Path {root}/\nInbox {root}/INBOX\nFlatten .",
+}
+_OFFLINEIMAP = """
+[general]
+accounts = mail
+fsync = no
+
+[Account mail]
+localrepository = near
+remoterepository = far
+
+[Repository near]
+type = Maildir
+localfolders = {root}
+{local}
+
+[Repository far]
+type = IMAP
+remotehost = 127.0.0.1
+remoteport = {imap.server.port}
+remoteuser = {imap.user}
+remotepass = {password}
+ssl = no
+starttls = no
+auth_mechanisms = PLAIN
+createfolders = {create}
+"""
+
+
+class Synchroniser:
+    """Its settings and state lie under `home`, and its Maildir is `root`."""
+
+    def __init__(self, imap, home):
+        self.imap, self.home, self.root = imap, home, home / "Mail"
+        self.account = Account("test", maildir=str(self.root))
+        self.root.mkdir(parents=True)
+
+    def files(self):
+        """The directory of each message's file, relative to the root."""
+        files = (*self.root.rglob("cur/*"), *self.root.rglob("new/*"))
+        return sorted(file.parent.parent.relative_to(self.root).as_posix() for file in files)
+
+    def _run(self, *command):
+        """A folder that cannot be synchronised is an error to both programs, and the rest go on."""
+        environment = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+
+
+class Mbsync(Synchroniser):
+    """`store` and `channel` are more lines for those sections."""
+
+    def __init__(self, imap, home, style="Verbatim", store="", channel=""):
+        super().__init__(imap, home)
+        self._store, self._channel = f"{_STORES[style].format(root=self.root)}\n{store}", channel
+
+    def sync(self, create_on_server=False, patterns="*"):
+        create = "Both" if create_on_server else "Near"
+        settings = _MBSYNC.format(
+            imap=self.imap, store=self._store, channel=self._channel, create=create, patterns=patterns
+        )
+        (self.home / ".mbsyncrc").write_text(settings)
+        # mbsync waits for a folder that has changed within this second.
+        for directory in (*self.root.rglob("cur"), *self.root.rglob("new")):
+            os.utime(directory, (time.time() - 5,) * 2)
+        return self._run(program("mbsync"), "-qq", "-a")
+
+
+class Offlineimap(Synchroniser):
+    """`local` is more lines for the Maildir's section."""
+
+    def __init__(self, imap, home, local=""):
+        super().__init__(imap, home)
+        self._local = local
+
+    def sync(self, create_on_server=False):
+        settings = _OFFLINEIMAP.format(
+            imap=self.imap, root=self.root, local=self._local, password=PASSWORD, create=create_on_server
+        )
+        (self.home / ".offlineimaprc").write_text(settings)
+        return self._run(program("offlineimap"), "-o", "-u", "quiet")
