@@ -22,7 +22,7 @@ class Classifier:
         self._learner = make_learner(learner)
         self._extractor = Extractor()
         self._labels: dict[str, Label] = {}
-        self._lessons: dict[int, tuple[Label, float]] = {}  # by the message's key: its label and its time
+        self._lessons: dict[int, tuple[Example, Label]] = {}  # by the message's key
         self._sizes: Counter[Label] = Counter()
         self._latest = 0.0  # stands in for a missing date
 
@@ -31,15 +31,15 @@ class Classifier:
         self.unlearn(raw)
         example, label = self._example(raw), self._label(folder_name)
         self._learner.learn(example, label)
-        self._lessons[example.key] = label, example.time
+        self._lessons[example.key] = example, label
         self._sizes[label] += 1
         self._latest = example.time
 
     def unlearn(self, raw: bytes) -> None:
         """Takes back what the message taught, if anything."""
         if lesson := self._lessons.pop(_key(raw), None):
-            label, time = lesson
-            self._learner.unlearn(self._example(raw, time), label)
+            example, label = lesson
+            self._learner.unlearn(example, label)
             self._sizes[label] -= 1
 
     def suggest(self, raw: bytes) -> list[Choice]:
@@ -48,10 +48,9 @@ class Classifier:
         ranking = self._learner.predict(self._example(raw)).ranking
         return [Choice(names[label], float(chance)) for label, chance in ranking if self._sizes[label]]
 
-    def _example(self, raw: bytes, time: float | None = None) -> Example:
+    def _example(self, raw: bytes) -> Example:
         message = parse(raw).message
-        if time is None:
-            time = message.date.timestamp() if message.date else self._latest
+        time = message.date.timestamp() if message.date else self._latest
         return self._extractor.example(message, _key(raw), time)
 
     def _label(self, folder_name: str) -> Label:

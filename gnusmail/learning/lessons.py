@@ -13,6 +13,8 @@ Features: TypeAlias = NDArray[np.uint64]  # distinct and in ascending order
 
 LEDGER_LENGTH = 1 << 14
 
+_ANY_LABEL = -1  # in a ledger that was saved without labels
+
 
 def features_of(example: Example) -> Features:
     """One number for each feature: its field's code above its term's."""
@@ -55,10 +57,12 @@ class Ledger:
 
     def __init__(self) -> None:
         self._keys = np.empty(0, np.int64)
+        self._labels = np.empty(0, np.int64)  # a message that is kept in two folders is two lessons
         self._weights = np.empty(0, np.float32)
 
     def record(self, lessons: Sequence[Lesson], weight: float) -> None:
         self._keys = np.append(self._keys, [lesson.key for lesson in lessons])[-LEDGER_LENGTH:]
+        self._labels = np.append(self._labels, [lesson.label for lesson in lessons])[-LEDGER_LENGTH:]
         self._weights = np.append(self._weights, np.full(len(lessons), weight, np.float32))[-LEDGER_LENGTH:]
 
     def fade(self, share: float) -> None:
@@ -67,14 +71,16 @@ class Ledger:
     def reweigh(self, lesson: Lesson, weight: float) -> float:
         """Sets a lesson's weight and gives the change. One too old to be listed weighs as the oldest."""
         places = np.flatnonzero(self._keys == lesson.key)
+        places = places[np.isin(self._labels[places], (lesson.label, _ANY_LABEL))]
         if not len(places):
             return weight - float(self._weights[:1].sum())
         change = weight - float(self._weights[places[-1]])
-        self._weights[places[-1]] = weight
+        self._labels[places[-1]], self._weights[places[-1]] = lesson.label, weight
         return change
 
     def dump(self) -> Arrays:
-        return {"keys": self._keys, "weights": self._weights}
+        return {"keys": self._keys, "labels": self._labels, "weights": self._weights}
 
     def restore(self, arrays: Arrays) -> None:
         self._keys, self._weights = arrays["keys"], arrays["weights"]
+        self._labels = arrays.get("labels", np.full(len(self._keys), _ANY_LABEL))
