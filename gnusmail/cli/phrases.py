@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say
-from gnusmail.cli.reading import account_dir, check_options, chosen_folders, open_source
+from gnusmail.cli.reading import account_dir, check_options, open_source
 from gnusmail.core.errors import GnusmailError
-from gnusmail.storage.home import replace_text
+from gnusmail.storage.home import PHRASES_FILE, replace_text
 
 if TYPE_CHECKING:
     from gnusmail.mining.autophrase import Phrase
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 BoundWords: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and the phrases that they stand in
 
 MESSAGE_LIMIT = 20_000
-
-_KEPT = "phrases.json"
 
 
 def phrases(
@@ -55,7 +53,7 @@ def bound_words(path: Path | None, account: str | None, *, afresh: bool) -> Boun
     """Unless mined afresh, they are those of an account's last mining, which takes no time."""
     if afresh:
         return _mine(path, account, [])[1]
-    if path or not (file := account_dir(account) / _KEPT).exists():
+    if path or not (file := account_dir(account) / PHRASES_FILE).exists():
         return {}
     kept: BoundWords = json.loads(file.read_text(encoding="utf-8"))
     return kept
@@ -69,14 +67,14 @@ def _mine(path: Path | None, account: str | None, known: list[str]) -> tuple[lis
 
     kept = (Role.INBOX, Role.TOPIC, Role.SHELVED, Role.ARCHIVE, Role.SENT)
     with open_source(path, account) as source, progress("Reading") as advance:
-        roles = {name: role for name, role in chosen_folders(source, path, account) if role in kept}
+        roles = {name: role for name, role in source.folders() if role in kept}
         letters = read_newest(source, list(roles), MESSAGE_LIMIT, advance)
     with progress("Finding phrases"):
         found = mailbox_phrases([letter.message for letter in letters], roles, known, tagged=True)
         filed = ((letter.message, letter.folder) for letter in letters if roles[letter.folder].takes_mail)
         bound = folder_phrases.bound_words(filed, found)
     if not path:
-        replace_text(account_dir(account) / _KEPT, json.dumps(bound))
+        replace_text(account_dir(account) / PHRASES_FILE, json.dumps(bound))
     return found, bound
 
 

@@ -9,16 +9,15 @@ from cyclopts import Parameter
 
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import complain, print_json, progress, say, warn
-from gnusmail.cli.reading import account_dir, check_options, chosen_folders, open_source
+from gnusmail.cli.reading import account_dir, check_options, open_source
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.figures import count
-from gnusmail.storage.home import Home, replace_text
+from gnusmail.storage.home import PROPOSALS_FILE, Home, replace_text
 from gnusmail.storage.settings import nearest
 
 if TYPE_CHECKING:
     from gnusmail.mining.grouping.proposals import Proposal
 
-_SHOWN = "proposals.json"  # each name that was last shown, and its messages' fingerprints
 _EXAMPLES = 3
 _SUBJECT_WIDTH = 76
 
@@ -62,7 +61,7 @@ def propose(
     if not path:
         shown = {} if name is None else _last_shown(account)
         shown |= {one.name: [letter.fingerprint.hex() for letter in one.letters] for one in proposals}
-        replace_text(account_dir(account) / _SHOWN, json.dumps(shown))
+        replace_text(account_dir(account) / PROPOSALS_FILE, json.dumps(shown))
     if as_json:
         print_json([_document(one) for one in proposals])
     elif not proposals:
@@ -79,7 +78,7 @@ def _find(path: Path | None, account: str | None) -> list["Proposal"]:
     from gnusmail.mining.grouping import proposals
 
     with open_source(path, account) as source, progress("Reading") as advance:
-        folders = chosen_folders(source, path, account)
+        folders = source.folders()
         unfiled, filed = proposals.read_mail(source, folders, advance)
     with progress("Finding groups"):
         return proposals.propose(unfiled, filed, [folder.name for folder in folders])
@@ -105,7 +104,7 @@ def _accept(name: str, rename: str | None, account: str | None, as_json: bool) -
 
 
 def _last_shown(account: str | None) -> dict[str, list[str]]:
-    file = account_dir(account) / _SHOWN
+    file = account_dir(account) / PROPOSALS_FILE
     return json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
 
 

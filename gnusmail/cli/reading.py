@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import UsageError
-from gnusmail.core.mailbox import Folder
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
 
@@ -26,23 +25,23 @@ def account_dir(account: str | None) -> Path:
     return Home.find().account_dir(_account(account).name)
 
 
-def chosen_folders(source: "Source", path: Path | None, account: str | None) -> list[Folder]:
-    """With the roles that `gnusmail folders` shows."""
-    from gnusmail.engine.folders import as_chosen
-
-    return source.folders() if path else as_chosen(source.folders(), _account(account))
-
-
 @contextmanager
 def open_source(path: Path | None, account: str | None) -> Iterator["Source"]:
+    """An account's folders have the roles that `gnusmail folders` shows."""
+    from gnusmail.engine.exclusions import Exclusions
     from gnusmail.mail.mailboxes import open_mailbox
+    from gnusmail.mining.excluding import ExcludingSource
     from gnusmail.mining.sources import ArchiveSource
 
     source = (
         ArchiveSource(path) if path else open_mailbox(_account(account), account_dir=account_dir(account))
     )
     with closing(source):
-        yield source
+        yield (
+            source
+            if path
+            else ExcludingSource(source, Exclusions(account_dir(account), _account(account)).chosen_folders)
+        )
 
 
 def _account(name: str | None) -> Account:

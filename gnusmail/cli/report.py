@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from gnusmail.cli.options import AccountName, output_file
 from gnusmail.cli.output import say, warn
-from gnusmail.storage.home import Home, replace_text
+from gnusmail.storage.home import REPORT_FILE, Home, replace_text
 from gnusmail.storage.settings import load_settings
 
 
@@ -34,7 +34,7 @@ def report(
 
     home = Home.find()
     name = load_settings(home).account(account).name
-    file = checked_page(file) if file else home.account_dir(name) / "report.html"
+    file = checked_page(file) if file else home.account_dir(name) / REPORT_FILE
     with State.read(home, name) as state:
         replace_text(file, account_report(state))
     say(f"Wrote {file}")

@@ -13,12 +13,11 @@ from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say, warn
 from gnusmail.cli.reading import account_dir, check_options, open_source
 from gnusmail.core.errors import SignInError, UnreachableError, UsageError
-from gnusmail.storage.home import Home
+from gnusmail.storage.home import INDEX_FILE, Home
 
 if TYPE_CHECKING:
     from gnusmail.mining.search.ranking import Result
 
-_INDEX = "search.sqlite"
 _FLAG = re.compile(r"--[a-z][a-z-]*(=.*)?")
 
 
@@ -65,9 +64,11 @@ def search(
 def _search(typed: str, top: int, path: Path | None, account: str | None) -> list["Result"]:
     from gnusmail.mining.search import ranking
     from gnusmail.mining.search.index import catch_up, find_backlog, is_empty, open_index
+    from gnusmail.mining.search.purging import purge_if_due
     from gnusmail.mining.search.query import Query
 
-    with open_source(path, account) as source, open_index(_index_file(path, account)) as index:
+    file = _index_file(path, account)
+    with open_source(path, account) as source, open_index(file) as index:
         try:
             if backlog := find_backlog(index, source):
                 with progress("Indexing") as advance:
@@ -77,20 +78,22 @@ def _search(typed: str, top: int, path: Path | None, account: str | None) -> lis
                 raise
             warn(error.cause)
             warn("These results are from the index, which lacks any change since the last search.")
-        return ranking.search(index, Query.parse(typed), top)
+        results = ranking.search(index, Query.parse(typed), top)
+    purge_if_due(file)
+    return results
 
 
 def _index_file(path: Path | None, account: str | None) -> Path:
     if not path:
-        return account_dir(account) / _INDEX
+        return account_dir(account) / INDEX_FILE
     name = blake2b(os.fsencode(path.expanduser().resolve()), digest_size=8).hexdigest()
-    return Home.find().state_dir / f"path-{name}" / _INDEX
+    return Home.find().state_dir / f"path-{name}" / INDEX_FILE
 
 
 def _forget(path: Path | None, account: str | None) -> int:
     from gnusmail.mining.search.index import erase_index
 
-    files = [_index_file(path, account)] if path or account else Home.find().state_dir.glob(f"*/{_INDEX}")
+    files = [_index_file(path, account)] if path or account else Home.find().state_dir.glob(f"*/{INDEX_FILE}")
     found = [file for file in files if file.exists()]
     for file in found:
         erase_index(file)

@@ -53,6 +53,7 @@ class Changes:
     renumbered: bool = False  # keys from before may now name other messages
     identities: Mapping[str, str] = field(default_factory=dict)  # the server's own, for the keys in flags
     predating: int = 0  # how many of the first keys were in the folder at the stamp given, in view or not
+    checksums: Sequence[int] = ()  # of the newest few's sizes and times, where a rename may change the keys
 
 
 class Fetched(NamedTuple):

@@ -8,13 +8,18 @@ from typing import TypeAlias
 from gnusmail.core.account import Account
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.automatic import AutomaticFiler
+from gnusmail.engine.erasing import Eraser
+from gnusmail.engine.exclusions import Exclusions
+from gnusmail.engine.feature_version import feature_version
 from gnusmail.engine.features import Extractor
 from gnusmail.engine.first_sync import has_history_come_late, next_stage
 from gnusmail.engine.folders import recognise_renames
 from gnusmail.engine.judging import Judge
 from gnusmail.engine.model import Model
 from gnusmail.engine.moving import Mover
+from gnusmail.engine.overflow import OverflowSearch
 from gnusmail.engine.reading import Reader
+from gnusmail.engine.rereading import Priority, Rereader
 from gnusmail.engine.scanning import Scanner
 from gnusmail.engine.settling import settle_next
 from gnusmail.engine.suggesting import Refresher, Rules, Suggester
@@ -48,8 +53,14 @@ class Engine:
         self.judge = Judge(state)
         self.suggester = Suggester(state, self.model, self.rules)
         self.mover = Mover(state, mailbox, self.catch_up)
-        self.scanner = Scanner(state, mailbox, account)
-        self._reader = Reader(state, mailbox, self.extractor)
+        names = [folder.name for folder in state.folders.all().values() if folder.present]
+        exclusions = Exclusions(state.directory, account, names)
+        self.scanner = Scanner(state, mailbox, exclusions)
+        self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
+        version = cache(lambda: feature_version(settings.disabled_filters))
+        self._reader = Reader(state, mailbox, self.extractor, version)
+        self._rereader = Rereader(state, self._reader, self.extractor, version)
+        self._overflow = OverflowSearch(state)
         self._waiting = Refresher(state, self.suggester, "waiting")
         self._backlog = Refresher(state, self.suggester, "backlog")
         self._filer = AutomaticFiler(state, self.suggester, self.judge, self.mover)
@@ -68,21 +79,25 @@ class Engine:
         """Asks for a look, as soon as the news from the last one is in."""
         self._has_rung = True
 
-    def step(self, *, may_file: bool = True) -> bool:
+    def step(self, *, may_file: bool = True, may_upgrade: bool = True) -> bool:
         """Does a little of the most urgent work."""
         return (
             self._take_in_news()
             or self.suggester.suggest_arrivals()
             or self._answer_bell()
             or self._learn()
+            or self._rereader.read_next(Priority.ARRIVALS)
             or (may_file and self._file_automatically())
             or self._announce_arrivals()
+            or self.eraser.erase_next()
             or self._read_sample()
             or self._waiting.refresh_next()
             or self._read_history()
             or self.judge.update_preview()
             or self.judge.judge()
+            or self._rereader.read_next(Priority.BACKLOG)
             or self._backlog.refresh_next()
+            or (may_upgrade and self._upgrade_model())
         )
 
     def catch_up(self) -> None:
@@ -94,7 +109,7 @@ class Engine:
     def catch_up_fully(self) -> None:
         """Also learns, and brings every suggestion up to date. It files nothing."""
         self.look()
-        while self.step(may_file=False) or self._backlog.refresh_next(exactly=True):
+        while self.step(may_file=False, may_upgrade=False) or self._backlog.refresh_next(exactly=True):
             pass
 
     def digest(self) -> None:
@@ -126,6 +141,8 @@ class Engine:
     def _take_in_news(self) -> bool:
         if self.scanner.scan_next() or self._reader.read_next(Urgency.NEWS):
             return True
+        if self._overflow.widen():
+            return True
         recognise_renames(self.state)
         if self.mover.conclude():
             self.scanner.look()
@@ -153,6 +170,13 @@ class Engine:
     def _spell(self, term: int) -> str | None:
         """Only filters that have read mail know any words."""
         return self.extractor().spell(term) if self.extractor.cache_info().currsize else None
+
+    def _forget_spellings(self, terms: set[int]) -> None:
+        if self.extractor.cache_info().currsize:
+            self.extractor().forget(terms)
+
+    def _upgrade_model(self) -> bool:
+        return self._rereader.read_next(Priority.REST) or self._rereader.rebuild_next(self.model.cache_clear)
 
     def _read_sample(self) -> bool:
         if self._reader.read_next(Urgency.SAMPLE):

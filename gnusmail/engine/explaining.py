@@ -9,6 +9,7 @@ from gnusmail.engine.engine import Engine
 from gnusmail.learning import reasons
 from gnusmail.mail.parsing import parse
 from gnusmail.storage import views
+from gnusmail.storage.departures import ERASED_SUBJECT
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
@@ -74,9 +75,9 @@ def _in_words(reason: reasons.Reason, state: State, spellings: Mapping[int, str]
                 return f"the last message {source} went here"
             return f"{here} of the last {total} {source} went here"
         case reasons.SameThread(key):
-            return f'same thread as "{state.messages.get(key).subject}"'
+            return f"same thread as {_named(state, key)}"
         case reasons.SimilarMessage(key):
-            return f'much like "{state.messages.get(key).subject}"'
+            return f"much like {_named(state, key)}"
         case reasons.TellingWords(terms):
             words = [spellings[term] for term in terms if term in spellings]
             return f"telling words: {', '.join(words)}" if words else None
@@ -85,3 +86,8 @@ def _in_words(reason: reasons.Reason, state: State, spellings: Mapping[int, str]
         case reasons.RecentUse(here, total):
             return f"{here} of the last {total} messages you filed went here"
     assert_never(reason)
+
+
+def _named(state: State, message: int) -> str:
+    subject = state.messages.get(message).subject
+    return "an earlier message" if subject == ERASED_SUBJECT else f'"{subject}"'

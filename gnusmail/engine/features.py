@@ -71,6 +71,12 @@ class Extractor:
         """The word behind a keyword's term, if it is among those met last."""
         return self._codes.words.get(term)
 
+    def forget(self, terms: Collection[int]) -> None:
+        """Drops these terms' spellings, until a message holds them again."""
+        self._codes.clear()
+        for term in terms:
+            self._codes.words.pop(term, None)
+
     def _run_filters(
         self,
         messages: list[Message],

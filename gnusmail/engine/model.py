@@ -39,6 +39,21 @@ def relearn_everything(state: State) -> None:
     state.facts.set("learned revision", None)
 
 
+def save_model(state: State, learner: Ensemble, keywords: FolderKeywords) -> None:
+    save_checkpoint(state, nest(learner=learner.dump(), keywords=keywords.dump()), VERSION)
+
+
+def publish_keywords(
+    state: State, keywords: FolderKeywords, labels: set[Label], spell: Callable[[int], str | None]
+) -> None:
+    """Stores these folders' keywords, as far as their spellings are known, for `keywords` to read."""
+    known = state.keywords.spellings() if labels else {}
+    for label in labels:
+        top = keywords.top(label, _KEYWORDS_KEPT)
+        spelt = [(term, known.get(term) or spell(term), weight) for term, weight in top]
+        state.keywords.replace(label, [(term, word, weight) for term, word, weight in spelt if word])
+
+
 class Model:
     def __init__(self, state: State, extractor: Callable[[], Extractor]) -> None:
         self._state = state
@@ -66,7 +81,7 @@ class Model:
         return self._state.lessons.log_length(self._position)
 
     def example(self, message: int) -> Example:
-        return Example.unpack(*self._state.messages.example(message))
+        return Example.unpack(*self._state.examples.latest(message))
 
     def predict(self, example: Example) -> Prediction:
         return self.learner.predict(example)
@@ -96,15 +111,15 @@ class Model:
         return True
 
     def publish_keywords(self, spell: Callable[[int], str | None]) -> None:
-        """Spells out the keywords of the folders that have had lessons, for `keywords` to read."""
-        if self._touched - {UNFILED}:
-            known = self._state.keywords.spellings()
-            for label in self._touched - {UNFILED}:
-                top = self.keywords.top(label, _KEYWORDS_KEPT)
-                spelt = [(term, known.get(term) or spell(term), weight) for term, weight in top]
-                self._state.keywords.replace(
-                    label, [(term, word, weight) for term, word, weight in spelt if word]
-                )
+        """Publishes those of the folders that have had lessons, or whose keywords were erased."""
+        state = self._state
+        having_some = state.keywords.labels()
+        labels = {
+            folder.label
+            for folder in state.folders.offered().values()
+            if folder.label in self._touched or (folder.learned and folder.label not in having_some)
+        }
+        publish_keywords(state, self.keywords, labels, spell)
         self._touched.clear()
 
     def _can_rewind(self, entries: list[Entry]) -> bool:
@@ -120,7 +135,7 @@ class Model:
         return any((each.message, each.label) in withdrawn for each in applied)
 
     def _lessons(self, entries: Iterable[Entry]) -> list[Lesson]:
-        return [(self.example(entry.message), entry) for entry in entries]
+        return [(Example.unpack(*self._state.examples.learned(entry.message)), entry) for entry in entries]
 
     def _try_and_learn(self, lessons: list[Lesson]) -> list[Lesson]:
         """Predicts each day's mail before learning it: history shows where mail went, but not how soon."""
@@ -148,9 +163,7 @@ class Model:
         if self._unsaved < CHECKPOINT_EVERY:
             return
         if self._unsaved >= _CHECKPOINT_IN_HISTORY_EVERY or not self.backlog:
-            save_checkpoint(
-                self._state, nest(learner=self.learner.dump(), keywords=self.keywords.dump()), VERSION
-            )
+            save_model(self._state, self.learner, self.keywords)
             self._state.lessons.cut_log(self._position)
             self._unsaved = 0
 

@@ -89,10 +89,15 @@ class Operations:
         self._engine.catch_up_fully()
 
     def follow_folders(self) -> None:
-        if self._state.facts.get("stage"):
-            with suppress(UnreachableError):
+        """Has a change of the excluded folders take effect. It does not begin the first sync."""
+        with suppress(UnreachableError):
+            if self._state.facts.get("stage"):
                 self._engine.catch_up()
                 self._engine.digest()
+            else:
+                self._engine.look()
+            while self._engine.eraser.erase_next():
+                pass
 
     def _moving(self, ids: list[str], move: Callable[[list[int]], filing.Refusals]) -> views.Answer:
         numbers = self._numbers(ids)

@@ -1,7 +1,10 @@
 """Reads the copies that scanning found, and tells which message each one is."""
 
+import logging
 import time
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice, takewhile
 
 from gnusmail.core.errors import GnusmailError, RefusedError
@@ -27,6 +30,8 @@ _HEADER_LIMIT = 1_000
 _DAY = 24 * 3600
 _EARLIEST = 10 * 365 * _DAY  # dates before 1980 come from unset clocks
 
+log = logging.getLogger(__name__)
+
 
 def believable_time(message: Message, received: float) -> float:
     received = min(received, time.time())
@@ -40,11 +45,25 @@ def doubt(state: State, folder: Label, keys: Iterable[str]) -> None:
     state.folders.update(folder, stamp=None)
 
 
+@contextmanager
+def _passing_over_failure() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not is_confined(error):
+            raise
+        log.info("Some mail could not be read again (%s), and keeps its features.", type(error).__name__)
+
+
 class Reader:
-    def __init__(self, state: State, mailbox: Mailbox, extractor: Callable[[], Extractor]) -> None:
+    def __init__(
+        self, state: State, mailbox: Mailbox, extractor: Callable[[], Extractor], version: Callable[[], int]
+    ) -> None:
         self._state = state
         self._mailbox = mailbox
         self._extractor = extractor
+        self._version = version
+        self.described_again = 0  # how many known messages it has given a new example
         self._undescribed: list[tuple[Message, int, float]] = []
 
     def read_next(self, urgency: Urgency) -> bool:
@@ -63,6 +82,28 @@ class Reader:
         if interruption:
             raise interruption
         return True
+
+    def read_again(self, numbers: Iterable[int]) -> None:
+        """Describes known messages afresh. It passes over those that cannot be read."""
+        by_folder: defaultdict[Label, dict[str, int]] = defaultdict(dict)
+        for number in numbers:
+            for copy in self._state.copies.of(number)[-1:]:
+                by_folder[copy.folder][copy.key] = number
+        for label, by_key in by_folder.items():
+            folder = self._state.folders.get(label)
+            with self._state.db, _passing_over_failure():
+                for fetched in self._mailbox.fetch(folder.name, list(by_key)):
+                    with _passing_over_failure(), savepoint(self._state.db):
+                        self._take_again(folder, fetched, by_key[fetched.key])
+
+    def _take_again(self, folder: KnownFolder, fetched: Fetched, number: int) -> None:
+        digest = fingerprint(fetched.raw)
+        if self._state.messages.recognise(fetched.identity, digest) != number:
+            doubt(self._state, folder.label, [fetched.key])
+            return
+        self._undescribed.clear()
+        self._put(folder, fetched, digest, known=number)
+        self._describe([])
 
     def _read(
         self, folder: KnownFolder, keys: list[str], urgency: Urgency, without: list[str]
@@ -112,20 +153,23 @@ class Reader:
 
     def _known_by_identity(self, folder: KnownFolder, copy: Unread) -> bool:
         number = copy.identity and self._state.messages.recognise(copy.identity)
-        if number:
-            self._found_again(folder, Copy(copy.folder, copy.key, copy.flags), number)
-        return bool(number)
+        if not number or self._state.examples.is_outdated(number, self._version()):
+            return False
+        self._found_again(folder, Copy(copy.folder, copy.key, copy.flags), number)
+        return True
 
     def _take(self, folder: KnownFolder, fetched: Fetched, *, is_news: bool) -> None:
         copy = Copy(folder.label, fetched.key, fetched.flags)
         digest = fingerprint(fetched.raw)
         if number := self._state.messages.recognise(fetched.identity, digest):
             self._found_again(folder, copy, number)
-            if folder.offered and self._state.messages.get(number).waiting:
+            if self._state.examples.is_outdated(number, self._version()):
+                self._put(folder, fetched, digest, known=number)
+            elif folder.offered and self._state.messages.get(number).waiting:
                 # Its words may now become keywords, and an earlier process may have been the one to see them.
                 self._extractor().example(parse(fetched.raw, fetched.size).message, number, 0)
         else:
-            self._state.copies.identify(copy, self._add(folder, fetched, digest, is_news=is_news))
+            self._state.copies.identify(copy, self._put(folder, fetched, digest, is_news=is_news))
 
     def _found_again(self, folder: KnownFolder, copy: Copy, number: int) -> None:
         self._state.copies.identify(copy, number)
@@ -133,7 +177,10 @@ class Reader:
             # It may have been away and put back, so it is no longer ours to move.
             self._state.messages.update(number, inboxed=True, arrived=None)
 
-    def _add(self, folder: KnownFolder, fetched: Fetched, digest: bytes, *, is_news: bool) -> int:
+    def _put(
+        self, folder: KnownFolder, fetched: Fetched, digest: bytes, *, is_news: bool = False, known: int = 0
+    ) -> int:
+        """Stores a new message, or the `known` one afresh, and gives its number."""
         message, message_id = parse(fetched.raw, fetched.size)
         sender = message.sender or Address("", "")
         in_inbox, now = folder.role is Role.INBOX, time.time()
@@ -153,7 +200,10 @@ class Reader:
             direct=just_delivered and not in_inbox and not folder.fresh,
             arrived=now if in_inbox and is_news else None,
         )
-        number = self._state.messages.add(self._state.account, heading)
+        if known:
+            self._state.messages.replace_headers(known, heading)
+            self.described_again += 1
+        number = known or self._state.messages.add(self._state.account, heading)
         if is_placeholder(fetched.raw):
             self._state.messages.hold(number, Hold.PLACEHOLDER)
         self._undescribed.append((message, number, heading.time))
@@ -162,5 +212,5 @@ class Reader:
     def _describe(self, without: list[str]) -> None:
         if self._undescribed:
             for example in self._extractor().examples(self._undescribed, without):
-                self._state.messages.add_example(example.key, example.pack())
+                self._state.examples.put(example.key, example.pack(), self._version())
             self._undescribed.clear()

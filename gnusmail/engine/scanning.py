@@ -4,14 +4,14 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import repeat, takewhile
 
-from gnusmail.core.account import Account
 from gnusmail.core.errors import FolderGoneError, UnreachableError
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Changes, Flag, Mailbox, Role
+from gnusmail.engine.exclusions import Exclusions
 from gnusmail.engine.failures import is_confined, record_failure
-from gnusmail.engine.folders import FOLDER_LIMIT, INBOX_LIMIT, as_chosen, follow_folders
+from gnusmail.engine.folders import FOLDER_LIMIT, INBOX_LIMIT, follow_folders
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.failures import WHOLE_FOLDER
 from gnusmail.storage.folders import KnownFolder
@@ -25,17 +25,17 @@ _RECENT = 150  # after the sample
 class Scanner:
     """Records keys and flags. New keys stay in the state until they are read, so a crash skips none."""
 
-    def __init__(self, state: State, mailbox: Mailbox, account: Account) -> None:
+    def __init__(self, state: State, mailbox: Mailbox, exclusions: Exclusions) -> None:
         self._state = state
         self._mailbox = mailbox
-        self._account = account
+        self._exclusions = exclusions
         self._queue: deque[Label] = deque()
         self._has_looked = False
 
     def look(self) -> None:
         """Finds the folders that need scanning, and the failures to retry: at the first look, all of them."""
         retry_by = time.time() if self._has_looked else math.inf
-        listed = as_chosen(self._mailbox.folders(), self._account)
+        listed = self._exclusions.chosen_folders(self._mailbox)
         with self._state.db:
             follow_folders(self._state, listed)
             self._state.messages.unsettle_due(time.time())
@@ -114,5 +114,5 @@ class Scanner:
             yield from [Urgency.OLD_HISTORY] * (limit - sample - _RECENT)
         else:
             yield from [Urgency.NEWS] * limit
-        while True:
-            yield None
+        # Until some mail has been read, none can have been moved here.
+        yield from repeat(Urgency.OVERFLOW if self._state.messages.count() else None)

@@ -12,6 +12,7 @@ from gnusmail.storage.database import Table
 class Urgency(IntEnum):
     """In which order new copies are read."""
 
+    OVERFLOW = -1  # beyond its folder's limit, and read only in search of a message that has gone missing
     NEWS = 0
     SAMPLE = 1  # enough of each folder to start suggesting
     HISTORY = 2
@@ -66,7 +67,19 @@ class Copies(Table):
         return list(map(Unread._make, self._db.execute(query, (urgency, limit))))
 
     def count_unread(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM copies WHERE urgency IS NOT NULL").fetchone()[0])
+        return int(self._db.execute("SELECT count(*) FROM copies WHERE urgency >= 0").fetchone()[0])
+
+    def has_overflow(self) -> bool:
+        return bool(self.unread(Urgency.OVERFLOW, 1))
+
+    def promote_overflow(self, each: int) -> None:
+        """Makes news of this many of each folder's overflow, newest first."""
+        self._db.execute(
+            """UPDATE copies SET urgency = ? WHERE rowid IN (SELECT copy FROM (
+                   SELECT rowid AS copy, row_number() OVER (PARTITION BY folder ORDER BY rowid) AS place
+                   FROM copies WHERE urgency = ?) WHERE place <= ?)""",
+            (Urgency.NEWS, Urgency.OVERFLOW, each),
+        )
 
     def identify(self, copy: Copy, message: int) -> None:
         self._db.execute(

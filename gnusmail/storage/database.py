@@ -30,6 +30,7 @@ def connect(file: Path | None, migrations: Path = MIGRATIONS) -> sqlite3.Connect
         _migrate(db, file, sorted(migrations.glob("*.sql")))
         # The intent to move must be on disk before the move is made, also if the power fails.
         db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")  # which is not every SQLite's default
         db.execute("PRAGMA journal_size_limit = 4000000")
     except BaseException as error:
         db.close()
@@ -49,6 +50,13 @@ def is_garbled(db: sqlite3.Connection) -> bool:
         db.execute(f"SELECT 1 FROM {table} WHERE NOT json_valid({column})").fetchone()
         for table, column in (("facts", "value"), ("predictions", "ranking"), ("outcomes", "ranking"))
     )
+
+
+def compact(db: sqlite3.Connection) -> bool:
+    """Leaves nothing deleted in the file or its write-ahead log. False if a reader prevented it."""
+    db.execute("VACUUM")
+    (is_blocked, *_) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not is_blocked
 
 
 def set_aside(file: Path) -> Path:

@@ -19,6 +19,9 @@ Name = Literal[
     "rules",  # those that the stored predictions obey
     "record stale",  # outcomes or switches have changed since folders were last judged
     "trials",  # how many messages the first sync set out to predict
+    "erased at",  # when the text of a message was last erased
+    "swept at",  # when the files were last cleared of what had been erased
+    "swept exclusions",  # the labels of the folders that were excluded then
     "preview",
     "preview position",  # the newest outcome that it covers
 ]

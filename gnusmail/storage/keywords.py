@@ -17,6 +17,16 @@ class Keywords(Table):
     def spellings(self) -> dict[int, str]:
         return dict(self._db.execute("SELECT term, word FROM keywords"))
 
+    def labels(self) -> set[Label]:
+        return {label for (label,) in self._db.execute("SELECT DISTINCT label FROM keywords")}
+
+    def terms(self, label: Label) -> set[int]:
+        return {term for (term,) in self._db.execute("SELECT term FROM keywords WHERE label = ?", (label,))}
+
+    def remove(self, label: Label, terms: Iterable[int]) -> None:
+        rows = ((label, term) for term in terms)
+        self._db.executemany("DELETE FROM keywords WHERE label = ? AND term = ?", rows)
+
     def replace(self, label: Label, keywords: Iterable[tuple[int, str, float]]) -> None:
         self._db.execute("DELETE FROM keywords WHERE label = ?", (label,))
         self._db.executemany("REPLACE INTO keywords VALUES (?, ?, ?, ?)", ((label, *row) for row in keywords))

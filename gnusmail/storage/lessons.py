@@ -1,9 +1,14 @@
 """The labels that each message counts under, and the log that brings a checkpoint up to date with them."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
+
+_IN_DATE_ORDER = (
+    "SELECT message, label FROM lessons JOIN messages ON number = message ORDER BY time, fingerprint"
+)
 
 
 class Entry(NamedTuple):
@@ -26,10 +31,7 @@ class Lessons(Table):
         for label in sorted(new - old):
             self._db.execute("INSERT INTO lessons VALUES (?, ?)", (message, label))
         if logged:
-            entries = [(message, label, label in old) for label in (*sorted(old - new), *sorted(new - old))]
-            self._db.executemany(
-                "INSERT INTO lesson_log (message, label, withdrawn) VALUES (?, ?, ?)", entries
-            )
+            self._log((message, label, label in old) for label in (*sorted(old - new), *sorted(new - old)))
 
     def log_after(self, position: int, limit: int) -> list[Entry]:
         query = "SELECT * FROM lesson_log WHERE position > ? ORDER BY position LIMIT ?"
@@ -46,11 +48,17 @@ class Lessons(Table):
     def log_everything(self) -> None:
         """Starts the log afresh with every lesson, in date order."""
         self._db.execute("DELETE FROM lesson_log")
-        self._db.execute(
-            """INSERT INTO lesson_log (message, label)
-               SELECT message, label FROM lessons JOIN messages ON number = message
-               ORDER BY time, fingerprint"""
-        )
+        self._db.execute(f"INSERT INTO lesson_log (message, label) {_IN_DATE_ORDER}")
+
+    def in_date_order(self) -> list[tuple[int, Label]]:
+        return self._db.execute(_IN_DATE_ORDER).fetchall()
+
+    def log_changes_since(self, learned: list[tuple[int, Label]]) -> None:
+        """Starts the log afresh for a checkpoint that has had just these lessons."""
+        then, now = dict.fromkeys(learned), dict.fromkeys(self.in_date_order())
+        self._db.execute("DELETE FROM lesson_log")
+        self._log((*lesson, True) for lesson in then if lesson not in now)
+        self._log((*lesson, False) for lesson in now if lesson not in then)
 
     def mark_trial(self, labels: list[Label], newest: int) -> None:
         self._db.execute(
@@ -62,3 +70,6 @@ class Lessons(Table):
 
     def count_trials(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM lesson_log WHERE trial").fetchone()[0])
+
+    def _log(self, entries: Iterable[tuple[int, Label, bool]]) -> None:
+        self._db.executemany("INSERT INTO lesson_log (message, label, withdrawn) VALUES (?, ?, ?)", entries)

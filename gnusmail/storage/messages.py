@@ -1,4 +1,4 @@
-"""What is remembered of each message: a few headers, its hashed features, and how it stands in the inbox."""
+"""What is remembered of each message: a few headers, and how it stands in the inbox."""
 
 import base64
 import hashlib
@@ -9,6 +9,7 @@ from gnusmail.core.learner import UNFILED
 from gnusmail.storage.database import Table
 
 _ID_LENGTH = 6
+_FROM_THE_TEXT = ("message_id", "sender_name", "sender_address", "mailing_list", "subject", "date", "time")
 _UNPREDICTED = "AND NOT EXISTS (SELECT 1 FROM predictions WHERE message = number)"
 
 
@@ -59,14 +60,9 @@ class Messages(Table):
         )
         return cursor.lastrowid or 0
 
-    def add_example(self, message: int, packed: bytes) -> None:
-        self._db.execute("INSERT INTO examples VALUES (?, ?)", (message, packed))
-
-    def example(self, message: int) -> tuple[int, float, bytes]:
-        """The arguments of `Example.unpack`."""
-        query = "SELECT number, time, packed FROM messages JOIN examples ON message = number WHERE number = ?"
-        number, time, packed = self._db.execute(query, (message,)).fetchone()
-        return number, time, packed
+    def replace_headers(self, number: int, heading: Heading) -> None:
+        """Keeps what was seen to happen to the message, and takes from `heading` what its text says."""
+        self.update(number, unsettled=True, **{name: getattr(heading, name) for name in _FROM_THE_TEXT})
 
     def get(self, number: int) -> KnownMessage:
         return self._where("number = ?", number)[0]
@@ -91,6 +87,15 @@ class Messages(Table):
 
     def count_waiting(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM messages WHERE waiting").fetchone()[0])
+
+    def count_missing(self) -> int:
+        """How many have just lost their last copy."""
+        has_copy = "EXISTS (SELECT 1 FROM copies WHERE message = number)"
+        return int(
+            self._db.execute(f"SELECT count(*) FROM messages WHERE unsettled AND NOT {has_copy}").fetchone()[
+                0
+            ]
+        )
 
     def unsettled(self, limit: int) -> list[KnownMessage]:
         return self._where("unsettled LIMIT ?", limit)

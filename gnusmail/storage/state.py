@@ -6,6 +6,8 @@ from typing import Self
 
 from gnusmail.storage.copies import Copies
 from gnusmail.storage.database import connect, is_garbled
+from gnusmail.storage.departures import Departures
+from gnusmail.storage.examples import Examples
 from gnusmail.storage.facts import Facts
 from gnusmail.storage.failures import Failures
 from gnusmail.storage.folders import Folders
@@ -33,6 +35,8 @@ class State:
         self.copies = Copies(db)
         self.failures = Failures(db)
         self.messages = Messages(db)
+        self.examples = Examples(db)
+        self.departures = Departures(db)
         self.lessons = Lessons(db)
         self.predictions = Predictions(db)
         self.outcomes = Outcomes(db)
@@ -51,6 +55,11 @@ class State:
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")
         return cls(account, db)
+
+    @property
+    def directory(self) -> Path:
+        """The account's folder, which holds this state's file."""
+        return Path(self.db.execute("PRAGMA database_list").fetchone()[2]).parent
 
     def check(self, *, thoroughly: bool = False) -> None:
         """Unless `thoroughly`, passes over the large tables, whose damage shows when they are used."""

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from gnusmail.core.errors import GnusmailError, UnreachableError, UsageError
 from gnusmail.core.mailbox import Changes, Fetched, Flag, Folder, Role
 from gnusmail.mining import sources
+from gnusmail.mining.excluding import ExcludingSource
 from gnusmail.mining.search import index as indexing
 from gnusmail.mining.search import ranking
+from gnusmail.mining.search.purging import purge_index
 from gnusmail.mining.search.query import Query
 from gnusmail.storage.settings_editing import save_account
 from tests.support.archives import write_enron, write_maildir_plus, write_mbox
@@ -132,11 +134,29 @@ def test_a_message_that_the_server_held_back_is_asked_for_again(tmp_path):
         assert indexing.find_backlog(index, source) == {}
 
 
-def test_the_words_of_deleted_mail_leave_the_index_once_there_is_much_of_it(tmp_path):
-    for held, is_there in ((range(12), True), (range(1, 5), True), (range(1, 5), False)):
-        with indexing.open_index(tmp_path / "index") as index:
+@pytest.mark.parametrize("kept", [[1, 2, 3], [0, 4], [5]])
+def test_a_purged_index_is_as_if_the_other_mail_had_never_been_there(tmp_path, kept):
+    def contents(file):
+        with indexing.open_index(file) as index:
+            index.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, words, row)")
+            tables = [index.execute(f"SELECT * FROM {table}").fetchall() for table in ("terms", "spread")]
+            return tables, ranking.search(index, Query.parse("boilers garden"), 10)
+
+    for name, held in (("purged", range(12)), ("new", kept)):
+        with indexing.open_index(tmp_path / name) as index:
             catch_up(index, Labels(INBOX=held))
-        assert (b"lumber" in (tmp_path / "index").read_bytes()) == is_there
+    assert purge_index(tmp_path / "purged", Labels(INBOX=kept))
+    assert contents(tmp_path / "purged") == contents(tmp_path / "new")
+    assert (b"lumber" in (tmp_path / "purged").read_bytes()) == (0 in kept)
+
+
+def test_mail_with_an_excluded_label_is_not_found_under_its_others(tmp_path):
+    mailbox = Labels(All=[0, 1], House=[0])
+    with indexing.open_index(tmp_path / "index") as index:
+        for role, count in ((Role.TOPIC, 2), (Role.EXCLUDED, 1), (Role.TOPIC, 2)):
+            folders = [Folder("All", Role.VIEW), Folder("House", role)]
+            catch_up(index, ExcludingSource(mailbox, lambda _, folders=folders: folders))
+            assert len(find(index, "boiler")) == count
 
 
 def test_results_follow_the_mail(user, run):

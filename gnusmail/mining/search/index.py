@@ -30,15 +30,18 @@ _ROLES = (Role.TOPIC, Role.SHELVED, Role.INBOX, Role.ARCHIVE, Role.SENT, Role.DR
 
 @contextmanager
 def open_index(file: Path) -> Iterator[sqlite3.Connection]:
-    """Waits for any other search to end. Starts afresh where the file is new, outdated or mostly stale."""
+    """Waits for any other search to end. Starts afresh where the file is new or outdated."""
     with FileLock(make_private(file.with_suffix(".lock")), mode=0o600):
         try:
             if not _is_fit(file):
                 _create(file)
             with closing(sqlite3.connect(file)) as index:
                 index.executescript("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 1000000000")
+                folders = set(index.execute("SELECT name FROM folders"))
                 yield index
                 index.commit()
+                if folders.difference(index.execute("SELECT name FROM folders")):  # perhaps by exclusion
+                    purge_marker(file).unlink(missing_ok=True)
         except sqlite3.DatabaseError as error:
             raise GnusmailError(
                 f"The search index {file} cannot be used: {error}.",
@@ -47,8 +50,13 @@ def open_index(file: Path) -> Iterator[sqlite3.Connection]:
 
 
 def erase_index(file: Path) -> None:
-    for part in (file, file.with_name(f"{file.name}-journal")):
+    for part in (file, file.with_name(f"{file.name}-journal"), purge_marker(file)):
         part.unlink(missing_ok=True)
+
+
+def purge_marker(file: Path) -> Path:
+    """An empty file, which is as old as the index's last purge. Without it, a purge is due."""
+    return file.with_suffix(".purged")
 
 
 def is_empty(index: sqlite3.Connection) -> bool:
@@ -89,17 +97,10 @@ def catch_up(index: sqlite3.Connection, source: Source, backlog: Backlog, progre
 
 
 def _is_fit(file: Path) -> bool:
-    """A contentless table cannot drop a deleted message's words, so they go when a third are such."""
     if not file.exists():
         return False
     with closing(sqlite3.connect(file)) as index:
-        if index.execute("PRAGMA user_version").fetchone() != (FORMAT,):
-            return False
-        indexed, placed, unread = index.execute(
-            """SELECT (SELECT ifnull(max(id), 0) FROM messages), (SELECT count(*) FROM places),
-                      (SELECT count(*) FROM folders WHERE NOT whole)"""
-        ).fetchone()
-    return bool(unread or 3 * placed >= 2 * indexed)
+        return bool(index.execute("PRAGMA user_version").fetchone() == (FORMAT,))
 
 
 def _create(file: Path) -> None:

@@ -67,7 +67,7 @@ def _best_matches(index: sqlite3.Connection, query: Query, limit: int) -> dict[i
 
 def _is_everywhere(index: sqlite3.Connection, term: str) -> bool:
     """FTS5 gives no weight to a word that half of the messages have, but takes its time over each."""
-    select = "SELECT count(*) > max(?, (SELECT max(id) FROM messages) / 2) FROM words(?)"
+    select = "SELECT count(*) > max(?, (SELECT count(*) FROM messages) / 2) FROM words(?)"
     return bool(index.execute(select, (_MANY, expression([term]))).fetchone()[0])
 
 
@@ -82,7 +82,7 @@ def _phrase_scores(index: sqlite3.Connection, query: Query, messages: list[int])
 def _resemblance(index: sqlite3.Connection, pool: list[int], scores: dict[int, float]) -> list[float]:
     gists = [index.execute("SELECT gist FROM messages WHERE id = ?", (one,)).fetchone()[0] for one in pool]
     codes = json.dumps(sorted({code for gist in gists for code in feedback.codes(gist)}))
-    (total,) = index.execute("SELECT max(id) FROM messages").fetchone()
+    (total,) = index.execute("SELECT count(*) FROM messages").fetchone()
     spread = index.execute("SELECT code, messages FROM json_each(?) JOIN spread ON code = value", (codes,))
     rarity = {code: math.log((total + 1) / messages) for code, messages in spread}
     return feedback.resemblance(gists, [scores[message] for message in pool], rarity)

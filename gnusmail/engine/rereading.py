@@ -1,0 +1,89 @@
+"""Reads mail again that was described under another feature version, and then has the model rebuilt."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import cached_property
+
+from gnusmail.core.errors import ThrottledError
+from gnusmail.engine.features import Extractor
+from gnusmail.engine.reading import Reader
+from gnusmail.engine.relearning import ModelRebuild
+from gnusmail.engine.suggesting import outdate_suggestions
+from gnusmail.storage.state import State
+
+_BATCH = 100
+_SHORTEST_PAUSE = 600
+
+
+class Priority(Enum):
+    """Which outdated mail is meant, the most urgent first."""
+
+    ARRIVALS = auto()  # waiting mail that could be filed automatically
+    BACKLOG = auto()  # the other waiting mail
+    REST = auto()
+
+
+class Rereader:
+    """Each example records its version, so the work goes on after a restart from where it stopped."""
+
+    def __init__(
+        self, state: State, reader: Reader, extractor: Callable[[], Extractor], version: Callable[[], int]
+    ) -> None:
+        self._state = state
+        self._reader = reader
+        self._extractor = extractor
+        self._version = version
+        self._throttled_until = 0.0
+        self._rebuild: ModelRebuild | None = None
+        self._rebuild_began_at = 0  # the reader's count of messages described again
+
+    @cached_property
+    def _queues(self) -> dict[Priority, deque[int]]:
+        """Made once, since a message that turns up later is described afresh as it is found."""
+        queues: dict[Priority, deque[int]] = {priority: deque() for priority in Priority}
+        for number, waiting, arrived in self._state.examples.outdated(self._version()):
+            in_inbox = Priority.ARRIVALS if arrived else Priority.BACKLOG
+            queues[in_inbox if waiting else Priority.REST].append(number)
+        return queues
+
+    def read_next(self, priority: Priority) -> bool:
+        """Reads one batch. What the mailbox does not give is left until the next start."""
+        state, queue = self._state, self._queues[priority]
+        batch = [queue[place] for place in range(min(_BATCH, len(queue)))]
+        is_urgent = priority is Priority.ARRIVALS
+        if not batch or (not is_urgent and time.time() < self._throttled_until):
+            return False
+        try:
+            self._reader.read_again(self._still_outdated(batch))
+        except ThrottledError as error:
+            if is_urgent:
+                raise
+            self._throttled_until = max(error.until, time.time() + _SHORTEST_PAUSE)
+            return False
+        with state.db:
+            if is_urgent:
+                for number in self._still_outdated(batch):  # whatever might hold it back is unknown
+                    state.messages.update(number, arrived=None)
+            if priority is not Priority.REST and len(batch) == len(queue):
+                outdate_suggestions(state)
+        for _ in batch:
+            queue.popleft()
+        return True
+
+    def rebuild_next(self, on_installed: Callable[[], None]) -> bool:
+        """Does a little of the model's rebuilding, once nothing is left to read."""
+        if any(self._queues.values()) or not self._state.examples.has_replacements():
+            self._rebuild = None
+            return False
+        if not self._rebuild or self._rebuild_began_at != self._reader.described_again:
+            self._rebuild, self._rebuild_began_at = ModelRebuild(self._state), self._reader.described_again
+        if not self._rebuild.learn_next():
+            rebuild, self._rebuild = self._rebuild, None
+            rebuild.install(self._extractor)
+            on_installed()
+        return True
+
+    def _still_outdated(self, numbers: list[int]) -> list[int]:
+        return [number for number in numbers if self._state.examples.is_outdated(number, self._version())]

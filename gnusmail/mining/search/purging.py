@@ -1,0 +1,89 @@
+"""Takes mail that has gone, or is excluded, out of the search index's file."""
+
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gnusmail.core.errors import RefusedError
+from gnusmail.mining.search import feedback
+from gnusmail.mining.search.index import erase_index, find_backlog, purge_marker
+from gnusmail.mining.sources import Source
+from gnusmail.storage.home import make_private
+
+_UNPLACED = "SELECT id FROM messages WHERE id NOT IN (SELECT message FROM places)"
+_COLUMNS = ("subject", "people", "body")
+_PURGE_EVERY = 7 * 24 * 3600
+
+
+def purge_if_due(file: Path) -> None:
+    """Purges an index that has just caught up, if a week has passed or a folder has left it."""
+    marker = purge_marker(file)
+    if not marker.exists() or time.time() - marker.stat().st_mtime > _PURGE_EVERY:
+        purge_index(file)
+
+
+def purge_index(file: Path, source: Source | None = None) -> bool:
+    """Downloads nothing. With a source, it first finds what has gone. False if the index is in use."""
+    try:
+        with FileLock(file.with_suffix(".lock"), timeout=0, mode=0o600):
+            try:
+                with closing(sqlite3.connect(file)) as index:
+                    index.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+                    if source:
+                        with index:
+                            find_backlog(index, source)
+                    _drop_unplaced(index)
+                make_private(purge_marker(file)).touch()
+            except (sqlite3.DatabaseError, RefusedError):  # what cannot be cleaned goes whole
+                erase_index(file)
+    except Timeout:
+        return False
+    return True
+
+
+def _drop_unplaced(index: sqlite3.Connection) -> None:
+    gists = index.execute(f"SELECT gist FROM messages WHERE id IN ({_UNPLACED})").fetchall()
+    if not gists:
+        return
+    spread = Counter(code for (gist,) in gists for code in feedback.codes(gist))
+    with index:
+        index.execute("BEGIN")
+        _drop_words(index)
+        index.execute(f"DELETE FROM messages WHERE id IN ({_UNPLACED})")
+        index.executemany("UPDATE spread SET messages = messages - ?2 WHERE code = ?1", spread.items())
+        index.execute("DELETE FROM spread WHERE messages <= 0")
+    index.execute("VACUUM")
+
+
+def _drop_words(index: sqlite3.Connection) -> None:
+    """A contentless table forgets a row only if given its words again, so they are read back from it.
+
+    They are stems by then, and stemming a stem may change it. So for this one transaction the table is
+    declared with a tokenizer that leaves them as they are. SQLite 3.43 has `contentless_delete`, but only
+    for new tables, and many systems have an older one.
+    """
+    index.execute("CREATE VIRTUAL TABLE temp.instances USING fts5vocab(main, words, instance)")
+    texts = ", ".join(f"group_concat(iif(col = '{name}', term, NULL), ' ') AS {name}" for name in _COLUMNS)
+    index.execute(
+        f"""CREATE TEMP TABLE texts AS
+            SELECT doc, {texts} FROM instances WHERE doc IN ({_UNPLACED}) GROUP BY doc"""
+    )
+    (declaration,) = index.execute("SELECT sql FROM sqlite_schema WHERE name = 'words'").fetchone()
+    columns = ", ".join(_COLUMNS)
+    _declare(index, f"CREATE VIRTUAL TABLE words USING fts5({columns}, content='', tokenize=ascii)")
+    index.execute(
+        f"""INSERT INTO words (words, rowid, {columns})
+            SELECT 'delete', id, {columns} FROM ({_UNPLACED}) LEFT JOIN texts ON doc = id ORDER BY id"""
+    )
+    index.execute("INSERT INTO words (words) VALUES ('optimize')")  # until which a deletion is only noted
+    _declare(index, declaration)
+
+
+def _declare(index: sqlite3.Connection, declaration: str) -> None:
+    index.execute("PRAGMA writable_schema = ON")
+    index.execute("UPDATE sqlite_schema SET sql = ? WHERE name = 'words'", (declaration,))
+    index.execute("PRAGMA writable_schema = RESET")

@@ -1,0 +1,42 @@
+"""Messages that have left the watched folders, and the erasing of what could be read of them."""
+
+from collections.abc import Iterator
+
+from gnusmail.core.learner import Label
+from gnusmail.storage.database import Table
+
+ERASED_SUBJECT = "(no longer stored)"
+
+
+class Departures(Table):
+    """A trigger adds a message when its last copy goes, and another takes it out when a copy is found."""
+
+    def date_new(self, last_seen: float) -> None:
+        """`last_seen` is a time at which they had not yet gone."""
+        if self._db.execute("SELECT 1 FROM departures WHERE at IS NULL").fetchone():
+            self._db.execute("UPDATE departures SET at = ? WHERE at IS NULL", (last_seen,))
+
+    def before(self, moment: float, limit: int) -> list[int]:
+        query = "SELECT message FROM departures WHERE at <= ? LIMIT ?"
+        return [message for (message,) in self._db.execute(query, (moment, limit))]
+
+    def erase(self, message: int) -> None:
+        """Keeps its id, hashes, lessons and moves. If it comes back, it is outdated, and so read again."""
+        self._db.execute(
+            """UPDATE messages SET subject = ?, message_id = NULL, sender_name = '', sender_address = '',
+                                   mailing_list = '' WHERE number = ?""",
+            (ERASED_SUBJECT, message),
+        )
+        self._db.execute("UPDATE examples SET version = 0 WHERE message = ?", (message,))
+        self._db.execute("DELETE FROM departures WHERE message = ?", (message,))
+
+    def unerased(self, label: Label) -> Iterator[int]:
+        """The messages with this lesson that still have their text, newest first."""
+        rows = self._db.execute(
+            """SELECT message FROM lessons AS lesson WHERE label = ?
+               AND (EXISTS (SELECT 1 FROM copies WHERE message = lesson.message)
+                    OR EXISTS (SELECT 1 FROM departures WHERE message = lesson.message))
+               ORDER BY message DESC""",
+            (label,),
+        )
+        return (message for (message,) in rows.fetchall())

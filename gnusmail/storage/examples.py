@@ -1,0 +1,63 @@
+"""Each message's hashed features, and the feature version that made them."""
+
+from typing import NamedTuple
+
+from gnusmail.storage.database import Table
+
+
+class Outdated(NamedTuple):
+    """A message whose example is of another feature version."""
+
+    number: int
+    waiting: bool
+    arrived: float | None
+
+
+class Examples(Table):
+    """A message that was read again has two examples until the model has been rebuilt.
+
+    Lessons go on using the earlier one, so that unlearning takes back the features that were learned.
+    """
+
+    def put(self, message: int, packed: bytes, version: int) -> None:
+        self._db.execute(
+            """INSERT INTO examples (message, packed, version) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+               SET replacement = nullif(excluded.packed, packed), version = excluded.version""",
+            (message, packed, version),
+        )
+
+    def latest(self, message: int) -> tuple[int, float, bytes]:
+        """The arguments of `Example.unpack`, for a prediction."""
+        return self._get(message, "coalesce(replacement, packed)")
+
+    def learned(self, message: int) -> tuple[int, float, bytes]:
+        """The arguments of `Example.unpack`, for a lesson."""
+        return self._get(message, "packed")
+
+    def is_outdated(self, message: int, version: int) -> bool:
+        query = "SELECT 1 FROM examples WHERE message = ? AND version = ?"
+        return self._db.execute(query, (message, version)).fetchone() is None
+
+    def outdated(self, version: int) -> list[Outdated]:
+        """Those that are still in the mailbox, folder by folder and newest first."""
+        rows = self._db.execute(
+            """SELECT number, waiting, arrived FROM messages JOIN copies ON message = number
+               WHERE number IN (SELECT message FROM examples WHERE version < ?1 OR version > ?1)
+               GROUP BY number ORDER BY min(folder), received DESC""",
+            (version,),
+        )
+        return list(map(Outdated._make, rows))
+
+    def has_replacements(self) -> bool:
+        query = "SELECT 1 FROM examples WHERE replacement IS NOT NULL"
+        return self._db.execute(query).fetchone() is not None
+
+    def adopt_replacements(self) -> None:
+        self._db.execute(
+            "UPDATE examples SET packed = replacement, replacement = NULL WHERE replacement IS NOT NULL"
+        )
+
+    def _get(self, message: int, column: str) -> tuple[int, float, bytes]:
+        query = f"SELECT number, time, {column} FROM messages JOIN examples ON message = number"
+        number, time, packed = self._db.execute(f"{query} WHERE number = ?", (message,)).fetchone()
+        return number, time, packed
