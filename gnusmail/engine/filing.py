@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.engine.engine import Engine
@@ -107,6 +108,7 @@ def undo(engine: Engine, numbers: Sequence[int]) -> Refusals:
 
 def destination(engine: Engine, name: str) -> KnownFolder:
     present, offered = _present(engine), engine.state.folders.offered()
+    name = find_name(name, present) or name
     if name in offered:
         return offered[name]
     if name in present and present[name].role not in (Role.INBOX, Role.CONTAINER):
@@ -126,7 +128,7 @@ def destination(engine: Engine, name: str) -> KnownFolder:
 
 def _create(engine: Engine, name: str) -> None:
     present = _present(engine)
-    if name in present:
+    if find_name(name, present):
         return
     role = as_chosen(assign_roles([*present, name]), engine.account)[-1].role
     if not role.takes_mail:

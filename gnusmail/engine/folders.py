@@ -1,8 +1,10 @@
 """Follows the mailbox's folders as they come, go and are renamed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gnusmail.core.account import Account
+from gnusmail.core.folder_spelling import find_name
+from gnusmail.core.folder_spelling import is_within as is_within  # noqa: PLC0414
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
@@ -25,16 +27,18 @@ def as_chosen(folders: Iterable[Folder], account: Account) -> list[Folder]:
     return [Folder(folder.name, role(folder)) for folder in folders]
 
 
-def is_within(name: str, parent: str) -> bool:
-    return f"{name}/".startswith(f"{parent}/")
-
-
-def follow_folders(state: State, listed: Iterable[Folder]) -> None:
+def follow_folders(state: State, listed: Sequence[Folder]) -> None:
     """A folder that has gone keeps its label and its lessons, in case it turns up under another name."""
     known = sorted(state.folders.all().values(), key=lambda folder: (folder.present, folder.learned))
     by_name = {folder.name: folder for folder in known}
+    unlisted = {folder.name for folder in known if folder.present} - {folder.name for folder in listed}
     for folder in listed:
         old = by_name.pop(folder.name, None)
+        if not (old and old.present) and (former := find_name(folder.name, unlisted)):  # only respelled
+            unlisted.remove(former)
+            old = by_name.pop(former)
+            state.folders.update(old.label, name=folder.name, name_terms=None)
+            _revise(state)
         if old is None:
             state.folders.add(folder)
         elif not old.present or old.role != folder.role:

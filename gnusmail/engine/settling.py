@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping
 
+from gnusmail.core.hold import Hold
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.core.outcome import Outcome
@@ -89,6 +90,8 @@ class _Settler:
             new = {UNFILED} if kept or recalled or due <= self._now else set()
         else:  # deleted or archived, which erases nothing
             new = old or ({UNFILED} if message.inboxed and not silent else set())
+        if message.hold == Hold.PLACEHOLDER and not kept:  # it cannot be filed, and gives way to the real one
+            new = new - {UNFILED}
         teach(state, message.number, old, new)
 
         # A second delivery of the same message waits for its own turn; a copy that the user left does not.

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
+from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Prediction
 from gnusmail.core.rule import Rule
 from gnusmail.engine.failures import is_confined, record_failure
@@ -32,7 +33,7 @@ class Rules:
 def verdict(prediction: Prediction, rule: Rule | None, offered: dict[str, KnownFolder]) -> Verdict:
     """A rule wins. If its folder is missing, the message stays rather than go where the learner thinks."""
     if rule:
-        folder = offered.get(rule.folder or "")
+        folder = offered.get(find_name(rule.folder or "", offered) or "")
         return Verdict(folder.label if folder else None, True, prediction)
     return Verdict(prediction.ranking[0][0] if prediction.ranking else None, False, prediction)
 

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gnusmail.core.folder_spelling import SEPARATORS
 from gnusmail.core.mailbox import Role
 from gnusmail.mail.maildir.offlineimap import Offlineimap
 from gnusmail.mail.maildir.synchronisers import Synchroniser
 from gnusmail.mail.roles import assign_roles
 
-_UNDER_A_ROOT_FOLDER = re.compile(r"(?:INBOX|\[Gmail\]|\[Google Mail\])([._:|+^~])\w")
+_UNDER_A_ROOT_FOLDER = re.compile(rf"(?:INBOX|\[Gmail\]|\[Google Mail\])([{SEPARATORS}])\w")
 _NOT_A_LEVEL = re.compile(r"\d.*|\s.*|(.*\.)?([a-z]{2,3}|info)")  # as in v1.2, St. John and example.com
 
 

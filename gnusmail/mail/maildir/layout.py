@@ -57,7 +57,8 @@ class Layout:
                 levels[0] = ""
             return None if "." in name else root / f".{'.'.join(levels)}"
         if separator := self._flattening.separator:
-            return None if separator in name else root / separator.join(levels)
+            flat = separator.join(levels)
+            return root / flat if all(flat.split(separator)) else None
         if levels[0] == INBOX and not at_root:
             levels[0] = self.folders[INBOX].name
         if any(parts[-1].startswith(".") for parts in others):
