@@ -9,6 +9,7 @@ from gnusmail.cli.output import print_json, print_table, progress, say, warn
 from gnusmail.cli.phrases import BoundWords, bound_words
 from gnusmail.cli.reading import check_options
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.folder_spelling import find_name
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings, nearest
 
@@ -100,8 +101,8 @@ def _with_phrases(found: ByFolder, bound: BoundWords) -> ByFolder:
 
 
 def _only(folder: str, found: ByFolder) -> ByFolder:
-    if folder in found:
-        return {folder: found[folder]}
+    if exact := find_name(folder, found):
+        return {exact: found[exact]}
     if alike := {name: words for name, words in found.items() if _loosely(name) == _loosely(folder)}:
         return alike
     remedy = nearest(folder, found) if found else "Keywords come from mail that has been filed and read."

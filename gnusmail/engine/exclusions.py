@@ -11,8 +11,9 @@ from pathlib import Path
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import RefusedError
+from gnusmail.core.folder_spelling import is_within
 from gnusmail.core.mailbox import Changes, Folder, Role
-from gnusmail.engine.folders import as_chosen, is_within
+from gnusmail.engine.folders import as_chosen
 from gnusmail.mining.sources import Source
 from gnusmail.storage.home import replace_text
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from gnusmail.core.errors import GnusmailError, UnreachableError
+from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.mailbox import INBOX
 from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address
@@ -76,7 +77,8 @@ class Operations:
         if settings or folder:
             with suppress(GnusmailError):  # the received times will tell old mail from new, only less exactly
                 self._engine.catch_up()
-        chosen = self._state.folders.offered().get(folder) if folder else None
+        offered = self._state.folders.offered()
+        chosen = offered.get(find_name(folder, offered) or "") if folder else None
         if folder and not chosen:
             raise GnusmailError(f'There is no folder "{folder}" to file to.', "See them: gnusmail folders")
         with self._state.db:
