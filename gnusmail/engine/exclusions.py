@@ -75,6 +75,8 @@ class Exclusions:
         saved = self._load()
         names = [name for name, role in listed if role not in (Role.INBOX, Role.CONTAINER)]
         self._folders = {name: old for name, old in self._folders.items() if self._still_holds(name, old)}
+        others = {name for name, _ in listed}.difference(names)
+        self._names = [name for name in self._names if name not in others]
         self._track(self._names)
         lost = self._update_signatures(mailbox, names)
         unlisted = self._follow_renames(mailbox, names, lost) if lost else []

@@ -106,3 +106,13 @@ def test_a_correction_takes_the_mistaken_lessons_back(name):
         learner.unlearn(*lesson)
     assert learner.predict(message_on(9, key=999)).ranking[0][0] != 9
     assert accuracy(learner, LATER) > 0.9
+
+
+def test_a_message_kept_in_two_folders_is_unlearned_from_both(name):
+    twice = [(message_on(9, key), label) for key in range(500, 510) for label in (8, 9)]
+    if isinstance(learner := new(name), ReplayOnly):
+        return
+    teach(learner, [*twice, *LESSONS]).restore(saved(learner.dump()))
+    for lesson in twice:
+        learner.unlearn(*lesson)
+    assert learner.predict(message_on(9, key=999)).ranking[0][0] not in (8, 9)
