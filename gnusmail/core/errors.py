@@ -33,12 +33,16 @@ class ThrottledError(UnreachableError):
         self.until = until  # seconds since 1970
 
 
+class PostponedError(ThrottledError):
+    """Bulk downloads must wait, while new mail and moves go on."""
+
+
+class BusyError(UnreachableError):
+    """The mailbox answered that it cannot do this just now. For one message or folder, that may last."""
+
+
 class RefusedError(GnusmailError):
     """The mailbox answered, and would not do it."""
-
-
-class MiscountError(RefusedError):
-    """The mailbox counts more messages in a folder than it will list."""
 
 
 class FolderGoneError(RefusedError):

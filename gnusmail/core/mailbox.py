@@ -53,6 +53,7 @@ class Changes:
     renumbered: bool = False  # keys from before may now name other messages
     identities: Mapping[str, str] = field(default_factory=dict)  # the server's own, for the keys in flags
     predating: int = 0  # how many of the first keys were in the folder at the stamp given, in view or not
+    unlisted: int = 0  # how many messages the mailbox counts in the folder, but would not list
     checksums: Sequence[int] = ()  # of the newest few's sizes and times, where a rename may change the keys
 
 
@@ -86,8 +87,11 @@ class Mailbox(Protocol):
 
     def changes(self, folder: str, since: str | None) -> Changes: ...
 
-    def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
-        """Leaves out the messages that have gone, or cannot be read just now. The caller may stop early."""
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
+        """Leaves out the messages that have gone, or cannot be read just now. The caller may stop early.
+
+        A `bulk` download can wait, and raises `PostponedError` if the provider's limits need it to.
+        """
 
     def why_unreadable(self, folder: str, key: str) -> GnusmailError | None:
         """Why `fetch` leaves this message out, if the mailbox can tell."""

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gnusmail.core.errors import GnusmailError, MiscountError, RefusedError
+from gnusmail.core.errors import GnusmailError, RefusedError
 from gnusmail.storage.failures import WHOLE_FOLDER
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
@@ -18,14 +18,16 @@ def is_confined(error: Exception) -> bool:
     return isinstance(error, RefusedError) or not isinstance(error, GnusmailError | sqlite3.Error)
 
 
-def record_failure(state: State, folder: KnownFolder, key: str, error: Exception) -> None:
+def record_failure(
+    state: State, folder: KnownFolder, key: str, error: Exception, *, miscounted: bool = False
+) -> None:
     """Only the kind of an unforeseen error is kept, since its text may quote mail."""
     cause = (
         error.cause
         if isinstance(error, GnusmailError)
         else f"gnusmail met a fault of its own ({type(error).__name__})."
     )
-    if state.failures.add(folder.label, key, cause, miscounted=isinstance(error, MiscountError)):
+    if state.failures.add(folder.label, key, cause, miscounted=miscounted):
         level = logging.WARNING if key == WHOLE_FOLDER else logging.INFO
         log.log(level, 'Passing over %s"%s" for now. %s', key and f"message {key} in ", folder.name, cause)
 

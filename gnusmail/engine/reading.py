@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice, takewhile
 
-from gnusmail.core.errors import GnusmailError, RefusedError
+from gnusmail.core.errors import BusyError, GnusmailError, RefusedError
 from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Role
@@ -50,7 +50,7 @@ def _passing_over_failure() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if not is_confined(error):
+        if not (is_confined(error) or isinstance(error, BusyError)):
             raise
         log.info("Some mail could not be read again (%s), and keeps its features.", type(error).__name__)
 
@@ -83,7 +83,7 @@ class Reader:
             raise interruption
         return True
 
-    def read_again(self, numbers: Iterable[int]) -> None:
+    def read_again(self, numbers: Iterable[int], *, bulk: bool) -> None:
         """Describes known messages afresh. It passes over those that cannot be read."""
         by_folder: defaultdict[Label, dict[str, int]] = defaultdict(dict)
         for number in numbers:
@@ -92,7 +92,7 @@ class Reader:
         for label, by_key in by_folder.items():
             folder = self._state.folders.get(label)
             with self._state.db, _passing_over_failure():
-                for fetched in self._mailbox.fetch(folder.name, list(by_key)):
+                for fetched in self._mailbox.fetch(folder.name, list(by_key), bulk=bulk):
                     with _passing_over_failure(), savepoint(self._state.db):
                         self._take_again(folder, fetched, by_key[fetched.key])
 
@@ -112,11 +112,14 @@ class Reader:
         missing = dict.fromkeys(keys)
         failure: Exception = RefusedError("The mailbox did not give its text.", "")
         try:
-            downloads = iter(self._mailbox.fetch(folder.name, keys))
+            downloads = iter(self._mailbox.fetch(folder.name, keys, bulk=urgency >= Urgency.HISTORY))
             while some := list(islice(downloads, BATCH)):
                 self._store(folder, some, urgency, without)
                 for fetched in some:
                     missing.pop(fetched.key, None)
+        except BusyError as error:  # so none was given
+            self._mailbox.folders()  # fails too if the trouble is the whole mailbox's
+            failure = error
         except GnusmailError as error:
             if not is_confined(error) or folder.role is Role.INBOX:
                 return error

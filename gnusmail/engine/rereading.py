@@ -56,7 +56,7 @@ class Rereader:
         if not batch or (not is_urgent and time.time() < self._throttled_until):
             return False
         try:
-            self._reader.read_again(self._still_outdated(batch))
+            self._reader.read_again(self._still_outdated(batch), bulk=not is_urgent)
         except ThrottledError as error:
             if is_urgent:
                 raise

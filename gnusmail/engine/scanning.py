@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import repeat, takewhile
 
-from gnusmail.core.errors import FolderGoneError, UnreachableError
+from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError
+from gnusmail.core.figures import count
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Changes, Flag, Mailbox, Role
 from gnusmail.engine.exclusions import Exclusions
@@ -46,6 +47,7 @@ class Scanner:
         stamps = {name: folder.stamp for name, folder in watched.items() if folder.label not in failed}
         due = {watched[name].label for name in self._mailbox.changed(stamps)}
         due |= {label for label, retry_at in failed.items() if retry_at <= retry_by}
+        due |= self._state.failures.miscounted_folders(retry_by)
         # A folder's counts do not show that a message was flagged as deleted, which may be all a move did.
         due |= {label for move in self._state.journal.open() for label in (move.source, move.target)}
         inbox_first = sorted(watched.values(), key=lambda folder: folder.role is not Role.INBOX)
@@ -68,7 +70,14 @@ class Scanner:
         else:
             with self._state.db:
                 self._record(folder, changes)
-                self._state.failures.clear_folder(folder.label)
+                if changes.unlisted:
+                    shortfall = RefusedError(
+                        f"The server will not list {count(changes.unlisted, 'message')} of those it counts.",
+                        "",
+                    )
+                    record_failure(self._state, folder, WHOLE_FOLDER, shortfall, miscounted=True)
+                else:
+                    self._state.failures.clear_folder(folder.label)
         self._queue.popleft()
         return True
 

@@ -26,8 +26,9 @@ def open_mailbox(account: Account, secret: str | None = None, *, account_dir: Pa
         return MaildirMailbox(expand_path(account.maildir))
 
     from gnusmail.mail.imap.mailbox import ImapMailbox
+    from gnusmail.mail.imap.throttle import Throttle
     from gnusmail.mail.signin.backoff import SignInBackoff
     from gnusmail.mail.signin.credentials import Credentials
 
     backoff = SignInBackoff(account_dir) if account_dir else None
-    return ImapMailbox(account, Credentials(account, secret, backoff))
+    return ImapMailbox(account, Credentials(account, secret, backoff), Throttle(account_dir))

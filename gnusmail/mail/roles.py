@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from gnusmail.core.mailbox import INBOX, Folder, Role
+from gnusmail.mail.provider_folders import provider_roles
 
-# RFC 6154, RFC 8457, RFC 5258, and the names in Gmail's older XLIST.
+# RFC 6154, RFC 8457, RFC 5258, the names in Gmail's older XLIST, and Fastmail's.
 _ATTRIBUTES = {
     r"\trash": Role.TRASH,
     r"\junk": Role.JUNK,
@@ -20,6 +21,9 @@ _ATTRIBUTES = {
     r"\flagged": Role.VIEW,
     r"\starred": Role.VIEW,
     r"\important": Role.VIEW,
+    r"\snoozed": Role.VIEW,
+    r"\scheduled": Role.VIEW,
+    r"\memos": Role.NOT_MAIL,
     r"\archive": Role.ARCHIVE,
 }
 
@@ -83,12 +87,7 @@ def role_by_attributes(attributes: Iterable[str]) -> Role | None:
 def assign_roles(names: Iterable[str], declared: Mapping[str, Role] | None = None) -> list[Folder]:
     """Gives each of a mailbox's folders its role. `declared` holds those that the server has stated."""
     names = list(names)
-    tops = {name.partition("/")[0] for name in names}
-    known = dict(declared or {})
-    if {"Folders", "Labels"} <= tops:  # Proton Bridge
-        known |= {"Folders": Role.CONTAINER, "Labels": Role.VIEW}
-    if {"Calendar", "Journal"} <= tops:  # Exchange; anywhere else, a journal is a topic
-        known["Journal"] = Role.NOT_MAIL
+    known = dict(declared or {}) | provider_roles({name.partition("/")[0] for name in names})
     return [Folder(name, _role(name, known)) for name in names]
 
 

@@ -38,8 +38,8 @@ class ExcludingSource:
         keys = [key for key in changes.keys if identities.get(key) not in self._hidden]
         return replace(changes, stamp=f"{changes.stamp}{_SEPARATOR}{self._checksum}", keys=keys)
 
-    def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
-        return self._mailbox.fetch(folder, keys)
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
+        return self._mailbox.fetch(folder, keys, bulk=bulk)
 
     def close(self) -> None:
         self._mailbox.close()

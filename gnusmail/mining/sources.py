@@ -1,12 +1,15 @@
 """Reads an account and a mailbox on disk in one way, which cannot change either."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from gnusmail.core import Message
+from gnusmail.core.errors import BusyError, FolderGoneError, RefusedError
 from gnusmail.core.mailbox import Changes, Fetched, Flag, Folder, Role
 from gnusmail.mail.archives import Archive, ArchivedFolder, Stored, find_archives
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
@@ -15,6 +18,8 @@ from gnusmail.mail.parsing import fingerprint, parse
 Progress = Callable[[int, int], None]  # done, total
 
 _CLOCK_STEP = 2  # seconds within which a second change may leave a file's time as it was
+
+log = logging.getLogger(__name__)
 
 
 class Source(Protocol):
@@ -29,7 +34,7 @@ class Source(Protocol):
 
     def changes(self, folder: str, since: str | None) -> Changes: ...
 
-    def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]: ...
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]: ...
 
     def close(self) -> None: ...
 
@@ -41,18 +46,33 @@ class Letter(NamedTuple):
     folder: str
 
 
+@contextmanager
+def passing_over(folder: str) -> Iterator[None]:
+    """Lets the other folders be read when the mailbox refuses this one."""
+    try:
+        yield
+    except FolderGoneError:
+        pass
+    except (RefusedError, BusyError) as error:
+        log.warning('Passing over mail in "%s". %s', folder, error.cause)
+
+
 def read_newest(source: Source, folders: Sequence[str], limit: int, progress: Progress) -> list[Letter]:
     """Up to `limit` messages. The largest folders give way first, and lose their oldest."""
-    keys = {folder: source.changes(folder, None).keys for folder in folders}
+    keys = {}
+    for folder in folders:
+        with passing_over(folder):
+            keys[folder] = source.changes(folder, None).keys
     for done, folder in enumerate(sorted(keys, key=lambda folder: len(keys[folder]))):
         keys[folder] = keys[folder][-max(1, limit // (len(keys) - done)) :]
         limit -= len(keys[folder])
     total = sum(map(len, keys.values()))
     letters: list[Letter] = []
     for folder, wanted in keys.items():
-        for fetched in source.fetch(folder, wanted):
-            letters.append(Letter(*parse(fetched.raw, fetched.size), fingerprint(fetched.raw), folder))
-            progress(len(letters), total)
+        with passing_over(folder):
+            for fetched in source.fetch(folder, wanted, bulk=True):
+                letters.append(Letter(*parse(fetched.raw, fetched.size), fingerprint(fetched.raw), folder))
+                progress(len(letters), total)
     return letters
 
 
@@ -89,7 +109,7 @@ class ArchiveSource:
         self._listed[folder] = {f"{stored.file!a} {stored.size}": stored for stored in messages}
         return Changes(stamp, list(self._listed[folder]), {}, renumbered=archived.path.is_file())
 
-    def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
         for key in keys:
             stored = self._listed[folder][key]
             yield Fetched(key, stored.raw, stored.size, 0, Flag(0))

@@ -10,6 +10,7 @@ Name = Literal[
     "error",  # why the last catch-up failed
     "refusal",  # why the last automatic move was not made
     "notice",  # something that happened to the state, for `status`
+    "postponed",  # why older mail is not being read just now
     "switch",  # automatic filing for the whole account
     "checkpoint",  # its format, and the shapes of its arrays
     "revision",  # rises with whatever may change a prediction

@@ -10,6 +10,7 @@ WHOLE_FOLDER = ""  # in place of a message's key
 
 # After the first failure, the second and so on. Most first ones are only a message that has just gone.
 _RETRY_SECONDS = (0, 60, 300, 1800, 3600)
+_FEW = 50
 
 
 class Failure(TypedDict):
@@ -49,8 +50,14 @@ class Failures(Table):
         )
 
     def folders(self) -> dict[Label, float]:
-        """When to try each folder that could not be listed."""
-        return dict(self._db.execute("SELECT folder, retry_at FROM failures WHERE key = ?", (WHOLE_FOLDER,)))
+        """When to try each folder that could not be listed at all."""
+        query = "SELECT folder, retry_at FROM failures WHERE key = ? AND NOT miscounted"
+        return dict(self._db.execute(query, (WHOLE_FOLDER,)))
+
+    def miscounted_folders(self, due_by: float) -> set[Label]:
+        """Those that were listed only in part, and whose retry is due."""
+        query = "SELECT folder FROM failures WHERE miscounted AND retry_at <= ?"
+        return {label for (label,) in self._db.execute(query, (due_by,))}
 
     def requeue_messages(self, due_by: float) -> None:
         """Has the messages whose retry is due read or predicted again."""
@@ -78,6 +85,6 @@ class Failures(Table):
         ]
 
     def leave_a_gap(self, messages_read: int) -> bool:
-        """Whether a folder lists less than its own count, or more mail has failed than was read."""
+        """Whether a folder lists less than its own count, or more than a little mail has failed."""
         query = "SELECT total(miscounted) OR count(urgency) > ? FROM failures"
-        return bool(self._db.execute(query, (messages_read,)).fetchone()[0])
+        return bool(self._db.execute(query, (min(messages_read, _FEW),)).fetchone()[0])

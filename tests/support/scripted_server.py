@@ -48,9 +48,10 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
     permanent_flags = r"\Seen \Answered \Flagged \Deleted"
     starttls = False
     secret = "secret"
+    success = "OK Success"
 
     def __init__(self, scratch):
-        super().__init__(("127.0.0.1", 0), _Session)
+        super().__init__(("127.0.0.1", 0), Session)
         make_certificate(scratch)
         self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         self.tls.load_cert_chain(scratch / "cert.pem", scratch / "key.pem")
@@ -117,12 +118,17 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
     def check_size(self, messages):
         """May refuse a command that covers too many messages."""
 
+    def size(self, message):
+        return len(message.raw)
+
     def text(self, message, section):
         """None leaves the text out of the reply."""
         return message.raw.partition(b"\r\n\r\n")[0] + b"\r\n\r\n" if section else message.raw
 
 
-class _Session(socketserver.BaseRequestHandler):
+class Session(socketserver.BaseRequestHandler):
+    """One client's connection."""
+
     selected = None
     is_idling = False
 
@@ -153,7 +159,7 @@ class _Session(socketserver.BaseRequestHandler):
             ):
                 raise RefusalError("BAD Unknown command")
             getattr(self, f"on_{name.lower()}", lambda _: None)(arguments)
-            self.say(f"{tag} OK Success")
+            self.say(f"{tag} {self.server.success}")
         except RefusalError as refusal:
             self.say(f"{tag} {refusal}")
         if name == "STARTTLS":
@@ -232,7 +238,7 @@ class _Session(socketserver.BaseRequestHandler):
                 "UID": uid,
                 "X-GM-MSGID": message.identity,
                 "FLAGS": f"({' '.join(message.flags)})",
-                "RFC822.SIZE": len(message.raw),
+                "RFC822.SIZE": self.server.size(message),
                 "INTERNALDATE": time.strftime('"%d-%b-%Y %H:%M:%S +0000"', time.gmtime(message.received)),
             }
             asked = " ".join(f"{name} {value}" for name, value in items.items() if name in arguments)

@@ -2,10 +2,12 @@
 
 import json
 import zlib
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gnusmail.core.mailbox import Changes, Flag
+from gnusmail.mail.imap.connection import CommandBusyError, CommandError
 from gnusmail.mail.imap.folders import Status
 from gnusmail.mail.imap.open_folder import Items, OpenFolder, flags_of, identity_of, received_time
 
@@ -58,11 +60,14 @@ def read_changes(folder: OpenFolder, status: Status, since: Stamp | None) -> Cha
     # CONDSTORE can tell what has changed only if the server's history reaches back to the stamp.
     has_history = since and not renumbered and 0 < since.status.highestmodseq <= status.highestmodseq
     known = since.status if since and has_history else None
-    marks = None if known else _Marks.search(folder)
-    uids = folder.search("UNDELETED")
+    uids, unlisted = folder.list_messages()
     keys = {uid: folder.key(uid) for uid in uids}
 
-    fetched = _fetch_flags(folder, uids, known) if known or folder.identity_item else {}
+    try:
+        fetched = _fetch_flags(folder, uids, known) if known or folder.identity_item else {}
+    except (CommandError, CommandBusyError):  # perhaps for one message's sake, so the flags are searched for
+        fetched, known = {}, None
+    marks = None if known else _Marks.search(folder)
     if marks:
         flags = {key: marks.flags(uid) for uid, key in keys.items()}
     else:
@@ -71,16 +76,32 @@ def read_changes(folder: OpenFolder, status: Status, since: Stamp | None) -> Cha
         keys[uid]: own for uid, items in fetched.items() if uid in keys and (own := identity_of(items))
     }
 
-    stamp = Stamp(status, marks.checksum() if marks else 0, _witness(folder, uids[-_WITNESSES:]))
-    return Changes(str(stamp), list(keys.values()), flags, renumbered, identities)
+    # Exchange, and the gateways to it, estimate a size until the message is fetched. They offer neither.
+    has_exact_sizes = bool({"CONDSTORE", "SORT"} & folder.connection.capabilities)
+    witnesses = {
+        uid: with_size if has_exact_sizes else without_size
+        for uid, (with_size, without_size) in _checksums(folder, uids[-_WITNESSES:]).items()
+    }
+    stamp = Stamp(status, marks.checksum() if marks else 0, witnesses)
+    predating = bisect_left(uids, since.status.uidnext) if since and not renumbered else 0
+    return Changes(
+        str(stamp),
+        list(keys.values()),
+        flags,
+        renumbered,
+        identities,
+        predating=predating,
+        unlisted=unlisted,
+        checksums=list(witnesses.values()),
+    )
 
 
 def is_renumbered(folder: OpenFolder, since: Stamp) -> bool:
     """A restored backup hands out old UIDs again, and may well keep the UIDVALIDITY."""
     if since.status.uidvalidity != folder.validity:
         return True
-    now = _witness(folder, list(since.witnesses))
-    return any(checksum != since.witnesses[uid] for uid, checksum in now.items())
+    now = _checksums(folder, list(since.witnesses))
+    return any(since.witnesses[uid] not in checksums for uid, checksums in now.items())
 
 
 def have_flags_changed(folder: OpenFolder, since: Stamp) -> bool:
@@ -99,9 +120,13 @@ def _fetch_flags(folder: OpenFolder, uids: Sequence[int], known: Status | None) 
     return fetched | folder.fetch_available(unreported, items)
 
 
-def _witness(folder: OpenFolder, uids: Sequence[int]) -> dict[int, int]:
+def _checksums(folder: OpenFolder, uids: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """For each message, one of its size and time of arrival, and one of that time alone."""
     return {
-        uid: zlib.crc32(f"{items.get(b'RFC822.SIZE')} {received_time(items)}".encode())
+        uid: (
+            zlib.crc32(f"{items.get(b'RFC822.SIZE')} {received_time(items)}".encode()),
+            zlib.crc32(f"{received_time(items)}".encode()),
+        )
         for uid, items in folder.fetch_available(uids, "RFC822.SIZE INTERNALDATE").items()
         if b"INTERNALDATE" in items
     }

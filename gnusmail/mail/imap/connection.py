@@ -10,21 +10,23 @@ from typing import Any
 from imapclient import IMAPClient, SocketTimeout, exceptions
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import GnusmailError, RefusedError, UnreachableError
+from gnusmail.core.errors import BusyError, GnusmailError, RefusedError, UnreachableError
 from gnusmail.core.plain import plain
+from gnusmail.mail.imap.authentication import authenticate
 from gnusmail.mail.imap.endpoint import Endpoint
+from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
 
+GMAIL = "X-GM-EXT-1"
 CONNECT_SECONDS = 15.0
 REPLY_SECONDS = 60.0
 _PIPELINE_DEPTH = 50
-# Refusals that a new connection may not meet: RFC 5530's codes, then Gmail's and Microsoft's own words.
+_STORING = {"COPY", "MOVE", "CREATE", "STORE"}
 # A server may echo what it refused, which was sent in base64.
 _ENCODED = re.compile(r"(?<![\w/.-])(?=[\w+/]*[A-Z])(?=[\w+/]*[a-z\d])[A-Za-z\d+/]{16,}=*")
-_TEMPORARY = re.compile(
-    r"\[(UNAVAILABLE|INUSE|THROTTLED)\]|too many simultaneous|AccessTokenExpired|but not connected",
-    re.IGNORECASE,
-)
+_BUSY = re.compile(r"\[(UNAVAILABLE|INUSE)\]", re.IGNORECASE)  # RFC 5530
+# Refusals that a new connection may not meet, in Gmail's and Microsoft's own words.
+_SESSION_OVER = re.compile(r"too many simultaneous|AccessTokenExpired", re.IGNORECASE)
 
 Replies = dict[str, list[Any]]  # untagged replies by name, in imaplib's form
 
@@ -44,6 +46,18 @@ class CommandError(RefusedError):
         self.replies = replies
 
 
+class CommandBusyError(BusyError):
+    """The server answered that it cannot do that just now, which may be the lasting answer for a message."""
+
+    def __init__(self, cause: str, replies: Replies) -> None:
+        super().__init__(cause, "Try again later.")
+        self.replies = replies
+
+
+class HangUpError(UnreachableError):
+    """The connection broke, went silent, or carried what is not IMAP."""
+
+
 class DamagedMailError(GnusmailError):
     """Dovecot hangs up when it cannot read a message."""
 
@@ -53,10 +67,12 @@ class Connection:
     ranges, LIST-STATUS or pipelining, and misreads folders called NIL or 007.
     """
 
-    def __init__(self, account: Account) -> None:
+    def __init__(self, account: Account, throttle: Throttle) -> None:
+        self._account = account
+        self.throttle = throttle
         self._endpoint = endpoint = Endpoint.of(account)
         self._context = endpoint.tls_context()
-        with endpoint.connecting():
+        with endpoint.connecting(), self._obeying_greeting():
             self._client = IMAPClient(
                 endpoint.host,
                 endpoint.port,
@@ -69,6 +85,11 @@ class Connection:
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._selected: tuple[bytes, Replies] = b"", {}  # named only if it is read-only
         self.capabilities: frozenset[str] = frozenset()
+        self.can_search = True  # until SEARCH is seen to miss messages
+
+    @property
+    def host(self) -> str:
+        return self._endpoint.host
 
     @property
     def socket(self) -> socket.socket:
@@ -81,15 +102,13 @@ class Connection:
                 self._client.starttls(self._context)
         with self.translating_failures():
             try:
-                self._authenticate(credentials, secret)
+                authenticate(self._client, credentials, secret)
             except exceptions.LoginError as error:
                 if isinstance(error.__context__, IMAPClient.AbortError):
                     raise error.__context__ from None
                 said = _ENCODED.sub("…", str(error).replace(secret, "…"))
                 reason = _one_line(said.removeprefix("b'").removesuffix("'"))
-                raise (
-                    self._busy(reason) if _TEMPORARY.search(reason) else credentials.refused(reason)
-                ) from None
+                raise self._temporary(reason, {}) or credentials.refused(reason) from None
         offered = self.command("CAPABILITY").get("CAPABILITY", [])
         self.capabilities = frozenset(b" ".join(offered).decode(errors="replace").upper().split())
         with suppress(CommandError):
@@ -101,7 +120,9 @@ class Connection:
     def command(self, name: str, *arguments: str | bytes) -> Replies:
         with self.translating_failures():
             self._imap.untagged_responses = {}
-            return self._replies(*self._imap._simple_command(name, *arguments))
+            verb = arguments[0] if name == "UID" else name
+            status, texts = self._imap._simple_command(name, *arguments)
+            return self._replies(status, texts, was_storing=verb in _STORING)
 
     def pipeline(self, name: str, argument_lists: Sequence[Sequence[str | bytes]]) -> Replies:
         """Many commands in few round trips. Those that are refused leave no reply."""
@@ -110,8 +131,12 @@ class Connection:
             for start in range(0, len(argument_lists), _PIPELINE_DEPTH):
                 batch = argument_lists[start : start + _PIPELINE_DEPTH]
                 for tag in [self._imap._command(name, *arguments) for arguments in batch]:
-                    self._imap._command_complete(name, tag)
-            return self._replies("OK", [])
+                    status, texts = self._imap._get_tagged_response(tag)
+                    if status != "OK":
+                        error = self._refusal(texts[-1].decode(errors="replace"), {})
+                        if not isinstance(error, CommandError | CommandBusyError):
+                            raise error
+            return self._replies("OK", [b""])
 
     def select(self, folder: bytes, access: Access = Access.READ) -> Replies:
         is_open = self._imap.state == "SELECTED" and self._selected[0] == folder
@@ -139,6 +164,7 @@ class Connection:
             socket.socket.shutdown(self.socket, socket.SHUT_RDWR)
 
     def close(self) -> None:
+        self.throttle.flush()
         with suppress(OSError):
             self._client.shutdown()
 
@@ -150,41 +176,64 @@ class Connection:
         except IMAPClient.ReadOnlyError:
             raise CommandError("the folder is read-only", {}) from None
         except (OSError, ValueError, IMAPClient.AbortError, exceptions.ProtocolError) as error:
+            for farewell in self._imap.untagged_responses.pop("BYE", []):
+                self.throttle.obey(repr(farewell))
             if "FETCH failed" in str(error):
                 raise DamagedMailError(
                     f"{self._endpoint} cannot read some of your mail.", "Tell whoever runs the server."
                 ) from None
             event = "went silent" if isinstance(error, TimeoutError) else "broke"
-            raise UnreachableError(
+            raise HangUpError(
                 f"The connection to {self._endpoint} {event}.", "Check the network, and try again."
             ) from None
         except IMAPClient.Error as error:
             raise self._refusal(str(error), {}) from None
 
-    def _authenticate(self, credentials: Credentials, secret: str) -> None:
-        if credentials.uses_token:
-            # A refusal comes as a second challenge, which wants an empty answer.
-            answers = iter([f"user={credentials.user}\1auth=Bearer {secret}\1\1"])
-            self._client.sasl_login("XOAUTH2", lambda _: next(answers, ""))
-        elif self._client.has_capability("AUTH=PLAIN"):
-            self._client.plain_login(credentials.user, secret)
-        else:
-            self._imap._encoding = "utf-8"
-            self._client.login(quote(credentials.user.encode()).decode(), secret)
+    @contextmanager
+    def _obeying_greeting(self) -> Iterator[None]:
+        try:
+            yield
+        except IMAPClient.Error as error:
+            self.throttle.obey(str(error))
+            raise
 
-    def _replies(self, status: str, texts: list[bytes]) -> Replies:
+    def _replies(self, status: str, texts: list[bytes], *, was_storing: bool = False) -> Replies:
         replies: Replies = self._imap.untagged_responses
         self._imap.untagged_responses = {}
-        if status == "OK":
-            return replies
-        raise self._refusal(texts[-1].decode(errors="replace"), replies)
+        if GMAIL in self.capabilities:
+            self.throttle.count(_length(replies))
+        if status != "OK":
+            raise self._refusal(texts[-1].decode(errors="replace"), replies, was_storing=was_storing)
+        # Gmail may warn while it still answers. A literal in a FETCH reply is a download.
+        if b"[THROTTLED]" in (texts[-1] or b"") and tuple in map(type, replies.get("FETCH", [])):
+            self.throttle.slow_down()
+        return replies
 
-    def _refusal(self, text: str, replies: Replies) -> GnusmailError:
+    def _refusal(self, text: str, replies: Replies, *, was_storing: bool = False) -> GnusmailError:
         reason = _one_line(text)
-        return self._busy(reason) if _TEMPORARY.search(reason) else CommandError(reason, replies)
+        return self._temporary(reason, replies, was_storing=was_storing) or CommandError(reason, replies)
 
-    def _busy(self, reason: str) -> UnreachableError:
-        return UnreachableError(f"{self._endpoint} is not available just now: {reason}", "Try again later.")
+    def _temporary(
+        self, reason: str, replies: Replies, *, was_storing: bool = False
+    ) -> UnreachableError | None:
+        """The error for a refusal that is about neither the request nor the password. Throttling raises."""
+        self.throttle.obey(reason, was_storing=was_storing)
+        if "but not connected" in reason:
+            return UnreachableError(
+                f"{self._endpoint} took the sign-in, but would not open the mailbox: {reason}",
+                "The wrong account may have been chosen in the browser, or IMAP may be off for the mailbox. "
+                f"Check both, and sign in again as {self._account.user}.",
+            )
+        cause = f"{self._endpoint} is not available just now: {reason}"
+        if _SESSION_OVER.search(reason):
+            return UnreachableError(cause, "Try again later.")
+        return CommandBusyError(cause, replies) if _BUSY.search(reason) else None
+
+
+def _length(replies: Replies) -> int:
+    """About how many bytes they took. imaplib drops each line's start and end."""
+    parts = (part or b"" for name in replies for part in replies[name])
+    return sum(12 + (sum(map(len, part)) if isinstance(part, tuple) else len(part)) for part in parts)
 
 
 def quote(text: bytes) -> bytes:

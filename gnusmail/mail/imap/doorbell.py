@@ -85,6 +85,8 @@ class _Listener:
         self.connection.socket.sendall(command + b"\r\n")
         while True:
             for line in self._receive(ANSWER_SECONDS):
+                if line.startswith((b"bell NO", b"bell BAD", b"* BYE")):
+                    self.connection.throttle.obey(line.decode(errors="replace"))
                 if line.startswith((b"+", b"bell ")):
                     return line.startswith(b"+")
 

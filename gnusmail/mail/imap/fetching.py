@@ -1,24 +1,94 @@
-"""Downloads the start of messages, without marking them read."""
+"""Downloads the start of messages, without marking them read, and gets past those that fail."""
 
 import logging
-from collections.abc import Sequence
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
 
+from gnusmail.core.errors import BusyError
 from gnusmail.core.mailbox import Fetched
-from gnusmail.mail.imap.open_folder import Items, OpenFolder, flags_of, identity_of, received_time
+from gnusmail.mail.imap.connection import Access, Connection, DamagedMailError, HangUpError
+from gnusmail.mail.imap.line import Line
+from gnusmail.mail.imap.open_folder import BATCH, Items, OpenFolder, flags_of, identity_of, received_time
 from gnusmail.mail.parsing import READ_LIMIT
+
+_BUDGET_CHECK_EVERY = 1000  # messages; no fewer than callers store at once, so that no download is wasted
+_MOST_SETBACKS = 40  # in one batch; with more, the trouble is the server's, and the rest are left for later
+_DAMAGED_SECONDS = 600
 
 log = logging.getLogger(__name__)
 
 
-def fetch_messages(folder: OpenFolder, keys: Sequence[str]) -> list[Fetched]:
-    uids = folder.uids(keys)
-    found = _fetch(folder, uids, section="")
-    # Asked again and alone, a server may give the text that it left out, or at least the header.
-    for uid in folder.search("UNDELETED", among=[uid for uid in uids if uid not in found]):
-        found |= _fetch(folder, [uid], section="") or _fetch(folder, [uid], section="HEADER")
-        if uid not in found:
-            log.warning("The server gave no text for the message with UID %d: passing over it.", uid)
-    return [found[uid] for uid in uids if uid in found]
+class Downloader:
+    """Downloads in batches, and narrows a failed batch down to the messages at fault."""
+
+    def __init__(self, line: Line, open_folder: Callable[[Connection, str, Access], OpenFolder]) -> None:
+        self._line = line
+        self._open = open_folder
+        self._damaged: dict[tuple[str, str], float] = {}  # when to try each again
+        self._setbacks = 0
+        self._busy: BusyError | None = None
+
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool) -> Iterator[Fetched]:
+        self._damaged = {message: due for message, due in self._damaged.items() if due > time.monotonic()}
+        self._busy, has_any = None, False
+        access = Access.READ_ON if len(keys) > BATCH else Access.READ
+        for start in range(0, len(keys), BATCH):
+            if start % _BUDGET_CHECK_EVERY == 0:
+                self._line.throttle.check_download(bulk=bulk)
+            batch = [key for key in keys[start : start + BATCH] if (folder, key) not in self._damaged]
+            self._setbacks = 0
+            found = self._download(folder, batch, access)
+            has_any |= bool(found)
+            yield from (found[key] for key in batch if key in found)
+            if not found and self._setbacks >= _MOST_SETBACKS:
+                self._line.throttle.slow_down()
+                break
+        if self._busy and not has_any:
+            self._line.distrust()  # a new connection may reach a healthier machine
+            raise self._busy
+
+    def _download(self, folder: str, keys: list[str], access: Access) -> dict[str, Fetched]:
+        """Finds a message that makes the server hang up by halving the batch."""
+        if self._setbacks >= _MOST_SETBACKS:
+            return {}
+        for _ in range(2):
+            try:
+                return self._line.read(
+                    lambda connection: self._ask(self._open(connection, folder, access), keys)
+                )
+            except DamagedMailError:
+                self._setbacks += 1
+                break
+            except HangUpError:
+                self._setbacks += 2
+                self._line.read(
+                    lambda connection: self._open(connection, folder, access)
+                )  # or no message is at fault
+                if len(keys) > 1:
+                    break
+        if half := len(keys) // 2:
+            one, other = random.sample([keys[:half], keys[half:]], 2)  # so that the same are not always left
+            return self._download(folder, one, access) | self._download(folder, other, access)
+        for key in keys:
+            log.warning('The server cannot read message %s in "%s": passing over it.', key, folder)
+            self._damaged[folder, key] = time.monotonic() + _DAMAGED_SECONDS
+        return {}
+
+    def _ask(self, folder: OpenFolder, keys: list[str]) -> dict[str, Fetched]:
+        """Asked again and alone, a server may give the text that it left out, or at least the header."""
+        uids = folder.uids(keys)
+        found = _fetch(folder, uids, section="")
+        left_out = folder.search("UNDELETED", among=[uid for uid in uids if uid not in found])
+        for uid in random.sample(left_out, len(left_out)):
+            if self._setbacks >= _MOST_SETBACKS:
+                break
+            found |= _fetch(folder, [uid], section="") or _fetch(folder, [uid], section="HEADER")
+            if uid not in found:
+                self._setbacks += 1
+                log.warning("The server gave no text for the message with UID %d: passing over it.", uid)
+        self._busy = folder.busy or self._busy
+        return {fetched.key: fetched for fetched in found.values()}
 
 
 def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetched]:
@@ -27,7 +97,7 @@ def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetch
         uid: Fetched(
             folder.key(uid),
             raw,
-            items.get(b"RFC822.SIZE") or len(raw),
+            _size(items, raw, is_whole=not section and len(raw) < READ_LIMIT),
             received_time(items),
             flags,
             identity_of(items),
@@ -37,6 +107,12 @@ def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetch
     }
 
 
+def _size(items: Items, raw: bytes, *, is_whole: bool) -> int:
+    """Exchange's RFC822.SIZE is only an estimate."""
+    stated = items.get(b"RFC822.SIZE")
+    return max(stated, len(raw)) if isinstance(stated, int) and not is_whole else len(raw)
+
+
 def _text(items: Items) -> bytes | None:
-    text: bytes | None = next((value for name, value in items.items() if name.startswith(b"BODY[")), None)
-    return text if text or items.get(b"RFC822.SIZE") == 0 else None
+    text = next((value for name, value in items.items() if name.startswith(b"BODY[")), None)
+    return text if isinstance(text, bytes) and (text or items.get(b"RFC822.SIZE") == 0) else None

@@ -9,14 +9,17 @@ from imapclient.response_parser import parse_response
 
 from gnusmail.core.mailbox import INBOX, Role
 from gnusmail.mail.folder_names import decode_name, encode_name
-from gnusmail.mail.imap.connection import CommandError, Connection, Replies, quote
+from gnusmail.mail.imap.connection import CommandBusyError, CommandError, Connection, Replies, quote
 from gnusmail.mail.roles import assign_roles, role_by_attributes
 
 INBOX_ON_WIRE = INBOX.encode()
 
-_STRING = rb'"(?:[^"\\]|\\.)*"|[^ ]+'
-_LIST_REPLY = re.compile(rb"\(([^)]*)\) +(%s) +(%s)" % (_STRING, _STRING))
+_QUOTED = rb'"(?:[^"\\]|\\.)*"'
+# Some servers leave a name with spaces unquoted. It then runs up to any extended data (RFC 5258).
+_UNQUOTED = rb'.+?(?= +\((?:"|CHILDINFO|OLDNAME)| *$)'
+_LIST_REPLY = re.compile(rb"\(([^)]*)\) +(%s|[^ ]+) +(%s|%s)" % (_QUOTED, _QUOTED, _UNQUOTED))
 _STATUS_REPLY = re.compile(rb"(.+?) *\(([^()]*)\) *$")
+_FASTMAIL = re.compile(r"(^|\.)(fastmail\.\w+|messagingengine\.com)$")
 
 
 class Status(NamedTuple):
@@ -68,6 +71,8 @@ class Directory:
                 is_foreign = self._is_foreign(wire + delimiter, namespaces)
                 if role := Role.SHARED if is_foreign else role_by_attributes(attributes):
                     declared[name] = role
+        if _FASTMAIL.search(connection.host):
+            declared.setdefault("Memos", Role.NOT_MAIL)
         self.folders = assign_roles(self.wire_names, declared)
 
     def wire_name_for(self, name: str) -> bytes | None:
@@ -93,7 +98,7 @@ def ask_statuses(connection: Connection, folders: list[bytes]) -> dict[bytes, St
     )
     statuses = {}
     if "LIST-STATUS" in connection.capabilities and len(folders) > 2:  # RFC 5819
-        with suppress(CommandError):
+        with suppress(CommandError, CommandBusyError):
             statuses = _statuses(connection.command("LIST", f'"" "*" RETURN (STATUS ({items}))'))
     rest = [(quote(folder), f"({items})") for folder in folders if folder not in statuses]
     return statuses | _statuses(connection.pipeline("STATUS", rest))

@@ -7,17 +7,21 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import RefusedError, UnreachableError
+from gnusmail.core.errors import RefusedError, ThrottledError, UnreachableError
 from gnusmail.mail.imap.connection import Connection
+from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
 
 T = TypeVar("T")
 
 _STALE_SECONDS = 180  # unused for longer, as after sleep, a connection is likely to be dead
+_SHORT_PAUSE_SECONDS = 10
+_SHORT_PAUSES = 3  # in a row
 
 
 class Line:
-    def __init__(self, account: Account, credentials: Credentials) -> None:
+    def __init__(self, account: Account, credentials: Credentials, throttle: Throttle) -> None:
+        self.throttle = throttle
         self._account = account
         self._credentials = credentials
         self._connection: Connection | None = None
@@ -26,7 +30,18 @@ class Line:
         self.closed = threading.Event()
 
     def read(self, work: Callable[[Connection], T]) -> T:
-        """Does work that is safe to repeat, and repeats it if an old connection turns out to be dead."""
+        """Does work that is safe to repeat, sitting out a short pause if the server asks for one."""
+        for _ in range(_SHORT_PAUSES):
+            try:
+                return self._read(work)
+            except ThrottledError as error:
+                if (left := error.until - time.time()) > _SHORT_PAUSE_SECONDS:
+                    raise
+                self.closed.wait(left)
+        return self._read(work)
+
+    def _read(self, work: Callable[[Connection], T]) -> T:
+        """Repeats the work if an old connection turns out to be dead."""
         old = self._connection
         connection = None
         try:
@@ -40,6 +55,7 @@ class Line:
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:
+        self.throttle.check()
         with self._in_use:
             if time.time() > self._trusted_until:
                 self.hang_up()
@@ -74,7 +90,7 @@ class Line:
     def _connect(self) -> Connection:
         self._check_open()
         secret = self._credentials.secret()  # first, as a server will not wait while the user unlocks it
-        connection = self._connection = Connection(self._account)
+        connection = self._connection = Connection(self._account, self.throttle)
         try:
             self._check_open()
             connection.sign_in(self._credentials, secret)

@@ -5,9 +5,16 @@ import time
 from collections.abc import Iterator, Mapping
 
 from gnusmail.mail.imap.changes import Stamp, have_flags_changed, is_renumbered
-from gnusmail.mail.imap.connection import Access, CommandError, Connection
+from gnusmail.mail.imap.connection import (
+    GMAIL,
+    Access,
+    CommandBusyError,
+    CommandError,
+    Connection,
+    HangUpError,
+)
 from gnusmail.mail.imap.folders import INBOX_ON_WIRE, Status, ask_statuses
-from gnusmail.mail.imap.open_folder import GMAIL, OpenFolder
+from gnusmail.mail.imap.open_folder import OpenFolder
 
 _AUDITS_PER_LOOK = 5
 _OVERDUE_AUDIT_SECONDS = 2.0
@@ -20,6 +27,7 @@ class Lookout:
 
     def __init__(self) -> None:
         self._audited: dict[bytes, float] = {}
+        self._cut_off_at: bytes | None = None  # the folder whose audit broke the connection
         self._inbox_checked_on: Connection | None = None
 
     def note_audit(self, folder: bytes) -> None:
@@ -65,10 +73,16 @@ class Lookout:
 
     def _fails(self, connection: Connection, folder: bytes, stamp: Stamp) -> bool:
         self.note_audit(folder)
+        if folder == self._cut_off_at:  # listing it will show whether it is at fault
+            self._cut_off_at = None
+            return True
         try:
             return have_flags_changed(OpenFolder(connection, folder, Access.READ), stamp)
-        except CommandError:
+        except (CommandError, CommandBusyError):
             return True
+        except HangUpError:
+            self._cut_off_at = folder
+            raise
 
 
 def _was_mail_copied(pairs: Mapping[bytes, tuple[Status, Status]]) -> bool:

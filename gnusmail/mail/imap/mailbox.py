@@ -1,7 +1,5 @@
 """An IMAP account as a `Mailbox`, over two connections: one for commands, one for the doorbell."""
 
-import logging
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -9,36 +7,33 @@ from gnusmail.core.account import Account
 from gnusmail.core.errors import FolderGoneError, RefusedError
 from gnusmail.core.mailbox import Changes, Fetched, Folder
 from gnusmail.mail.imap.changes import Stamp, read_changes
-from gnusmail.mail.imap.connection import Access, CommandError, Connection, DamagedMailError, quote
+from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
 from gnusmail.mail.imap.doorbell import Doorbell
-from gnusmail.mail.imap.fetching import fetch_messages
+from gnusmail.mail.imap.fetching import Downloader
 from gnusmail.mail.imap.folders import Directory, Namespaces, ask_statuses
 from gnusmail.mail.imap.line import Line
 from gnusmail.mail.imap.lookout import Lookout
 from gnusmail.mail.imap.moving import move_messages, remove_messages
-from gnusmail.mail.imap.open_folder import BATCH, GMAIL, OpenFolder
+from gnusmail.mail.imap.open_folder import OpenFolder
+from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
 
 LOOK_SECONDS = 15.0
 _LONGEST_CHEAP_LOOK = 30.0
 _LONGEST_LOOK = 120.0
-_DAMAGED_SECONDS = 600
-_MOST_DAMAGED = 20
 
 _ABILITIES = ("IDLE", "MOVE", "UIDPLUS", "CONDSTORE", "LIST-STATUS", "SPECIAL-USE")
 
-log = logging.getLogger(__name__)
-
 
 class ImapMailbox:
-    def __init__(self, account: Account, credentials: Credentials) -> None:
-        self._line = Line(account, credentials)
-        self._bell_line = Line(account, credentials)
+    def __init__(self, account: Account, credentials: Credentials, throttle: Throttle) -> None:
+        self._line = Line(account, credentials, throttle)
+        self._bell_line = Line(account, credentials, throttle)
         self._doorbell = Doorbell(self._bell_line, self._line)
         self._namespaces: Namespaces | None = None
         self._wire_names: dict[str, bytes] = {}
         self._lookout = Lookout()
-        self._damaged: dict[tuple[str, str], float] = {}  # when to try each again
+        self._downloader = Downloader(self._line, self._open)
         self._look_seconds = LOOK_SECONDS
 
     @property
@@ -79,12 +74,8 @@ class ImapMailbox:
 
         return self._line.read(look)
 
-    def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
-        self._damaged = {message: due for message, due in self._damaged.items() if due > time.monotonic()}
-        access = Access.READ_ON if len(keys) > BATCH else Access.READ
-        for start in range(0, len(keys), BATCH):
-            batch = [key for key in keys[start : start + BATCH] if (folder, key) not in self._damaged]
-            yield from self._download(folder, batch, access)
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
+        return self._downloader.fetch(folder, keys, bulk=bulk)
 
     def why_unreadable(self, folder: str, key: str) -> None:
         """A server gives no reason for a single message."""
@@ -121,23 +112,6 @@ class ImapMailbox:
     def close(self) -> None:
         self._bell_line.close()
         self._line.close()
-
-    def _download(self, folder: str, keys: Sequence[str], access: Access) -> list[Fetched]:
-        """Finds a message that makes the server hang up by halving the batch."""
-        try:
-            return self._line.read(
-                lambda connection: fetch_messages(self._open(connection, folder, access), keys)
-            )
-        except DamagedMailError:
-            if len(self._damaged) >= _MOST_DAMAGED:  # then the fault is the server's, and the user must know
-                raise
-            if half := len(keys) // 2:
-                return self._download(folder, keys[:half], access) + self._download(
-                    folder, keys[half:], access
-                )
-            log.warning('The server cannot read a message in "%s": passing over it.', folder)
-            self._damaged[folder, keys[0]] = time.monotonic() + _DAMAGED_SECONDS
-            return []
 
     def _list(self, connection: Connection) -> Directory:
         self._namespaces = self._namespaces or Namespaces.ask(connection)

@@ -2,21 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
 
 from imapclient.datetime_util import parse_to_datetime
+from imapclient.exceptions import ProtocolError
 from imapclient.response_parser import parse_response
 
 from gnusmail.core.mailbox import Flag
-from gnusmail.mail.imap.connection import Access, CommandError, Connection, Replies, quote
+from gnusmail.mail.imap.connection import (
+    GMAIL,
+    Access,
+    CommandBusyError,
+    CommandError,
+    Connection,
+    Replies,
+    quote,
+)
 
-GMAIL = "X-GM-EXT-1"
 BATCH = 200  # messages named in one command
 WINDOW = 5000  # messages named in one reply line
 
 _FLAGS = {rb"\seen": Flag.SEEN, rb"\answered": Flag.ANSWERED, rb"\flagged": Flag.FLAGGED}
+_FLAG_LIST = re.compile(rb"(?i)\bFLAGS \(([^)]*)\)")
 
 Items = dict[bytes, Any]  # what FETCH says of one message
 
@@ -25,6 +35,8 @@ class OpenFolder:
     def __init__(self, connection: Connection, wire_name: bytes, access: Access) -> None:
         replies = connection.select(quote(wire_name), access)
         self.connection = connection
+        self.busy: CommandBusyError | None = None  # the last such answer to `fetch_available`
+        self._wire_name = wire_name
         self.validity = int(replies.get("UIDVALIDITY", [0])[-1])
         self.count = int(replies.get("EXISTS", [0])[-1])
         self.can_delete = rb"\deleted" in replies.get("PERMANENTFLAGS", [rb"\deleted"])[-1].lower()
@@ -49,7 +61,35 @@ class OpenFolder:
         closed = [f"{low + 1}:{high}" for low, high in pairwise(edges)]
         return [*closed, f"{edges[-1] + 1}:*"] if self.count else []
 
+    def list_messages(self) -> tuple[list[int], int]:
+        """The UIDs of the undeleted messages, and how many of those that the server counts it left out.
+
+        Some servers answer a ranged or extended SEARCH with nothing. FETCH then takes its place.
+        """
+        uids = self.search("UNDELETED")
+        if len(uids) >= self.count or len({*uids, *self.search("DELETED")}) >= self.count:
+            return uids, 0
+        fetched = _matching("UNDELETED", self._all_flags)
+        if not set(fetched) <= set(uids):
+            self.connection.can_search = False
+        count_now = OpenFolder(self.connection, self._wire_name, Access.READ).count  # after any expunges
+        return sorted({*uids, *fetched}), max(0, min(self.count, count_now) - len({*uids, *self._all_flags}))
+
     def search(self, criterion: str, among: Sequence[int] | None = None) -> list[int]:
+        """`criterion` is a flag's name, such as SEEN or UNSEEN. An empty answer about `among` is checked."""
+        if self.connection.can_search:
+            with suppress(CommandError, CommandBusyError):
+                if (found := self._ask_search(criterion, among)) or among is None:
+                    return found
+        return _matching(
+            criterion, self._all_flags if among is None else self.fetch_available(among, "FLAGS")
+        )
+
+    @cached_property
+    def _all_flags(self) -> dict[int, Items]:
+        return {uid: items for window in self.windows for uid, items in self.fetch(window, "FLAGS").items()}
+
+    def _ask_search(self, criterion: str, among: Sequence[int] | None) -> list[int]:
         is_compact = "ESEARCH" in self.connection.capabilities  # RFC 4731
         found: set[int] = set()
         for uids in self.windows if among is None else map(uid_set, self.batches(among)):
@@ -72,6 +112,9 @@ class OpenFolder:
         for batch in self.batches(uids):
             try:
                 fetched |= self.fetch(uid_set(batch), items)
+            except CommandBusyError as error:
+                self.busy = error
+                fetched |= parse_fetch(error.replies)
             except CommandError as error:
                 fetched |= parse_fetch(error.replies)
         return {uid: fetched[uid] for uid in uids if uid in fetched}
@@ -88,16 +131,45 @@ class OpenFolder:
 def parse_fetch(replies: Replies) -> dict[int, Items]:
     """By UID. A server may split its answer on a message, and slip in news of others."""
     messages: dict[int, Items] = {}
-    for pairs in parse_response(replies.get("FETCH", []))[1::2]:
-        items = {name.upper(): value for name, value in zip(pairs[::2], pairs[1::2], strict=False)}
-        if b"UID" in items:
-            messages.setdefault(items[b"UID"], {}).update(items)
+    for reply in _fetch_replies(replies):
+        with suppress(ValueError, TypeError, AttributeError, ProtocolError):  # it spoils only its own message
+            _, pairs = parse_response(reply)
+            items = {name.upper(): value for name, value in zip(pairs[::2], pairs[1::2], strict=False)}
+            if isinstance(items.get(b"UID"), int):
+                messages.setdefault(items[b"UID"], {}).update(items)
     return messages
+
+
+def _fetch_replies(replies: Replies) -> Iterator[list[Any]]:
+    """Each reply's parts, which imaplib splits at literals."""
+    parts: list[Any] = []
+    for part in replies.get("FETCH", []):
+        if isinstance(part, tuple):
+            parts.append((_without_keywords(part[0]), part[1]))
+        else:
+            yield [*parts, _without_keywords(part)]
+            parts = []
+
+
+def _without_keywords(text: bytes) -> bytes:
+    """A keyword may hold an unclosed "[" (RFC 9051, `atom`), on which imapclient's parser fails."""
+    return _FLAG_LIST.sub(
+        lambda found: b"FLAGS (%s)" % b" ".join(re.findall(rb"(?<!\S)\\\w+(?!\S)", found[1])), text
+    )
+
+
+def _matching(criterion: str, messages: dict[int, Items]) -> list[int]:
+    flag, wanted = b"\\" + criterion.removeprefix("UN").lower().encode(), not criterion.startswith("UN")
+    return sorted(uid for uid, items in messages.items() if (flag in _flag_names(items)) == wanted)
+
+
+def _flag_names(items: Items) -> set[bytes]:
+    return {name.lower() for name in items.get(b"FLAGS") or () if isinstance(name, bytes)}
 
 
 def flags_of(items: Items) -> Flag | None:
     """None for a message that is flagged as deleted."""
-    names = {name.lower() for name in items.get(b"FLAGS") or () if isinstance(name, bytes)}
+    names = _flag_names(items)
     return (
         None if rb"\deleted" in names else Flag(sum(flag for name, flag in _FLAGS.items() if name in names))
     )
@@ -106,7 +178,7 @@ def flags_of(items: Items) -> Flag | None:
 def received_time(items: Items) -> float:
     try:
         return float(parse_to_datetime(items.get(b"INTERNALDATE") or b"", normalise=False).timestamp())
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, TypeError):
         return 0.0
 
 

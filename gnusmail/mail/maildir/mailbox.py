@@ -57,7 +57,7 @@ class MaildirMailbox:
         keys = sorted(listing, key=listing.__getitem__)
         return Changes(stamp, keys, {key: entry.flags for key, entry in listing.items()})
 
-    def fetch(self, folder: str, keys: Sequence[str]) -> Iterator[Fetched]:
+    def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
         def read(key: str, entry: Entry) -> Fetched | None:
             with suppress(UnreadableMessageError):
                 return self._read(key, path / entry.file, entry.flags)

@@ -39,6 +39,8 @@ PROVIDERS = (
         takes_password=False,
         oauth="microsoft",
         oauth_steps=(
+            "With a personal account, first sign up at https://azure.microsoft.com/free: "
+            "only an Azure tenant can register an app.",
             "At https://entra.microsoft.com, register an app for any organisation and personal accounts.",
             'Add the platform "Mobile and desktop applications", with the redirect address http://localhost',
             "Note its application (client) id, and check that IMAP is switched on for your mailbox.",

@@ -11,12 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from gnusmail.core import Address, GnusmailError
-from gnusmail.core.errors import FolderGoneError
 from gnusmail.core.mailbox import Changes, Fetched, Role
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
-from gnusmail.mining.sources import Progress, Source
+from gnusmail.mining.sources import Progress, Source, passing_over
 from gnusmail.storage.home import make_private
 
 FORMAT = 1
@@ -70,11 +69,9 @@ def find_backlog(index: sqlite3.Connection, source: Source) -> Backlog:
     stamps = {name: stamp for name, stamp, _ in folders}
     backlog = {}
     for folder in source.changed({name: stamp if whole else None for name, stamp, whole in folders}):
-        try:
+        with passing_over(folder):
             changes = source.changes(folder, stamps[folder])
-        except FolderGoneError:
-            continue
-        backlog[folder] = changes, _drop_departed(index, folder, changes)
+            backlog[folder] = changes, _drop_departed(index, folder, changes)
     return backlog
 
 
@@ -85,9 +82,9 @@ def catch_up(index: sqlite3.Connection, source: Source, backlog: Backlog, progre
         for start in range(0, len(arrived), BATCH):
             progress(done, total)
             keys = arrived[start : start + BATCH]
-            with index:
+            with index, passing_over(folder):
                 unknown = [key for key in keys if not _place_by_identity(index, folder, key, changes)]
-                _add(index, folder, source.fetch(folder, unknown))
+                _add(index, folder, source.fetch(folder, unknown, bulk=True))
             done += len(keys)
         # A server may hold back a message for a while. The next search then asks again.
         index.execute(

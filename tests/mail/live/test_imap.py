@@ -9,7 +9,6 @@ import pytest
 
 from gnusmail.core.errors import RefusedError, UnreachableError
 from gnusmail.core.mailbox import Flag, Role
-from gnusmail.mail.imap import mailbox as imap_mailbox
 from gnusmail.mail.imap import open_folder
 from tests.support.dovecot import EXTENSIONS, Dovecot
 from tests.support.letters import letter
@@ -188,7 +187,7 @@ def test_a_large_folder_makes_no_long_command_or_reply(imap_user, opened, monkey
 
 
 def test_mail_that_goes_in_the_middle_of_a_long_fetch_is_left_out(imap, opened, monkeypatch):
-    monkeypatch.setattr(imap_mailbox, "BATCH", 2)
+    monkeypatch.setattr("gnusmail.mail.imap.fetching.BATCH", 2)
     messages = [imap.deliver(letter()) for _ in range(5)]
     mailbox = opened(imap.account)
     fetching = mailbox.fetch("INBOX", keys_of(mailbox))

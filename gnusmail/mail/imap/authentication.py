@@ -1,0 +1,61 @@
+"""Chooses how to give a server the password or token."""
+
+import re
+from collections.abc import Callable
+
+from imapclient import IMAPClient, exceptions
+
+from gnusmail.mail.signin.credentials import Credentials
+
+# A response code (RFC 5530) or a provider's own words say that the method was not the trouble.
+_UNDERSTOOD = re.compile(
+    r"\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|EXPIRED|UNAVAILABLE|INUSE|LIMIT|THROTTLED|OVERQUOTA)\]"
+    r"|throttled|too many|bandwidth limit",
+    re.IGNORECASE,
+)
+
+
+def authenticate(client: IMAPClient, credentials: Credentials, secret: str) -> None:
+    """Tries a second method only after a refusal without a reason, as each counts towards a lock-out."""
+    if credentials.uses_token:
+        # A refusal comes as a second challenge, which wants an empty answer.
+        _sasl(client, "XOAUTH2", f"user={credentials.user}\1auth=Bearer {secret}\1\1")
+        return
+    first, *others = _password_methods(client, credentials.user, secret)
+    try:
+        first()
+    except exceptions.LoginError as refusal:
+        if (
+            not others
+            or _UNDERSTOOD.search(str(refusal))
+            or isinstance(refusal.__context__, client.AbortError)
+        ):
+            raise
+        try:
+            others[0]()
+            return
+        except (IMAPClient.Error, OSError):
+            pass  # a server may hang up after a refusal, which is still what counts
+        raise
+
+
+def _password_methods(client: IMAPClient, user: str, password: str) -> list[Callable[[], object]]:
+    """Best first. Some servers offer PLAIN and take only the LOGIN command, which is meant for ASCII."""
+
+    def login() -> None:
+        client._imap._encoding = "utf-8"
+        client.login(client._imap._quote(user), password)
+
+    methods: list[Callable[[], object]] = []
+    if client.has_capability("AUTH=PLAIN"):
+        methods.append(lambda: client.plain_login(user, password))
+    if not client.has_capability("LOGINDISABLED"):
+        methods.insert(0 if (user + password).isascii() else len(methods), login)
+    if client.has_capability("AUTH=LOGIN"):
+        methods.append(lambda: _sasl(client, "LOGIN", user, password))
+    return methods or [login]
+
+
+def _sasl(client: IMAPClient, mechanism: str, *answers: str) -> None:
+    remaining = iter(answers)
+    client.sasl_login(mechanism, lambda _: next(remaining, ""))
