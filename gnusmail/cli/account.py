@@ -88,10 +88,9 @@ def add(
         )
     )
     home = Home.find()
-    if any(other.name == name for other in load_settings(home).accounts):
-        raise GnusmailError(f'There is already an account called "{name}".', "Choose another name.")
+    load_settings(home).check_unused(name)
     with enrolling(account, Terminal()) as folders:
-        add_account(home, account)
+        add_account(home, account, must_be_new=True)
     destinations = sum(folder.role.takes_mail for folder in folders)
     say(f'Added "{name}", with {count(destinations, "folder")} to file to.')
     if Client(home).overview().status()["running"]:
@@ -126,9 +125,11 @@ def sign_in(name: str, /) -> None:
     """
     from gnusmail.daemon.client import Client
     from gnusmail.mail.signin import enrolment
+    from gnusmail.mail.signin.backoff import SignInBackoff
 
     home = Home.find()
     enrolment.sign_in(load_settings(home).account(name), Terminal())
+    SignInBackoff(home.account_dir(name)).clear()
     Client(home).wake()
     say(f'The mailbox of "{name}" opens.')
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
+from gnusmail.cli.options import check_argument
 from gnusmail.cli.output import complain
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.storage.trouble import in_plain_words
@@ -62,7 +63,7 @@ def build_app(wanted: str | None = None) -> App:
         help="Learns how you file your email, then does it for you. Start with: gnusmail setup",
         help_format="plaintext",
         version=_version,
-        default_parameter=Parameter(negative=()),
+        default_parameter=Parameter(negative=(), validator=check_argument),
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )

@@ -4,7 +4,7 @@ from typing import Literal
 
 from cyclopts import App
 
-from gnusmail.cli.connection import client
+from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.options import AccountName, fraction, seconds
 from gnusmail.cli.output import say, some
 from gnusmail.cli.status import describe_switch
@@ -22,7 +22,7 @@ def on(
     after: str | None = None,
     folder: str | None = None,
     account: AccountName = None,
-) -> None:
+) -> int:
     """File new mail automatically, to the folders whose track record has earned it.
 
     Parameters
@@ -38,17 +38,20 @@ def on(
     """
     fraction(precision, "--precision", below_one=True)
     wait = seconds(after or ("1d" if when == "read" else "0"), "--after")
-    client().auto_on(precision, when, wait, folder=folder, account=account)
+    failures = client().auto_on(precision, when, wait, folder=folder, account=account)
+    status = client().overview(account).status()
+    accounts = [each for each in status["accounts"] if each["name"] not in failures]
+    if not accounts:
+        return report_failures(failures)
     where = f' for "{folder}"' if folder else ""
+    if failures:
+        where = f" in {some([each['name'] for each in accounts])}"
     terms = describe_switch({"precision": precision, "when": when, "after": wait})
     say(f"Automatic filing is on{where}: {terms}.")
-    status = client().overview(account).status()
-    folders = [
-        each for one in status["accounts"] for each in one["folders"] if folder in (None, each["name"])
-    ]
+    folders = [each for one in accounts for each in one["folders"] if folder in (None, each["name"])]
     if earned := [each["name"] for each in folders if each["automatic"]]:
         say(f"Earned by: {some(earned)}.")
-    elif all(each["synced"] for each in status["accounts"]):
+    elif all(each["synced"] for each in accounts):
         say("It has not been earned yet, but will be as you file.")
     else:
         say("Folders earn it from your history, once that has been learned: gnusmail run")
@@ -58,10 +61,11 @@ def on(
         say("gnusmail is paused, so nothing moves until: gnusmail resume")
     say("It covers mail that arrives from now on. Flagged mail never moves.")
     say(ONE_MACHINE)
+    return report_failures(failures)
 
 
 @app.command
-def off(*, folder: str | None = None, account: AccountName = None) -> None:
+def off(*, folder: str | None = None, account: AccountName = None) -> int:
     """Stop filing automatically. Suggestions go on.
 
     Parameters
@@ -69,5 +73,7 @@ def off(*, folder: str | None = None, account: AccountName = None) -> None:
     folder
         For this folder alone.
     """
-    client().auto_off(folder=folder, account=account)
+    if failures := client().auto_off(folder=folder, account=account):
+        return report_failures(failures)
     say(f'Automatic filing is off for "{folder}".' if folder else "Automatic filing is off.")
+    return 0

@@ -1,8 +1,10 @@
 """How commands reach the accounts, and tell what became of the mail."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from gnusmail.cli.output import complain, print_json, say
+from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
@@ -16,6 +18,13 @@ def client() -> "Client":
     from gnusmail.storage.home import Home
 
     return Client(Home.find())
+
+
+def report_failures(failures: Mapping[str, GnusmailError]) -> int:
+    """Names the accounts that a command had to pass over. Returns the exit status."""
+    for error in failures.values():
+        complain(error)
+    return 1 if failures else 0
 
 
 def report(result: "Result", verb: str, *, as_json: bool) -> int:

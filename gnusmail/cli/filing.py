@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gnusmail.cli.connection import client, report
+from gnusmail.cli.connection import client, report, report_failures
 from gnusmail.cli.options import AccountName, Json, fraction
 from gnusmail.cli.output import print_table, progress, say
 from gnusmail.core.errors import GnusmailError, UsageError
@@ -63,26 +63,28 @@ def dismiss(*ids: str, account: AccountName = None, as_json: Json = False) -> in
 
 def _clear_backlog(least: float, account: str | None, *, ask: bool, as_json: bool) -> int:
     with progress("Going through the inbox"):
-        plans = client().plan_backlog(least, account=account)
+        plans, failures = client().plan_backlog(least, account=account)
+    failed = report_failures(failures)
     tally = Counter(
         f"{name}: {folder}" if len(plans) > 1 else folder
         for name, plan in plans.items()
         for folder in plan.values()
     )
     if not tally and not as_json:
-        say(f"No read, unflagged message is {100 * least:g}% likely to belong in a folder.")
-        return 0
+        if plans:
+            say(f"No read, unflagged message is {100 * least:g}% likely to belong in a folder.")
+        return failed
     if ask:
         print_table(("Folder", "Messages"), tally.most_common(), {1})
         if not _says_yes(f"File {count(tally.total(), 'message')}?"):
             say("Nothing was moved.")
-            return 0
+            return failed
     with progress("Filing"):
         result = client().clear_backlog(plans)
     status = report(result, "Filed in", as_json=as_json)
     if result.done and not as_json:
         say("To put them all back: gnusmail undo")
-    return status
+    return status or failed
 
 
 def _says_yes(question: str) -> bool:

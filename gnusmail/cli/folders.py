@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from cyclopts import App
 
+from gnusmail.cli.connection import report_failures
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.account import Account
@@ -19,11 +20,14 @@ app = App(name="folders", help="List what each folder counts as, or exclude or i
 
 
 @app.default
-def list_folders(*, account: AccountName = None, as_json: Json = False) -> None:
+def list_folders(*, account: AccountName = None, as_json: Json = False) -> int:
+    from gnusmail.daemon.isolation import for_each_account
     from gnusmail.engine.folders import as_chosen
 
-    accounts = load_settings(Home.find()).at_least_one(account)
-    found = {each.name: as_chosen(_listed(each), each) for each in accounts}
+    accounts = {each.name: each for each in load_settings(Home.find()).at_least_one(account)}
+    found, failures = for_each_account(
+        accounts, lambda name: as_chosen(_listed(accounts[name]), accounts[name])
+    )
     if as_json:
         print_json(
             [
@@ -37,11 +41,12 @@ def list_folders(*, account: AccountName = None, as_json: Json = False) -> None:
                 for folder in folders
             ]
         )
-        return
-    for name, folders in found.items():
-        if len(found) > 1:
-            say(f"{name}:", bold=True)
-        print_folders(folders)
+    else:
+        for name, folders in found.items():
+            if len(accounts) > 1:
+                say(f"{name}:", bold=True)
+            print_folders(folders)
+    return report_failures(failures)
 
 
 def print_folders(folders: "list[Folder]") -> None:
@@ -95,10 +100,14 @@ def _choose(name: str, account_name: str | None, *, wanted: bool) -> None:
     names = [folder.name for folder in _listed(account)]
     if not any(is_within(each, name) for each in names):
         raise GnusmailError(f'There is no folder "{name}".', nearest(name, names))
-    excluded = [each for each in account.exclude if not is_within(each, name)]
-    included = [each for each in account.include if not is_within(each, name)]
-    (included if wanted else excluded).append(name)
-    change_account(home, replace(account, exclude=tuple(excluded), include=tuple(included)))
+
+    def change(current: Account) -> Account:
+        excluded = [each for each in current.exclude if not is_within(each, name)]
+        included = [each for each in current.include if not is_within(each, name)]
+        (included if wanted else excluded).append(name)
+        return replace(current, exclude=tuple(excluded), include=tuple(included))
+
+    change_account(home, account.name, change)
 
 
 def _listed(account: Account) -> "list[Folder]":

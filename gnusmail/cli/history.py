@@ -2,15 +2,16 @@
 
 from datetime import datetime
 
-from gnusmail.cli.connection import client, report
+from gnusmail.cli.connection import client, report, report_failures
 from gnusmail.cli.options import AccountName, Json, seconds
 from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.errors import GnusmailError, UsageError
 
 
-def history(*, account: AccountName = None, as_json: Json = False) -> None:
+def history(*, account: AccountName = None, as_json: Json = False) -> int:
     """List every move that gnusmail made, newest first."""
-    moves = client().overview(account).history()
+    overview = client().overview(account)
+    moves = overview.history()
     if as_json:
         print_json(moves)
     elif moves:
@@ -25,8 +26,9 @@ def history(*, account: AccountName = None, as_json: Json = False) -> None:
             for move in moves
         )
         print_table(("ID", "When", "Subject", "Folder", "How"), rows)
-    else:
+    elif not overview.failures:
         say("gnusmail has not moved any mail.")
+    return report_failures(overview.failures)
 
 
 def undo(*ids: str, since: str | None = None, account: AccountName = None, as_json: Json = False) -> int:

@@ -11,14 +11,31 @@ from gnusmail.core.errors import GnusmailError, UsageError
 Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 AccountName: TypeAlias = Annotated[str | None, Parameter(help="Which account, if there are several.")]
 
+_LARGEST = 10**9
 _UNITS = {"d": 86400, "h": 3600, "m": 60}
+
+
+def check_argument(_: object, value: object) -> None:
+    """Refuses, for every command, the values that Python or SQLite could not take."""
+    for each in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(each, int | float) and not abs(each) <= _LARGEST:
+            raise ValueError(f"It must be a number of at most {_LARGEST:,}.")
+        if isinstance(each, str | Path) and "\0" in str(each):
+            raise ValueError("It cannot hold a NUL character.")
+        if isinstance(each, Path):
+            try:
+                each.expanduser()
+            except RuntimeError:
+                raise ValueError("It starts with ~ and no user's name. For your own home, write ~/") from None
 
 
 def seconds(duration: str, flag: str) -> float:
     if duration.strip() == "0":
         return 0
     if match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([mhd])", duration.strip().lower()):
-        return float(match[1]) * _UNITS[match[2]]
+        if (length := float(match[1]) * _UNITS[match[2]]) > 36_500 * _UNITS["d"]:
+            raise UsageError(f"{flag} cannot be more than a hundred years.", "Give less, such as 30d.")
+        return length
     raise UsageError(f'{flag} cannot be "{duration}".', "Give 0, or a number with m, h or d, such as 2h.")
 
 

@@ -25,13 +25,15 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
         Catch up with every account, then exit.
     """
     from gnusmail.storage.home import Home
+    from gnusmail.storage.settings import settings_in_force
+    from gnusmail.storage.settings_file import unsettled_notice
 
     overview = client().overview(account)
     unsynced = {each["name"] for each in overview.status()["accounts"] if not each["synced"]}
 
     def tell(event: dict[str, Any]) -> None:
         if event["event"] == "caught up":
-            (account,) = client().overview(event["account"]).status()["accounts"]
+            (account,) = client().status(event["account"])[0]["accounts"]
             say(f"{account['name']}: {count(account['waiting'], 'suggestion')} waiting.", bold=True)
             if account["name"] in unsynced:
                 unsynced.remove(account["name"])
@@ -43,6 +45,8 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     failures = serve(Home.find(), once=once, only=account, tell=tell)
     if not once:
         return 0
+    if not settings_in_force(home := Home.find()).is_settled:
+        warn(unsettled_notice(home))
     problems = {each["name"]: each["error"] for each in overview.status()["accounts"] if each["error"]}
     problems |= {name: " ".join(error.args) for name, error in failures.items()}
     for name, problem in problems.items():

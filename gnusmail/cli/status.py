@@ -9,6 +9,7 @@ from gnusmail.cli.output import print_json, print_table, say, some
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
+    from gnusmail.daemon.overview import Status
     from gnusmail.storage.failures import Failure
     from gnusmail.storage.views import AccountStatus
 
@@ -18,10 +19,16 @@ _FAILURES_SHOWN = 5
 
 def status(*, account: AccountName = None, as_json: Json = False) -> None:
     """Show what is waiting, what has been learned, and how well it does on your mail."""
-    found = client().overview(account).status()
+    found, broken = client().status(account)
     if as_json:
         print_json(found)
-        return
+    else:
+        _print_status(found)
+    if broken:
+        raise broken
+
+
+def _print_status(found: "Status") -> None:
     if not found["accounts"]:
         say("There is no account yet. Add one: gnusmail setup")
         return

@@ -1,11 +1,13 @@
 """`gnusmail suggestions` and `gnusmail classify`."""
 
+import os
+import stat
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from cyclopts import Parameter
 
-from gnusmail.cli.connection import client
+from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.errors import GnusmailError
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 NOTHING_LEARNED = "Nothing has been learned yet. File some mail into folders, and run: gnusmail run"
 
 _START = 128 * 1024  # more than the parser reads
+_LARGEST_PIPED = 1_000_000_000
 
 
 def suggestions(
@@ -25,7 +28,7 @@ def suggestions(
     backlog: Annotated[bool, Parameter(name="--all", help="Add inbox mail older than 30 days.")] = False,
     account: AccountName = None,
     as_json: Json = False,
-) -> None:
+) -> int:
     """List the inbox mail that has a suggestion, newest first."""
     overview = client().overview(account)
     waiting = overview.suggestions(backlog=backlog)
@@ -38,6 +41,7 @@ def suggestions(
             say("File one: gnusmail accept ID. Go through them: gnusmail review")
     else:
         say(why_none(overview, backlog=backlog))
+    return report_failures(overview.failures)
 
 
 def print_suggestions(waiting: "list[Suggestion]", *, with_account: bool = False) -> None:
@@ -85,8 +89,7 @@ def classify(
     """
     with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:  # noqa: PTH123
         start = stream.read(_START)
-        # All of it is read, or the program that pipes it in would fail.
-        size = len(start) + sum(map(len, iter(lambda: stream.read(1 << 20), b"")))
+        size = len(start) + _length_of_rest(stream)
     if not start.strip():
         raise GnusmailError("The message is empty.", "Give a file that holds one message, or pipe one in.")
     suggestion = client().classify(start, size, account=account)
@@ -97,3 +100,14 @@ def classify(
         print_table(("Folder", "Sure"), rows, {1})
     else:
         say("A rule keeps it in the inbox." if suggestion["filed"] == 0 else NOTHING_LEARNED)
+
+
+def _length_of_rest(stream: BinaryIO) -> int:
+    """A pipe is read to its end, or the program that writes to it would fail."""
+    if stat.S_ISREG((found := os.fstat(stream.fileno())).st_mode):
+        return max(0, found.st_size - stream.tell())
+    length = 0
+    while piece := stream.read(1 << 20):
+        if (length := length + len(piece)) > _LARGEST_PIPED:
+            raise GnusmailError("The input is larger than the limit of 1 GB.", "Pipe in a single message.")
+    return length

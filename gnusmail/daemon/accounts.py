@@ -1,6 +1,7 @@
 """Adds, changes and removes accounts, whether or not the service is running."""
 
 import shutil
+from collections.abc import Callable
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import UsageError
@@ -8,28 +9,30 @@ from gnusmail.core.plain import plain
 from gnusmail.daemon.channel import service_or_lock
 from gnusmail.daemon.client import Client
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings_editing import drop_account, save_account
+from gnusmail.storage.settings_editing import drop_account, save_account, update_account
 
 _LONGEST_NAME = 60
 
 
-def add_account(home: Home, account: Account) -> None:
+def add_account(home: Home, account: Account, *, must_be_new: bool = False) -> None:
     name = account.name
     if not name.strip() or plain(name) != name or len(name.encode()) > _LONGEST_NAME:
         raise UsageError(
             f'"{name}" will not do as the name of an account.', 'Choose a short one, such as "work".'
         )
-    save_account(home, account)
+    save_account(home, account, must_be_new=must_be_new)
     Client(home).wake()
 
 
-def change_account(home: Home, account: Account) -> None:
-    save_account(home, account)
-    Client(home).follow_folders(account.name)
+def change_account(home: Home, name: str, change: Callable[[Account], Account]) -> None:
+    update_account(home, name, change)
+    Client(home).follow_folders(name)
 
 
 def remove_account(home: Home, name: str) -> None:
     with service_or_lock(home) as service:
+        if service:
+            service.ask("ping")  # so that a suspended one leaves the account whole
         drop_account(home, name)
         if service:
             service.ask("wake")  # which lets go of the account before it answers

@@ -3,29 +3,32 @@
 import json
 import os
 import secrets
+import socket
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
 from typing import Any, Self
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.after_move import is_within_after_move
 from gnusmail.storage.home import Home, make_private, replace_text
 
-_LOCK_PATIENCE = 300
 _ANSWER_PATIENCE = 5
+_STALL_PATIENCE = 90  # seconds without progress; longer than a server or a password command is given
 _ANSWERED_AT_ONCE = ("ping", "stop")  # the others may wait on a mail server
-_CALLS_HELD = 4096  # by a suspended service; one more would wait for it
+_CALLS_HELD = 4096  # by a suspended service
 
 
 class Line:
     """One end of a connection."""
 
-    def __init__(self, connection: Connection, token: str = "") -> None:
+    def __init__(self, connection: Connection, home: Home, token: str = "") -> None:
         self._connection = connection
+        self._home = home
         self._token = token
 
     def send(self, **message: object) -> None:
@@ -34,18 +37,52 @@ class Line:
     def receive(self) -> Any:
         return json.loads(self._connection.recv_bytes())
 
-    def ask(self, operation: str, account: str | None = None, **arguments: object) -> Any:
-        """Raises what the service raised."""
+    def has_hung_up(self) -> bool:
+        """Whether a caller that is owed an answer has gone. It sends nothing else while it waits."""
         try:
-            self.send(token=self._token, operation=operation, account=account, arguments=arguments)
-            if operation in _ANSWERED_AT_ONCE and not self._connection.poll(_ANSWER_PATIENCE):
-                raise ServiceSilentError
+            return self._connection.poll()
+        except OSError:
+            return True
+
+    def tell(self, operation: str, account: str | None = None, **arguments: object) -> None:
+        """Sends a request without waiting for its answer."""
+        self.send(
+            token=self._token,
+            operation=operation,
+            account=account,
+            arguments=arguments,
+            within_after_move=is_within_after_move(),
+        )
+
+    def ask(self, operation: str, account: str | None = None, **arguments: object) -> Any:
+        """Raises what the service raised. Once the line is closed, the service drops the request."""
+        try:
+            if operation in _ANSWERED_AT_ONCE:
+                self.tell(operation)
+                if not self._connection.poll(_ANSWER_PATIENCE):
+                    raise ServiceSilentError
+            else:
+                self.ask("ping")  # sending a long request to a suspended service would block
+                self.tell(operation, account, **arguments)
+                self._wait_for_answer(account)
             reply = self.receive()
         except (EOFError, OSError) as error:
             raise ServiceStoppedError from error
         if "error" in reply:
             raise GnusmailError(*reply["error"])
         return reply["answer"]
+
+    def _wait_for_answer(self, account: str | None) -> None:
+        timer = _StallTimer(self._home, account)
+        while not self._connection.poll(1):
+            if (stalled := timer.seconds()) > _STALL_PATIENCE:
+                raise GnusmailError(
+                    f"The service has made no progress for {_STALL_PATIENCE} s, so this was called off.",
+                    "See what holds it up with gnusmail status, and what was done with gnusmail history.",
+                )
+            if stalled > _ANSWER_PATIENCE and (other := dial(self._home)):
+                with other, suppress(ServiceStoppedError):
+                    other.ask("ping")
 
     def __enter__(self) -> Self:
         return self
@@ -70,13 +107,59 @@ class ServiceSilentError(GnusmailError):
         )
 
 
+class _StallTimer:
+    """Times how long another process has made no progress, by its writes to one account's state or to any."""
+
+    def __init__(self, home: Home, account: str | None = None) -> None:
+        self._home = home
+        self._account = account
+        self._written: list[int] = []
+        self._since = time.monotonic()
+
+    def seconds(self) -> float:
+        with suppress(OSError):
+            folder = self._home.account_dir(self._account).name if self._account else "*"
+            logs = self._home.state_dir.glob(f"{folder}/state.sqlite-wal")
+            written = sorted(log.stat().st_mtime_ns for log in logs)
+            if written != self._written:
+                self._written, self._since = written, time.monotonic()
+        return time.monotonic() - self._since
+
+
 def dial(home: Home) -> Line | None:
     """None if no service is running."""
     try:
         service = json.loads(home.service_file.read_bytes())
-        return Line(Client(service["address"]), service["token"])
+        return Line(_connect(service["address"]), home, service["token"])
+    except (BlockingIOError, TimeoutError):
+        raise ServiceSilentError from None
     except (OSError, ValueError):
         return None
+
+
+def _connect(address: str) -> Connection:
+    """`Client` would wait for ever for a suspended service whose queue of calls is full."""
+    if sys.platform == "win32":
+        return Client(address)
+    with socket.socket(socket.AF_UNIX) as stream:
+        stream.settimeout(_ANSWER_PATIENCE)
+        stream.connect(address)
+        stream.setblocking(True)
+        return Connection(stream.detach())
+
+
+@contextmanager
+def lock_if_free(home: Home, patience: float = 0) -> Iterator[bool]:
+    """Holds the lock that lets this process act, or gives False if another has it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        lock = FileLock(make_private(home.lock_file), mode=0o600).acquire(patience, poll_interval=0.02)
+    except Timeout:
+        yield False
+    else:
+        with lock:
+            yield True
 
 
 @contextmanager
@@ -85,24 +168,19 @@ def service_or_lock(home: Home, is_called_off: Callable[[], bool] = lambda: Fals
 
     Raises InterruptedError if the wait for that lock is called off.
     """
-    deadline = time.monotonic() + _LOCK_PATIENCE
+    timer = _StallTimer(home)
     while not (line := dial(home)):
-        from filelock import FileLock, Timeout
-
-        try:
-            lock = FileLock(make_private(home.lock_file), mode=0o600).acquire(timeout=0.1, poll_interval=0.02)
-        except Timeout:
-            if is_called_off():
-                raise InterruptedError from None
-            if time.monotonic() > deadline:
-                raise GnusmailError(
-                    "Another gnusmail command has been busy for five minutes.",
-                    "Wait for it to end, or stop it.",
-                ) from None
-        else:
-            with lock:
+        with lock_if_free(home, 0.1) as is_held:
+            if is_held:
                 yield None
-            return
+                return
+        if is_called_off():
+            raise InterruptedError
+        if timer.seconds() > _STALL_PATIENCE:
+            raise GnusmailError(
+                f"Another gnusmail command is in the way, and has made no progress for {_STALL_PATIENCE} s.",
+                "If it was suspended, as by Ctrl-Z, resume it. Otherwise stop it, and try again.",
+            )
     with line:
         yield line
 
@@ -123,9 +201,9 @@ def listening(home: Home) -> Iterator[tuple[Listener, str]]:
 def _address(home: Home) -> Iterator[str]:
     if sys.platform == "win32":
         yield rf"\\.\pipe\gnusmail-{secrets.token_hex(8)}"
-    elif len(os.fsencode(socket := home.state_dir / "socket")) < 100:  # the system's limit on such paths
-        socket.unlink(missing_ok=True)
-        yield str(socket)
+    elif len(os.fsencode(file := home.state_dir / "socket")) < 100:  # the system's limit on such paths
+        file.unlink(missing_ok=True)
+        yield str(file)
     else:
         with tempfile.TemporaryDirectory(prefix="gnusmail-") as folder:
             yield str(Path(folder, "socket"))

@@ -3,16 +3,26 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from typing import Any, Literal, NamedTuple
 
 from gnusmail.core.errors import GnusmailError, UsageError
-from gnusmail.daemon.channel import dial, service_or_lock
-from gnusmail.daemon.overview import Overview
+from gnusmail.daemon.after_move import run_after_move
+from gnusmail.daemon.auto_off import AutoOffRequests, stored_accounts
+from gnusmail.daemon.channel import (
+    ServiceSilentError,
+    ServiceStoppedError,
+    dial,
+    lock_if_free,
+    service_or_lock,
+)
+from gnusmail.daemon.isolation import for_each_account, of_account
+from gnusmail.daemon.overview import Overview, Status
 from gnusmail.storage import views
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.journal import Kind, Move
-from gnusmail.storage.settings import load_settings
+from gnusmail.storage.settings import load_settings, settings_in_force
 from gnusmail.storage.state import State
 
 # A Message-ID or a fingerprint may name mail that has not been seen yet. An id cannot.
@@ -32,6 +42,13 @@ class Client:
 
     def overview(self, account: str | None = None) -> Overview:
         return Overview(self._home, load_settings(self._home), account)
+
+    def status(self, account: str | None = None) -> tuple[Status, GnusmailError | None]:
+        """If the settings are broken, it goes by the last good ones, and also gives what is wrong."""
+        settings, _, broken = settings_in_force(self._home)
+        if broken and not settings.accounts:
+            raise broken
+        return Overview(self._home, settings, account).status(), broken
 
     def accept(
         self,
@@ -64,25 +81,27 @@ class Client:
                 moves = state.journal.batch(moves[0].batch)
             return [(move, state.account, state.messages.get(move.message).id) for move in moves]
 
-        found = [moves for moves in self.overview(account).each(recent) if moves]
+        overview = self.overview(account)
+        found = [moves for moves in overview.each(recent) if moves]
         if seconds is None and found:
             last = max(found, key=lambda moves: moves[-1][0].at)
             shared = last[0][0].kind is Kind.BACKLOG
             found = [moves for moves in found if moves[0][0].batch == last[0][0].batch] if shared else [last]
-        answers = [
-            self._ask(moves[0][1], "undo", ids=list({id_: None for *_, id_ in moves})) for moves in found
-        ]
-        return _result(answers)
+        ids = {moves[0][1]: list({id_: None for *_, id_ in moves}) for moves in found}
+        return self._gather("undo", {name: {"ids": ids[name]} for name in ids}, overview.failures.values())
 
-    def plan_backlog(self, least: float, *, account: str | None = None) -> dict[str, dict[str, str]]:
-        """By account, then by message: its folder."""
-        names = [each.name for each in load_settings(self._home).at_least_one(account)]
-        return {name: self._ask(name, "plan_backlog", least=least) for name in names}
+    def plan_backlog(
+        self, least: float, *, account: str | None = None
+    ) -> tuple[dict[str, dict[str, str]], dict[str, GnusmailError]]:
+        """Gives the folder of each message, by account, and the accounts that failed."""
+        return for_each_account(
+            self._names(account), lambda name: self._ask(name, "plan_backlog", least=least)
+        )
 
     def clear_backlog(self, plans: Mapping[str, Mapping[str, str]]) -> Result:
         batch = time.time_ns()  # the same in every account, so that it undoes as one
-        return _result(
-            [self._ask(name, "clear_backlog", plan=plan, batch=batch) for name, plan in plans.items() if plan]
+        return self._gather(
+            "clear_backlog", {name: {"plan": plan, "batch": batch} for name, plan in plans.items() if plan}
         )
 
     def explain(self, name: str, *, account: str | None = None) -> views.Explanation:
@@ -106,28 +125,46 @@ class Client:
         *,
         folder: str | None = None,
         account: str | None = None,
-    ) -> None:
-        self._switch({"precision": precision, "when": when, "after": after}, folder, account)
+    ) -> dict[str, GnusmailError]:
+        """Returns the accounts that failed. The others are switched on."""
+        switch = {"precision": precision, "when": when, "after": after}
+        names = [load_settings(self._home).account(account).name] if folder else self._names(account)
+        return for_each_account(
+            names, lambda name: self._ask(name, "switch", settings=switch, folder=folder)
+        )[1]
 
-    def auto_off(self, *, folder: str | None = None, account: str | None = None) -> None:
-        self._switch(None, folder, account)
+    def auto_off(self, *, folder: str | None = None, account: str | None = None) -> dict[str, GnusmailError]:
+        """Takes effect at once, and waits for nothing. Returns the accounts that failed."""
+        requests = {name: AutoOffRequests(self._home, name) for name in self._to_switch_off(folder, account)}
+        known = {name: each for name, each in requests.items() if not folder or not each.is_unknown(folder)}
+        if not known:  # nothing can be on its way to that folder, but the mailbox may have it by now
+            self._ask(next(iter(requests)), "switch", settings=None, folder=folder)
+        _, failures = for_each_account(known, lambda name: known[name].add(folder))
+        with suppress(OSError), lock_if_free(self._home) as is_held:
+            for each in known.values() if is_held else ():
+                each.apply_if_possible()
+        self._nudge()
+        return failures
 
     def follow_folders(self, account: str) -> None:
-        self._ask(account, "follow_folders")
+        """Hurries on what the settings already say, so a service that cannot answer is no failure."""
+        with suppress(ServiceSilentError):
+            self._ask(account, "follow_folders")
 
     def pause(self) -> None:
         make_private(self._home.pause_file)
-        self.wake()
+        self._nudge()
 
     def resume(self) -> None:
         self._home.pause_file.unlink(missing_ok=True)
-        self.wake()
+        self._nudge()
 
     def wake(self) -> None:
-        """Has the service, if there is one, read its settings and try every account now."""
-        if line := dial(self._home):
-            with line:
-                line.ask("wake")
+        """Has the service, if there is one that answers, read its settings and try every account now."""
+        with suppress(ServiceSilentError, ServiceStoppedError):
+            if line := dial(self._home):
+                with line:
+                    line.ask("wake")
 
     def stop_service(self) -> None:
         if line := dial(self._home):
@@ -139,48 +176,77 @@ class Client:
 
         Each has an `event`: "changed", "progress", or "arrived" or "filed" with an `account` and `ids`.
         """
-        if line := dial(self._home):
-            with line:
-                try:
+        with suppress(EOFError, OSError, GnusmailError):
+            if line := dial(self._home):
+                with line:
                     line.ask("listen")
                     yield {"event": "changed"}
                     while True:
                         yield line.receive()
-                except (EOFError, OSError, GnusmailError):
-                    return
 
-    def _switch(self, switch: dict[str, object] | None, folder: str | None, account: str | None) -> None:
-        settings = load_settings(self._home)
-        for each in [settings.account(account)] if folder else settings.at_least_one(account):
-            self._ask(each.name, "switch", settings=switch, folder=folder)
+    def _nudge(self) -> None:
+        """Wakes the service without waiting for it."""
+        with suppress(GnusmailError, OSError):
+            if line := dial(self._home):
+                with line:
+                    line.tell("wake")
+
+    def _names(self, account: str | None) -> list[str]:
+        return [each.name for each in load_settings(self._home).at_least_one(account)]
+
+    def _to_switch_off(self, folder: str | None, account: str | None) -> list[str]:
+        """Settings that are broken or have lost an account do not matter: its state is still there."""
+        settings, _, broken = settings_in_force(self._home)
+        stored = [name for name in stored_accounts(self._home) if account in (None, name)]
+        if stored and (broken or account or not settings.accounts):
+            return stored
+        if broken:
+            raise broken
+        if folder:
+            return [settings.account(account).name]
+        return list(dict.fromkeys([*(each.name for each in settings.at_least_one(account)), *stored]))
 
     def _for_messages(
         self, operation: str, names: Sequence[str], account: str | None, **arguments: object
     ) -> Result:
         found, refused = self._find(names, account)
-        answers = []
-        for name, ids in found.items():
+        return self._gather(
+            operation, {name: {"ids": ids, **arguments} for name, ids in found.items()}, refused
+        )
+
+    def _gather(
+        self,
+        operation: str,
+        arguments: Mapping[str, Mapping[str, Any]],
+        refused: Iterable[GnusmailError] = (),
+    ) -> Result:
+        """Asks each account with its own arguments, whatever becomes of the others."""
+        done = []
+        reasons: dict[tuple[str, ...], None] = {}
+        failures = list(refused)
+        for name, own in arguments.items():
             try:
-                answers.append(self._ask(name, operation, ids=ids, **arguments))
+                answer: views.Answer = self._ask(name, operation, **own)
             except GnusmailError as error:
-                refused.append(error)
-        result = _result(answers)
-        return Result(result.done, refused + result.refused)
+                failures.append(of_account(name, error) if len(self._names(None)) > 1 else error)
+            else:
+                done += answer["done"]
+                reasons |= {tuple(each): None for each in answer["refused"]}
+        return Result(done, failures + [GnusmailError(*each) for each in reasons])
 
     def _find(
         self, names: Sequence[str], account: str | None
     ) -> tuple[dict[str, list[str]], list[GnusmailError]]:
         """Gives the ids by account, and why some names have none."""
-        accounts = [each.name for each in load_settings(self._home).at_least_one(account)]
-        matches = self._matches(names, account)
-        failure = None  # of an account that may hold a message which the others lack
+        accounts = self._names(account)
+        matches, failures = self._matches(names, account)
         if any(_MAY_BE_UNSEEN.search(name) and not matches[name] for name in names):
-            for name in accounts:
-                try:
-                    self._ask(name, "catch_up")
-                except GnusmailError as error:
-                    failure = error
-            matches = self._matches(names, account)
+            try:
+                failures |= for_each_account(accounts, lambda name: self._ask(name, "catch_up"))[1]
+            except GnusmailError as error:
+                failures[accounts[0]] = error
+            matches, _ = self._matches(names, account)
+        failure = next(iter(failures.values()), None)  # its account may hold a message which the others lack
         found: defaultdict[str, dict[str, None]] = defaultdict(dict)
         refused = []
         for name in names:
@@ -199,16 +265,22 @@ class Client:
                     )
         return {owner: list(ids) for owner, ids in found.items()}, refused
 
-    def _matches(self, names: Sequence[str], account: str | None) -> dict[str, list[tuple[str, str]]]:
+    def _matches(
+        self, names: Sequence[str], account: str | None
+    ) -> tuple[dict[str, list[tuple[str, str]]], dict[str, GnusmailError]]:
+        """Gives the account and id of each message that a name fits, and the accounts that cannot be read."""
         matches: dict[str, list[tuple[str, str]]] = {name: [] for name in names}
-        for owner in self.overview(account).accounts:
-            with State.read(self._home, owner) as state:
-                for name, found in matches.items():
-                    found += [(owner, message.id) for message in state.messages.called(name)]
-        return matches
+
+        def look_up(state: State) -> None:
+            for name, found in matches.items():
+                found += [(state.account, message.id) for message in state.messages.called(name)]
+
+        overview = self.overview(account)
+        overview.each(look_up)
+        return matches, overview.failures
 
     def _ask(self, account: str, operation: str, **arguments: Any) -> Any:
-        with service_or_lock(self._home) as service:
+        with ExitStack() as after_unlocking, service_or_lock(self._home) as service:
             if service:
                 return service.ask(operation, account, **arguments)
             from gnusmail.daemon.logs import start_logging
@@ -221,10 +293,5 @@ class Client:
                 return session.perform(operation, arguments)
             finally:
                 session.rest()
-                session.mailbox.close()
-
-
-def _result(answers: list[views.Answer]) -> Result:
-    done = [each for answer in answers for each in answer["done"]]
-    refused = dict.fromkeys(tuple(each) for answer in answers for each in answer["refused"])
-    return Result(done, [GnusmailError(*each) for each in refused])
+                session.hang_up()
+                after_unlocking.callback(run_after_move, settings.after_move, session.take_moves())

@@ -1,28 +1,31 @@
 """Listens for changes to a mailbox, on a thread of its own."""
 
 import logging
+import time
 from collections.abc import Callable
 from threading import Event, Thread
 
-from gnusmail.core.errors import SignInError
-from gnusmail.core.mailbox import Mailbox
+from gnusmail.core.errors import SignInError, ThrottledError
+from gnusmail.mail.signin.backoff import sign_in_delay
 
 log = logging.getLogger(__name__)
 
 
 def retry_delay(error: Exception, failures: int) -> float:
     """Seconds to wait. Refused sign-ins are retried slowly, since providers lock accounts out."""
-    first, longest = (60, 1800) if isinstance(error, SignInError) else (1, 15)
-    return float(min(first * 2 ** min(failures - 1, 10), longest))
+    if isinstance(error, SignInError):
+        return sign_in_delay(failures)
+    asked = error.until - time.time() if isinstance(error, ThrottledError) else 0
+    return max(float(min(2 ** min(failures - 1, 10), 15)), asked)
 
 
 class Doorbell(Thread):
     """It listens only while the account is `healthy`, so that a failing one is retried by one thread."""
 
-    def __init__(self, mailbox: Mailbox, ring: Callable[[], None], stopping: Event) -> None:
+    def __init__(self, wait: Callable[[], None], ring: Callable[[], None], stopping: Event) -> None:
         super().__init__(daemon=True)
         self.healthy = Event()
-        self._mailbox = mailbox
+        self._wait = wait
         self._ring = ring
         self._stopping = stopping
 
@@ -30,7 +33,7 @@ class Doorbell(Thread):
         failures = 0
         while self.healthy.wait() and not self._stopping.is_set():
             try:
-                self._mailbox.wait()
+                self._wait()
                 failures = 0
             except Exception as error:
                 failures += 1

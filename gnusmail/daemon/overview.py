@@ -1,15 +1,17 @@
 """Reads the saved state of every account. It takes no lock, and imports nothing heavy."""
 
-import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypedDict, TypeVar
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.auto_off import AutoOffRequests, show_as_off
 from gnusmail.daemon.channel import ServiceSilentError, dial
+from gnusmail.daemon.isolation import for_each_account
 from gnusmail.storage import views
 from gnusmail.storage.database import connect
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings
+from gnusmail.storage.settings import Settings, settings_in_force
+from gnusmail.storage.settings_file import unsettled_notice
 from gnusmail.storage.state import State
 from gnusmail.storage.trouble import in_plain_words
 
@@ -23,17 +25,22 @@ class Status(TypedDict):
 
 
 class Overview:
-    """Of all accounts, or of the one named."""
+    """A reader of all accounts, or of the one named. Those that cannot be read go into `failures`."""
 
     def __init__(self, home: Home, settings: Settings, account: str | None = None) -> None:
         self._home = home
         self._settings = settings
         self.accounts = [each.name for each in settings.chosen(account)]
+        self.failures: dict[str, GnusmailError] = {}
 
-    def each(self, read: Callable[[State], T]) -> Iterator[T]:
-        for name in self.accounts:
+    def each(self, read: Callable[[State], T]) -> list[T]:
+        def read_account(name: str) -> T:
             with State.read(self._home, name) as state:
-                yield read(state)
+                return read(state)
+
+        found, failures = for_each_account(self.accounts, read_account)
+        self.failures |= failures
+        return list(found.values())
 
     def suggestions(self, *, backlog: bool = False, limit: int = -1) -> list[views.Suggestion]:
         """Newest first. The limit is for each account."""
@@ -50,12 +57,20 @@ class Overview:
         for account in accounts if service else ():
             account["error"] = service["errors"].get(account["name"]) or account["error"]
             account["progress"] = service["progress"].get(account["name"])
+        _, is_settled, broken = settings_in_force(self._home)
+        for account in accounts:
+            if broken:
+                account["error"] = (
+                    f"{broken.cause} {broken.remedy} Until then, nothing is filed automatically."
+                )
+            elif not is_settled:
+                account["notice"] = unsettled_notice(self._home)
         return {"running": bool(service), "paused": self._home.pause_file.exists(), "accounts": accounts}
 
     def _ping(self) -> dict[str, Any]:
-        if not (line := dial(self._home)):
-            return {}
         try:
+            if not (line := dial(self._home)):
+                return {}
             with line:
                 return dict(line.ask("ping"))
         except ServiceSilentError as error:
@@ -65,9 +80,12 @@ class Overview:
 
     def _account_status(self, name: str) -> views.AccountStatus:
         try:
+            # Read first, since a request is deleted only once the state shows it.
+            switched_off = set(AutoOffRequests(self._home, name).pending().values())
             with State.read(self._home, name) as state:
                 status = views.status(state)
-        except (GnusmailError, sqlite3.Error, OSError, ValueError) as error:
+            show_as_off(status, switched_off)
+        except Exception as error:
             with State(name, connect(None)) as empty:
                 return {**views.status(empty), "error": " ".join(in_plain_words(error).args)}
         folders = {folder["name"] for folder in status["folders"]}

@@ -6,17 +6,19 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from functools import partial
 from multiprocessing.connection import Listener
 from queue import Full, Queue
 from threading import Lock, Thread
 from typing import Any
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.daemon.channel import Line, dial, listening, service_or_lock
-from gnusmail.daemon.worker import Worker
+from gnusmail.daemon.after_move import AfterMoveQueue
+from gnusmail.daemon.channel import Line, ServiceStoppedError, dial, listening, service_or_lock
+from gnusmail.daemon.worker import Job, Worker
 from gnusmail.mail.signin.backoff import SignInBackoff
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings, load_settings
+from gnusmail.storage.settings import Settings, load_settings, settings_in_force
 from gnusmail.storage.trouble import in_plain_words
 
 _TICK = 0.25
@@ -46,40 +48,58 @@ class Service:
         self._on_event = on_event
         self._settings = Settings()
         self._settings_stamp: object = ()
+        self._is_settled = True
+        self._after_move = AfterMoveQueue()
         self._workers: dict[str, Worker] = {}
         self._progress: dict[str, object] = {}
         self._listeners: list[Queue[dict[str, Any]]] = []
         self._callers: set[Line] = set()  # those that wait for an answer
         self._reloading = Lock()
-        self._is_stopping = False
+        self._is_stopping = self._was_told_to_stop = False
 
     def stop(self) -> None:
         """Safe in a signal handler."""
-        self._is_stopping = True
+        self._is_stopping = self._was_told_to_stop = True
 
     def run(self) -> dict[str, GnusmailError]:
         """Returns what failed, by account."""
         load_settings(self._home).at_least_one()
-        with suppress(InterruptedError), service_or_lock(self._home, lambda: self._is_stopping) as other:
-            if other:
-                raise GnusmailError(
-                    f"gnusmail is already running, as process {other.ask('ping')['pid']}.",
-                    "It keeps up by itself, and other commands work beside it. To run here, stop that one.",
-                )
-            with listening(self._home) as (listener, token):
-                porter = Thread(target=self._accept, args=(listener, token), daemon=True)
-                porter.start()
-                try:
-                    for account in load_settings(self._home).chosen(self._only) if self._once else ():
-                        SignInBackoff(self._home.account_dir(account.name)).clear()
-                    self._reload()
-                    self._wait()
-                finally:
-                    self._stop_workers()
-                    # Left waiting, it could take calls meant for whatever next gets the socket's number.
-                    with dial(self._home) or nullcontext():
-                        porter.join(_GRACE)
+        try:
+            with suppress(InterruptedError), service_or_lock(self._home, lambda: self._is_stopping) as other:
+                if other:
+                    raise GnusmailError(
+                        f"gnusmail is already running, as process {other.ask('ping')['pid']}.",
+                        "It keeps up by itself, and other commands work beside it. "
+                        "To run here, stop that one.",
+                    )
+                self._run_locked()
+            self._finish_after_move()
+        finally:
+            self._after_move.stop()
         return {name: worker.error for name, worker in self._workers.items() if worker.error}
+
+    def _run_locked(self) -> None:
+        self._settings_stamp = self._stamp()
+        settings, self._is_settled, error = settings_in_force(self._home)
+        if error:
+            raise error
+        if self._once:
+            for account in settings.chosen(self._only):
+                SignInBackoff(self._home.account_dir(account.name)).clear()
+        else:
+            self._after_move.start()
+        with listening(self._home) as (listener, token):
+            porter = Thread(target=self._accept, args=(listener, token), daemon=True)
+            try:
+                self._start_workers(settings)
+                porter.start()
+                self._wait()
+            finally:
+                self._stop_workers()
+                if porter.is_alive():
+                    # Left waiting, it could take calls meant for whatever next gets the socket's number.
+                    with suppress(GnusmailError), dial(self._home) or nullcontext():
+                        porter.join(_GRACE)
 
     def _wait(self) -> None:
         while not self._is_stopping:
@@ -90,10 +110,13 @@ class Service:
                 return
             else:
                 time.sleep(_TICK)
-            try:
-                self._reload()
-            except GnusmailError as error:
-                log.warning("%s The settings from before stay in force.", error)
+            self._reload()
+
+    def _finish_after_move(self) -> None:
+        """A single catch-up runs the command only now, so that it can call even `run --once`."""
+        self._after_move.start()
+        while not self._after_move.wait(_GRACE) and not self._was_told_to_stop:
+            pass
 
     def _stop_workers(self) -> None:
         with self._reloading:
@@ -101,38 +124,53 @@ class Service:
             _retire(list(self._workers.values()), patience=_GRACE)
 
     def _reload(self) -> None:
-        """Restarts the workers that a change to the settings concerns."""
+        """Follows a change to the settings."""
         with self._reloading:
-            stamp = None
-            with suppress(OSError):
-                found = self._home.settings_file.stat()
-                stamp = found.st_mtime_ns, found.st_size, found.st_ino
-            if stamp == self._settings_stamp or self._is_stopping:
+            stamp = self._stamp()
+            is_changed = stamp != self._settings_stamp
+            if self._is_stopping or (self._is_settled and not is_changed):
                 return
-            self._settings_stamp = stamp
-            old, new = self._settings, load_settings(self._home)
-            same_for_all = (old.rules, old.filters, old.after_move) == (
-                new.rules,
-                new.filters,
-                new.after_move,
-            )
-            outdated = [
-                w for w in self._workers.values() if not same_for_all or w.account not in new.accounts
-            ]
-            _retire(outdated, patience=_GRACE)
-            workers = {}
-            for account in new.accounts:
-                worker = self._workers.get(account.name)
-                if not worker or worker in outdated:
-                    worker = Worker(
-                        self._home, account, new, self._publish, once=self._once, predecessor=worker
-                    )
-                    if self._only not in (None, account.name):
-                        worker.stand_by()
-                    worker.start()
-                workers[account.name] = worker
-            self._settings, self._workers = new, workers
+            settings, is_settled, error = settings_in_force(self._home)
+            if not is_changed and not is_settled:
+                return
+            self._settings_stamp, self._is_settled = stamp, is_settled
+            if error:
+                log.warning("%s Until then, nothing is filed automatically.", error)
+            elif is_settled:
+                self._start_workers(settings)
         self._publish("changed")
+
+    def _stamp(self) -> object:
+        with suppress(OSError):
+            found = self._home.settings_file.stat()
+            return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
+        return None
+
+    def _start_workers(self, settings: Settings) -> None:
+        """Restarts those that these settings concern. The others look again for mail that had to wait."""
+        outdated = [worker for worker in self._workers.values() if not worker.obeys(settings)]
+        _retire(outdated, patience=_GRACE)
+        workers = {}
+        for account in settings.accounts:
+            worker = self._workers.get(account.name)
+            if not worker or worker in outdated:
+                on_moves = partial(self._after_move.add, settings.after_move)
+                worker = Worker(
+                    self._home,
+                    account,
+                    settings,
+                    self._publish,
+                    on_moves,
+                    once=self._once,
+                    predecessor=worker,
+                )
+                if self._only not in (None, account.name):
+                    worker.stand_by()
+                worker.start()
+            else:
+                worker.ring()
+            workers[account.name] = worker
+        self._settings, self._workers = settings, workers
 
     def _publish(self, kind: str, **details: Any) -> None:
         event = {"event": kind, **details}
@@ -149,7 +187,9 @@ class Service:
     def _accept(self, listener: Listener, token: str) -> None:
         while not self._is_stopping:
             try:
-                Thread(target=self._serve, args=(Line(listener.accept()), token), daemon=True).start()
+                Thread(
+                    target=self._serve, args=(Line(listener.accept(), self._home), token), daemon=True
+                ).start()
             except OSError:
                 time.sleep(_TICK)
 
@@ -160,29 +200,41 @@ class Service:
                     self._stream_events(line)
                 self._callers.add(line)
                 try:
-                    line.send(**self._reply(request))
+                    line.send(**self._reply(request, line))
                 finally:
                     self._callers.remove(line)
 
-    def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _reply(self, request: dict[str, Any], line: Line) -> dict[str, Any]:
         try:
-            return {"answer": self._answer(request["operation"], request["account"], request["arguments"])}
+            return {"answer": self._answer(request, line)}
         except Exception as error:
             return {"error": in_plain_words(error).args}
 
-    def _answer(self, operation: str, account: str | None, arguments: dict[str, Any]) -> Any:
+    def _answer(self, request: dict[str, Any], line: Line) -> Any:
+        operation = request["operation"]
         if operation == "ping":
             failing = [worker for worker in self._workers.values() if worker.error]
             errors = {worker.account.name: " ".join(str(worker.error).splitlines()) for worker in failing}
             return {"pid": os.getpid(), "errors": errors, "progress": dict(self._progress)}
         if operation == "stop":
-            return self.stop()
+            return None if line.has_hung_up() else self.stop()
         self._reload()
         if operation == "wake":
             for worker in self._workers.values():
                 worker.retry_now()
             return self._publish("changed")
-        return self._workers[self._settings.account(account).name].perform(operation, arguments)
+        job = Job(operation, request["arguments"], line.has_hung_up)
+        while not (worker := self._worker_of(request["account"])).perform(job):
+            if self._is_stopping or self._worker_of(request["account"]) is worker:
+                raise ServiceStoppedError
+        if job.moves and not request.get("within_after_move"):
+            self._after_move.add(self._settings.after_move, job.moves)
+            self._after_move.wait(_GRACE)  # so that a script finds a quick one done
+        return job.answer.result()
+
+    def _worker_of(self, account: str | None) -> Worker:
+        with self._reloading:
+            return self._workers[self._settings.account(account).name]
 
     def _stream_events(self, line: Line) -> None:
         events: Queue[dict[str, Any]] = Queue(_EVENTS_HELD)

@@ -2,28 +2,36 @@
 
 import logging
 import sqlite3
-import subprocess
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 from gnusmail.core.account import Account
+from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.mailbox import Mailbox
+from gnusmail.daemon.auto_off import AutoOffRequests
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.operations import Operations
 from gnusmail.mail.mailboxes import open_mailbox
+from gnusmail.storage import views
 from gnusmail.storage.database import set_aside
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings
+from gnusmail.storage.settings import Settings, settings_in_force
 from gnusmail.storage.state import State, state_file
 from gnusmail.storage.trouble import DamagedStateError, in_plain_words
-
-_AFTER_MOVE_PATIENCE = 120
 
 log = logging.getLogger(__name__)
 
 
+def _never() -> bool:
+    return False
+
+
 class Session:
+    """Opens an account's mailbox and state when they are first needed, and contains their failures."""
+
     def __init__(
         self,
         home: Home,
@@ -31,29 +39,75 @@ class Session:
         settings: Settings,
         announce: Callable[[str, list[str]], None] = lambda event, ids: None,
     ) -> None:
-        self.mailbox = open_mailbox(account, account_dir=home.account_dir(account.name))
         self._home = home
         self._account = account
         self._settings = settings
         self._announce = announce
+        self._auto_off = AutoOffRequests(home, account.name)
+        self._mailbox: Mailbox | None = None
         self._engine: Engine | None = None
+        self._moves: list[views.PastMove] = []
+        self._is_cancelled: Callable[[], bool] = _never
         self._was_checked = False
 
-    def perform(self, operation: str, arguments: dict[str, Any]) -> Any:
-        with self.engine() as engine:
-            return getattr(Operations(engine), operation)(**arguments)
+    def obeys(self, settings: Settings) -> bool:
+        """Whether these settings are the same as its own, in all that concerns it."""
+        own = self._settings
+        same_for_all = replace(settings, accounts=own.accounts, notifications=own.notifications) == own
+        return same_for_all and self._account in settings.accounts
+
+    def perform(
+        self, operation: str, arguments: dict[str, Any], is_cancelled: Callable[[], bool] = _never
+    ) -> Any:
+        """Raises `WorkCancelledError`, before its next change to the mailbox, once it `is_cancelled`."""
+        self._is_cancelled = is_cancelled
+        try:
+            with self.engine() as engine:
+                if is_cancelled():
+                    raise WorkCancelledError
+                return getattr(Operations(engine), operation)(**arguments)
+        finally:
+            self._is_cancelled = _never
+
+    def take_moves(self) -> list[views.PastMove]:
+        """The moves made or undone since the last call, if there is an `after_move` to tell."""
+        moves, self._moves = self._moves, []
+        return moves
+
+    def record_error(self, error: GnusmailError | None) -> None:
+        """Saves why the account is failing, for `status`. It needs no mailbox."""
+        with ExitStack() as opened:
+            engine = self._engine
+            state = (
+                engine.state if engine else opened.enter_context(State.own(self._home, self._account.name))
+            )
+            with state.db:
+                state.facts.set("error", error and f"{error.cause} {error.remedy}")
+
+    def wait_for_change(self) -> None:
+        """Call only once the engine has worked."""
+        assert self._mailbox
+        self._mailbox.wait()
+
+    def hang_up(self) -> None:
+        """Closes the mailbox, from any thread. That breaks off a step that waits on the network."""
+        if self._mailbox:
+            self._mailbox.close()
 
     @contextmanager
     def engine(self) -> Iterator[Engine]:
         """Whatever fails inside comes out as a `GnusmailError`, and leaves the session fit to try again."""
         try:
-            self._engine = self._engine or self._open()
+            engine = self._engine = self._engine or self._open()
+            self._auto_off.apply(engine.state)
             try:
-                yield self._engine
+                yield engine
             finally:
-                if self._engine.mover.finished:
-                    self._engine.mover.finished.clear()
-                    self._run_after_move()
+                if engine.mover.finished and self._settings.after_move:
+                    self._moves += views.history(engine.state, numbers=engine.mover.finished)
+                engine.mover.finished.clear()
+        except WorkCancelledError:
+            raise
         except GnusmailError as error:
             raise self._recover(error) from None
         except Exception as error:
@@ -68,11 +122,29 @@ class Session:
             self._engine.model.cache_clear()  # which is large, and would wait for the garbage collector
             self._engine = None
 
+    def _is_paused(self) -> bool:
+        """Whether automatic moves must wait. It goes by files alone, so no request needs to get through."""
+        if self._home.pause_file.exists() or self._auto_off.pending():
+            return True
+        in_force = settings_in_force(self._home)
+        return not in_force.is_current or not self.obeys(in_force.settings)
+
     def _open(self) -> Engine:
-        state = State.own(self._home, self._account.name)
+        account = self._account
+        self._mailbox = self._mailbox or open_mailbox(
+            account, account_dir=self._home.account_dir(account.name)
+        )
+        state = State.own(self._home, account.name)
         try:
-            is_paused = self._home.pause_file.exists
-            return Engine(state, self.mailbox, self._account, self._settings, is_paused, self._announce)
+            return Engine(
+                state,
+                self._mailbox,
+                account,
+                self._settings,
+                is_paused=self._is_paused,
+                is_cancelled=lambda: self._is_cancelled(),
+                announce=self._announce,
+            )
         except BaseException:
             state.db.close()
             raise
@@ -108,20 +180,3 @@ class Session:
         log.warning("%s: %s", self._account.name, notice)
         with State.own(self._home, self._account.name) as state, state.db:
             state.facts.set("notice", notice)
-
-    def _run_after_move(self) -> None:
-        if not self._settings.after_move:
-            return
-        quiet = subprocess.DEVNULL
-        try:
-            subprocess.run(
-                self._settings.after_move,
-                shell=True,
-                stdin=quiet,
-                stdout=quiet,
-                stderr=quiet,
-                timeout=_AFTER_MOVE_PATIENCE,
-                check=True,
-            )
-        except subprocess.SubprocessError as error:
-            log.warning("The mail was moved, but after_move failed. %s Try that command by hand.", error)

@@ -1,35 +1,46 @@
 """Runs one account on a thread of its own, so that a failing one holds up no other."""
 
 import logging
+import sqlite3
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import Any, NamedTuple
+from typing import Any
 
 from gnusmail.core.account import Account
+from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError
-from gnusmail.daemon.channel import ServiceStoppedError
 from gnusmail.daemon.doorbell import Doorbell, retry_delay
 from gnusmail.daemon.session import Session
 from gnusmail.engine.engine import Engine, Progress
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import Settings
 from gnusmail.storage.trouble import DamagedStateError
+from gnusmail.storage.views import PastMove
 
+# These need the account to be wholly up to date. They wait while the usual short steps get it there.
+_AFTER_SYNC = ("catch_up", "plan_backlog")
+_LONGEST_SLEEP = 3600  # the monotonic clock stands still while the machine is suspended
 _REPORT_EVERY = 0.5
 _RECOVERED_AFTER = 5  # seconds of work without a failure
 
 log = logging.getLogger(__name__)
 
 
-class Job(NamedTuple):
+@dataclass
+class Job:
+    """A command on its way to a worker, and what came of it."""
+
     operation: str
     arguments: dict[str, Any]
-    answer: Future[Any]
+    is_cancelled: Callable[[], bool]
+    answer: Future[Any] = field(default_factory=Future)
+    moves: list[PastMove] = field(default_factory=list)
 
 
 class Worker(Thread):
@@ -41,6 +52,7 @@ class Worker(Thread):
         account: Account,
         settings: Settings,
         publish: Callable[..., None],
+        on_moves: Callable[[list[PastMove]], None],
         *,
         once: bool,
         predecessor: "Worker | None" = None,
@@ -51,11 +63,15 @@ class Worker(Thread):
         self.caught_up = Event()  # or failed to
         self._publish = partial(publish, account=account.name)
         self._session = Session(home, account, settings, lambda event, ids: self._publish(event, ids=ids))
+        self._on_moves = on_moves
         self._once = once
+        self._may_file = True
+        self._after_sync: list[Job] = []
+        self._due: list[Job] = []  # those whose wait is over
         self._predecessor = predecessor
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()  # None is the bell
         self._stopping = Event()
-        self._doorbell = Doorbell(self._session.mailbox, self.ring, self._stopping)
+        self._doorbell = Doorbell(self._session.wait_for_change, self.ring, self._stopping)
         self._work_at: float | None = 0.0  # None while there is nothing to do
         self._must_look = True
         self._has_rung = self._is_rebuilding = False
@@ -66,7 +82,7 @@ class Worker(Thread):
 
     def stand_by(self) -> None:
         """Call before it starts, and it works only on commands."""
-        self._once, self._work_at = True, None
+        self._once, self._may_file, self._work_at = True, False, None
         self.caught_up.set()
 
     def ring(self) -> None:
@@ -77,13 +93,15 @@ class Worker(Thread):
             self._work_at = 0.0
         self.ring()
 
-    def perform(self, operation: str, arguments: dict[str, Any]) -> Any:
-        job = Job(operation, arguments, Future())
+    def obeys(self, settings: Settings) -> bool:
+        return self._session.obeys(settings)
+
+    def perform(self, job: Job) -> bool:
+        """Waits until the job has its answer. False if this worker was retired before it got to it."""
         self._jobs.put(job)
-        while self.is_alive():
-            with suppress(TimeoutError):
-                return job.answer.result(timeout=1)
-        raise ServiceStoppedError
+        while self.is_alive() and not job.answer.done():
+            wait([job.answer], timeout=0.25)
+        return job.answer.done()
 
     def stop(self) -> None:
         """It ends after the step in hand."""
@@ -93,7 +111,7 @@ class Worker(Thread):
 
     def hang_up(self) -> None:
         """Breaks off a step that waits on the network."""
-        self._session.mailbox.close()
+        self._session.hang_up()
 
     def run(self) -> None:
         if self._predecessor:
@@ -103,31 +121,46 @@ class Worker(Thread):
             self._doorbell.start()
         while not self._stopping.is_set():
             try:
-                wait = None if self._work_at is None else max(0, self._work_at - time.monotonic())
-                self._take(self._jobs.get(timeout=wait))
+                patience = None if self._work_at is None else max(0, self._work_at - time.monotonic())
+                self._take(self._jobs.get(timeout=patience))
             except Empty:
                 self._work()
+                if moves := self._session.take_moves():
+                    self._on_moves(moves)
+                while self._due:
+                    self._perform(self._due.pop(0))
         self._session.rest()
         self.hang_up()
 
     def _take(self, job: Job | None) -> None:
-        if job:
-            try:
-                job.answer.set_result(self._session.perform(job.operation, job.arguments))
-            except GnusmailError as error:
-                job.answer.set_exception(error)
-                self._must_look = True
-        else:
+        if not job:
             self._has_rung = True
+        elif job.operation in _AFTER_SYNC:
+            self._after_sync.append(job)
+            self._must_look, self._work_at = True, 0.0
+        else:
+            self._perform(job)
         if self._work_at is None and not self._once:
             self._work_at = 0.0
+
+    def _perform(self, job: Job) -> None:
+        try:
+            try:
+                answer = self._session.perform(job.operation, job.arguments, job.is_cancelled)
+            finally:
+                job.moves = self._session.take_moves()
+        except (GnusmailError, WorkCancelledError) as error:
+            job.answer.set_exception(error)
+            self._must_look = True
+        else:
+            job.answer.set_result(answer)
 
     def _work(self) -> None:
         try:
             with self._session.engine() as engine:
                 is_busy = self._step(engine)
                 if not is_busy or time.monotonic() > self._looked_at + _RECOVERED_AFTER:
-                    self._set_error(engine, None)
+                    self._clear_error()
                 self._report(engine, is_busy=is_busy)
         except GnusmailError as error:
             if isinstance(error, DamagedStateError) and not self._is_rebuilding:
@@ -152,7 +185,11 @@ class Worker(Thread):
         elif self._has_rung:
             engine.ring()
         self._has_rung = False
-        return engine.step()
+        if not self._after_sync:
+            return engine.step(may_file=self._may_file)
+        if not engine.step_to_full_catch_up(may_file=self._may_file):
+            self._due, self._after_sync = self._after_sync, []
+        return True
 
     def _fail(self, error: GnusmailError) -> None:
         if self._stopping.is_set():
@@ -160,20 +197,22 @@ class Worker(Thread):
         self._doorbell.healthy.clear()
         self._failures += 1
         self._must_look = True
-        self._work_at = None if self._once else time.monotonic() + retry_delay(error, self._failures)
+        delay = min(retry_delay(error, self._failures), _LONGEST_SLEEP)
+        self._work_at = None if self._once else time.monotonic() + delay
+        while self._after_sync:
+            self._after_sync.pop().answer.set_exception(error)
         if self._failures == 1 or (self.error and self.error.cause != error.cause):
             log.log(logging.INFO if self._once else logging.WARNING, "%s: %s", self.account.name, error)
         self.error = error
-        with suppress(GnusmailError), self._session.engine() as engine:  # the disk itself may be the trouble
-            self._set_error(engine, error)
+        with suppress(GnusmailError, sqlite3.Error, OSError, ValueError):  # the state may be the trouble
+            self._session.record_error(error)
         self._publish("progress", progress=None)
         self._publish("changed")
         self.caught_up.set()
 
-    def _set_error(self, engine: Engine, error: GnusmailError | None) -> None:
-        with engine.state.db:
-            engine.state.facts.set("error", error and f"{error.cause} {error.remedy}")
-        if self.error and not error:
+    def _clear_error(self) -> None:
+        self._session.record_error(None)
+        if self.error:
             log.info("%s works again.", self.account.name)
             self.error, self._failures, self._reported_changes = None, 0, -1
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.client import Client, Result
+from gnusmail.daemon.isolation import for_each_account
 from gnusmail.desktop.snapshot import Key, key
 from gnusmail.desktop.wording import inset, these
 from gnusmail.storage.views import AccountStatus
@@ -57,12 +58,17 @@ class Clerk:
 
     def switch(self, accounts: Sequence[AccountStatus], folder: str | None, *, on: bool) -> Report:
         """A folder takes on its account's terms, where those have been set."""
-        for account in accounts:
+        switches = {account["name"]: account["auto"] or {} for account in accounts}
+
+        def switch_account(account: str) -> None:
             if on:
-                terms = {name: value for name, value in (account["auto"] or {}).items() if name != "since"}
-                self._client.auto_on(**terms, folder=folder, account=account["name"])
+                terms = {name: value for name, value in switches[account].items() if name != "since"}
+                self._client.auto_on(**terms, folder=folder, account=account)
             else:
-                self._client.auto_off(folder=folder, account=account["name"])
+                self._client.auto_off(folder=folder, account=account)
+
+        if failures := for_each_account(switches, switch_account)[1]:
+            return Report("", next(iter(failures.values())))
         where = f" for {inset(folder)}" if folder else ""
         if not on:
             return Report(f"Automatic filing is off{where}.")

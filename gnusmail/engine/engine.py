@@ -6,6 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 from gnusmail.core.account import Account
+from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.automatic import AutomaticFiler
 from gnusmail.engine.erasing import Eraser
@@ -25,6 +26,7 @@ from gnusmail.engine.settling import settle_next
 from gnusmail.engine.suggesting import Refresher, Rules, Suggester
 from gnusmail.engine.switches import switches
 from gnusmail.storage.copies import Urgency
+from gnusmail.storage.journal import Kind
 from gnusmail.storage.settings import Settings
 from gnusmail.storage.state import State
 
@@ -41,6 +43,7 @@ class Engine:
         account: Account,
         settings: Settings,
         is_paused: Callable[[], bool] = lambda: False,
+        is_cancelled: Callable[[], bool] = lambda: False,
         announce: Callable[[str, list[str]], None] = lambda event, ids: None,
     ) -> None:
         self.state = state
@@ -52,7 +55,7 @@ class Engine:
         self.model = cache(lambda: Model(state, self.extractor))
         self.judge = Judge(state)
         self.suggester = Suggester(state, self.model, self.rules)
-        self.mover = Mover(state, mailbox, self.catch_up)
+        self.mover = Mover(state, mailbox, self.catch_up, self._may_move)
         names = [folder.name for folder in state.folders.all().values() if folder.present]
         exclusions = Exclusions(state.directory, account, names)
         self.scanner = Scanner(state, mailbox, exclusions)
@@ -65,6 +68,7 @@ class Engine:
         self._backlog = Refresher(state, self.suggester, "backlog")
         self._filer = AutomaticFiler(state, self.suggester, self.judge, self.mover)
         self._is_paused = is_paused
+        self._is_cancelled = is_cancelled
         self._announce = announce
         self._announced_until: float | None = None  # mail from before the first full catch-up is not news
         self._filed_at: int | None = None
@@ -102,15 +106,23 @@ class Engine:
 
     def catch_up(self) -> None:
         """Brings who is where up to date, which is all that a move needs."""
-        self.look()
-        while self._take_in_news():
-            pass
+        try:
+            self.look()
+            while not self._is_cancelled() and self._take_in_news():
+                pass
+        finally:
+            if self._is_cancelled():  # also after a failure, which some commands would go on from
+                raise WorkCancelledError
 
     def catch_up_fully(self) -> None:
         """Also learns, and brings every suggestion up to date. It files nothing."""
         self.look()
-        while self.step(may_file=False, may_upgrade=False) or self._backlog.refresh_next(exactly=True):
+        while self.step_to_full_catch_up(may_file=False):
             pass
+
+    def step_to_full_catch_up(self, *, may_file: bool) -> bool:
+        """Does a little of what `catch_up_fully` would, and returns False once nothing is left of it."""
+        return self.step(may_file=may_file, may_upgrade=False) or self._backlog.refresh_next(exactly=True)
 
     def digest(self) -> None:
         """Lets a command's lessons show in the newest suggestions before it answers."""
@@ -194,12 +206,19 @@ class Engine:
         self.model.cache_clear()
         return True
 
+    def _may_move(self, kind: Kind) -> bool:
+        return not (self._is_paused() if kind is Kind.AUTOMATIC else self._is_cancelled())
+
     def _file_automatically(self) -> bool:
         """Runs after each look, and again once the suggestions have been refreshed."""
         refreshed_at = self.state.facts.get("waiting revision", 0)
         if self._filed_at == refreshed_at or not self._is_synced or self._is_paused():
             return False
-        moved = self._filer.file()
+        try:
+            moved = self._filer.file()
+        except WorkCancelledError:
+            self.look()  # which records the chunks that did move
+            return True
         self._filed_at = refreshed_at
         if moved and self._announced_until is not None:
             self._announce("filed", [message.id for message in moved])

@@ -2,14 +2,17 @@
 
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.rule import Rule
 from gnusmail.storage.home import Home
+from gnusmail.storage.settings_file import SettingsFile, last_good_text, parse_toml
+from gnusmail.storage.trouble import in_plain_words
 
 T = TypeVar("T")
 _KINDS = {str: "text in quotes", bool: "true or false", float: "a number", dict: "a table", list: "a list"}
@@ -52,6 +55,10 @@ class Settings:
             return found
         raise GnusmailError(f'There is no account called "{name}".', "See their names: gnusmail account list")
 
+    def check_unused(self, name: str) -> None:
+        if any(account.name == name for account in self.accounts):
+            raise GnusmailError(f'There is already an account called "{name}".', "Choose another name.")
+
     def at_least_one(self, name: str | None = None) -> tuple[Account, ...]:
         if accounts := self.chosen(name):
             return accounts
@@ -66,26 +73,56 @@ class Settings:
         return first
 
 
+class SettingsInForce(NamedTuple):
+    """The settings to go by. They are the last good ones while the file is unsettled or broken."""
+
+    settings: Settings
+    is_settled: bool
+    error: GnusmailError | None  # why the file cannot be used
+
+    @property
+    def is_current(self) -> bool:
+        return self.is_settled and not self.error
+
+
 def load_settings(home: Home) -> Settings:
-    return parse_settings(home, settings_text(home))
+    """Raises if the file is broken."""
+    settings, _, error = settings_in_force(home)
+    if error:
+        raise error
+    return settings
 
 
-def settings_text(home: Home) -> str:
+def settings_in_force(home: Home) -> SettingsInForce:
     try:
-        return home.settings_file.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        return ""
-    except UnicodeDecodeError as error:
-        raise GnusmailError(f"{home.settings_file} is not UTF-8 text.", "Save it again as UTF-8.") from error
+        file = SettingsFile(home)
+        settings = parse_settings(home, file.text)
+    except (GnusmailError, OSError) as error:
+        settings = Settings()
+        with suppress(GnusmailError):
+            settings = parse_settings(home, last_good_text(home))
+        return SettingsInForce(settings, is_settled=True, error=in_plain_words(error))
+    if settings.accounts:  # an empty file is no measure of what the next one should hold
+        file.keep(file.text)
+    return SettingsInForce(settings, file.is_settled, None)
 
 
 def parse_settings(home: Home, text: str) -> Settings:
     try:
-        return _settings(tomllib.loads(text))
+        return _settings(parse_toml(text))
     except tomllib.TOMLDecodeError as error:
         raise GnusmailError(
             f"{home.settings_file} is not valid TOML: {error}.",
             "Mend that line. Text goes in straight quotes, and a path with backslashes in single ones.",
+        ) from error
+    except RecursionError:
+        raise GnusmailError(
+            f"{home.settings_file} has lists or tables nested too deeply.",
+            "No setting needs that: take it out.",
+        ) from None
+    except (OverflowError, ValueError) as error:  # Python's own limits, on floats and on digits
+        raise GnusmailError(
+            f"{home.settings_file} has a number that is too large.", "Take it out, or make it smaller."
         ) from error
     except GnusmailError as error:
         raise GnusmailError(f"In {home.settings_file}, {error.cause}", error.remedy) from error
@@ -178,13 +215,17 @@ def _build(kind: type[T], table: object, where: str, **given: object) -> T:
 def _convert(value: object, kind: Any, name: str) -> object:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Literal:
-        if value not in arguments:
+        if _expect(value, str, name) not in arguments:
             raise GnusmailError(f'"{name}" cannot be "{value}".', nearest(str(value), arguments))
         return value
     if origin is tuple:
         return tuple(_expect(item, arguments[0], name) for item in _expect(value, list, name))
     if kind is float and type(value) is int:
         return float(value)
+    if isinstance(value, str) and "\0" in value and not name.startswith("accounts."):  # that stops it alone
+        raise GnusmailError(
+            f'"{name}" holds a NUL character.', "Take it out. A path with backslashes goes in single quotes."
+        )
     return _expect(value, arguments[0] if origin is UnionType else kind, name)
 
 

@@ -1,7 +1,7 @@
 """The state as people and scripts see it. The keys are those of the commands' JSON."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypedDict
 
@@ -157,13 +157,14 @@ def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list
     ]
 
 
-def history(state: State, *, limit: int = -1) -> list[PastMove]:
-    """Newest first."""
+def history(state: State, *, limit: int = -1, numbers: Sequence[int] | None = None) -> list[PastMove]:
+    """Newest first. With `numbers`, only those moves."""
     names = state.folders.names()
+    chosen = "" if numbers is None else f"AND moves.number IN ({', '.join(map(str, numbers))})"
     rows = state.db.execute(
-        """SELECT id, message_id, subject, source, target, at, kind, undone
+        f"""SELECT id, message_id, subject, source, target, at, kind, undone
            FROM moves JOIN messages ON messages.number = message
-           WHERE stage = 'done' AND kind != 'undo' ORDER BY moves.number DESC LIMIT ?""",
+           WHERE stage = 'done' AND kind != 'undo' {chosen} ORDER BY moves.number DESC LIMIT ?""",
         (limit,),
     )
     return [

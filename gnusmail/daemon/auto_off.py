@@ -1,0 +1,96 @@
+"""`auto off`, which must work whatever else does not.
+
+It is first a file in the account's folder, which needs no lock, settings, service or database. Nothing moves
+automatically while that is there. Whoever next holds the lock carries it into the state.
+"""
+
+import sqlite3
+from contextlib import closing, suppress
+from hashlib import blake2b
+from pathlib import Path
+from urllib.parse import unquote
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.storage.home import Home, make_private, replace_text
+from gnusmail.storage.state import State, state_file
+from gnusmail.storage.views import AccountStatus
+
+_PREFIX = "auto-off"
+_STATE_PATIENCE = 0.5
+
+
+class AutoOffRequests:
+    """The requests to switch off an account, or some of its folders, that its state does not show yet."""
+
+    def __init__(self, home: Home, account: str) -> None:
+        self._home = home
+        self._account = account
+        self._dir = home.account_dir(account)
+
+    def add(self, folder: str | None) -> None:
+        if folder:
+            name = blake2b(folder.encode(errors="replace"), digest_size=8).hexdigest()
+            replace_text(self._dir / f"{_PREFIX}-{name}", folder)
+        else:
+            make_private(self._dir / _PREFIX)  # empty, so that it fits on a full disk
+
+    def pending(self) -> dict[Path, str]:
+        """The folder that each file names, or "" for the whole account."""
+        found = {}
+        for file in self._dir.glob(f"{_PREFIX}*"):
+            with suppress(FileNotFoundError):
+                found[file] = file.read_text(encoding="utf-8")
+        return found
+
+    def apply(self, state: State) -> None:
+        """Carries them into the state. The caller holds the lock."""
+        for file, name in self.pending().items():
+            from gnusmail.engine.switches import set_switch  # `status` must not load the engine
+
+            folders = [folder for folder in state.folders.all().values() if name in ("", folder.name)]
+            with state.db:
+                if not name:
+                    set_switch(state, None, None)
+                for folder in folders:
+                    if name:
+                        set_switch(state, None, folder)
+                    state.folders.update(folder.label, automatic=False)
+                state.facts.set("notice", None)
+                state.facts.set("refusal", None)
+            file.unlink(missing_ok=True)
+
+    def apply_if_possible(self) -> None:
+        """Likewise, unless the state is locked or damaged."""
+        with suppress(GnusmailError, sqlite3.Error, OSError, ValueError):
+            self._check_state("BEGIN IMMEDIATE")
+            with State.own(self._home, self._account) as state:
+                self.apply(state)
+
+    def is_unknown(self, folder: str) -> bool:
+        """Whether the state can be read, and has no such folder to file to."""
+        with suppress(GnusmailError, sqlite3.Error, OSError, ValueError):
+            self._check_state("PRAGMA user_version")
+            with State.read(self._home, self._account) as state:
+                return folder not in state.folders.offered()
+        return False
+
+    def _check_state(self, statement: str) -> None:
+        """Fails soon where an ordinary connection would wait for half a minute."""
+        if (file := state_file(self._home, self._account)).exists():
+            with closing(sqlite3.connect(file, timeout=_STATE_PATIENCE)) as db:
+                db.execute(statement)
+
+
+def stored_accounts(home: Home) -> list[str]:
+    """The accounts that have a state, whatever the settings say."""
+    prefix = home.account_dir("").name
+    return sorted(unquote(each.name.removeprefix(prefix)) for each in home.state_dir.glob(f"{prefix}*"))
+
+
+def show_as_off(status: AccountStatus, names: set[str]) -> None:
+    """Makes a status show the folders that `pending` names as switched off."""
+    if "" in names:
+        status["auto"] = None
+    for folder in status["folders"]:
+        if names & {"", folder["name"]}:
+            folder["automatic"] = folder["switched_on"] = False

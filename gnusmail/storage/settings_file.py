@@ -1,0 +1,130 @@
+"""Tells a finished `config.toml` from one that was caught half-written.
+
+A file cut at the end of a line is still valid TOML, and looks just like one whose last rule was deleted.
+Only time tells them apart, so a copy of the last finished text stays in force meanwhile.
+"""
+
+import re
+import signal
+import sys
+import time
+import tomllib
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.storage.home import Home, replace_text
+from gnusmail.storage.text_files import read_text
+
+SETTLING_TIME = 20  # seconds for which a file that has lost its end must stay unchanged
+_WRITER_PATIENCE = 120  # likewise for one that a program still has open for writing
+_MEGABYTES = 2  # some 20,000 rules
+_LONG_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){30}""", re.MULTILINE
+)
+
+_keeping = Lock()
+
+
+class SettingsFile:
+    """The file as it stood at one moment. `text` is what is in force: its own once it `is_settled`."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.last_good = last_good_text(home)
+        text = _present_text(home.settings_file)
+        self.is_settled = text == self.last_good or not self._may_be_unfinished(text)
+        self.text = text if self.is_settled else self.last_good
+
+    def keep(self, text: str) -> None:
+        """Makes this the last good text."""
+        if text != self.last_good:
+            with _keeping, suppress(OSError):  # settings can be read on a full disk
+                replace_text(_copy(self._home), text)
+
+    def _may_be_unfinished(self, text: str) -> bool:
+        file = self._home.settings_file.resolve()
+        age = _seconds_unchanged(file)
+        if age < SETTLING_TIME and _has_lost_its_end(text, self.last_good):
+            return True
+        return age < _WRITER_PATIENCE and _is_open_for_writing(file)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises RecursionError for deep nesting, also by dotted keys, for which `tomllib` needs gigabytes."""
+    if _LONG_KEY.search(text):
+        raise RecursionError
+    return tomllib.loads(text)
+
+
+def last_good_text(home: Home) -> str:
+    try:
+        return read_text(_copy(home), _MEGABYTES)
+    except (OSError, GnusmailError):
+        return ""
+
+
+def unsettled_notice(home: Home) -> str:
+    return (
+        f"{home.settings_file} has just lost its end or is still being written, so it may be half-written. "
+        "The settings from before stay in force, and nothing is filed automatically, until it has been "
+        f"closed and left unchanged for {SETTLING_TIME} seconds."
+    )
+
+
+def _copy(home: Home) -> Path:
+    return home.state_dir / "last-good-config.toml"
+
+
+def _present_text(file: Path) -> str:
+    if file.exists() and not file.is_file():  # a pipe would be waited on for ever
+        raise GnusmailError(f"{file} is not an ordinary file.", "Put the settings in a text file there.")
+    try:
+        return read_text(file, _MEGABYTES)
+    except FileNotFoundError:
+        return ""
+
+
+def _seconds_unchanged(file: Path) -> float:
+    """A missing file went when its folder last changed, at the latest."""
+    for path in (file, file.parent):
+        with suppress(OSError):
+            return abs(time.time() - path.stat().st_mtime)
+    return float("inf")
+
+
+def _has_lost_its_end(text: str, before: str) -> bool:
+    """Whether something that restrains filing has gone, together with the end of the file."""
+    ending = before[max(0, before.rfind("\n[")) :].strip()
+    try:
+        return ending not in text and bool(_restraints(before) - _restraints(text))
+    except (ValueError, RecursionError, AttributeError, TypeError):
+        return False  # it is broken, which parsing it will explain
+
+
+def _restraints(text: str) -> Counter[object]:
+    """Counts keys and not values, because a cut cannot change a value and an edit often does."""
+    table = parse_toml(text)
+    found: Counter[object] = Counter(key for rule in table.get("rules", []) for key in rule)
+    for name, account in table.get("accounts", {}).items():
+        found.update([(name, "account"), *([(name, "exclude")] if "exclude" in account else [])])
+    return found
+
+
+def _is_open_for_writing(file: Path) -> bool:
+    """Linux refuses a read lease on such a file. Other systems cannot tell."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError), file.open("rb") as stream:
+            # A writer that breaks the lease sends a signal, and the default one would end this process.
+            fcntl.fcntl(stream, fcntl.F_SETSIG, signal.SIGURG)
+            try:
+                fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except BlockingIOError:
+                return True
+            fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    return False
