@@ -14,7 +14,7 @@ UNAVAILABLE = "NO [UNAVAILABLE] UID FETCH Server error while fetching messages"
 
 
 class Plain(ScriptedServer):
-    capabilities = "IMAP4rev1 MOVE UIDPLUS UNSELECT ESEARCH AUTH=PLAIN"
+    capabilities = "IMAP4rev1 MOVE UIDPLUS UNSELECT ESEARCH"
 
 
 @pytest.fixture
@@ -37,6 +37,7 @@ def test_a_keyword_with_an_unclosed_bracket_stops_nothing(gnusmail, imap):
 
 
 def test_a_server_that_offers_plain_and_takes_only_login_is_signed_in_to(gnusmail, server):
+    server.capabilities += " AUTH=PLAIN"
     fill(server)
     gnusmail.add(server).catch_up()
     assert gnusmail.learned() == {"Travel": 3}
@@ -44,6 +45,7 @@ def test_a_server_that_offers_plain_and_takes_only_login_is_signed_in_to(gnusmai
 
 @pytest.mark.parametrize(("reply", "tries"), [("NO [AUTHENTICATIONFAILED] Wrong", 1), ("BAD Unknown", 2)])
 def test_another_method_is_tried_only_if_the_refusal_gives_no_reason(gnusmail, server, reply, tries):
+    server.capabilities += " AUTH=PLAIN"
     server.refusals = {"LOGIN": reply, "AUTHENTICATE": reply}
     assert "refused the password" in gnusmail.add(server).attempt("run", "--once").err
     assert sum(command.startswith(("LOGIN", "AUTHENTICATE")) for command in server.commands) == tries
@@ -51,7 +53,6 @@ def test_another_method_is_tried_only_if_the_refusal_gives_no_reason(gnusmail, s
 
 @pytest.mark.parametrize("reply", ["OK Nothing", "NO The criteria are not supported", "BAD Parse error"])
 def test_mail_is_read_and_moved_without_a_working_search(gnusmail, server, reply):
-    server.capabilities = server.capabilities.replace(" AUTH=PLAIN", "")
     server.refusals = {"UID SEARCH": reply}
     fill(server)
     server.deliver(letter_about("travel"), "Travel", [r"\Deleted"])
