@@ -7,6 +7,7 @@ from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, say
 from gnusmail.cli.suggestions import NOTHING_LEARNED
 from gnusmail.core.figures import percent
+from gnusmail.core.hold import held_notice
 
 if TYPE_CHECKING:
     from gnusmail.storage.views import Explanation
@@ -32,6 +33,8 @@ def explain(message: str, /, *, account: AccountName = None, as_json: Json = Fal
 def print_explanation(explanation: "Explanation") -> None:
     say(explanation["subject"] or "(no subject)", bold=True)
     say(f"From {explanation['from'] or 'nobody named'}")
+    if explanation["held"]:
+        say(held_notice(explanation["held"]), bold=True)
     if explanation["keywords"]:
         say(f"Keywords: {', '.join(explanation['keywords'])}")
     say()

@@ -12,6 +12,7 @@ from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, L
 from prompt_toolkit.layout.processors import BeforeInput
 
 from gnusmail.core.figures import percent
+from gnusmail.core.hold import held_notice
 from gnusmail.core.plain import plain
 from gnusmail.storage.views import Suggestion
 
@@ -97,6 +98,7 @@ def _describe(message: Suggestion, note: str) -> StyleAndTextTuples:
         ("", "\n"),
         ("bold", f"{plain(message['subject'][:_LONGEST_LINE]) or '(no subject)'}\n"),
         ("", f"{plain(message['from'][:_LONGEST_LINE])}\n"),
+        ("bold ansired", f"{held_notice(message['held'])}\n" if message["held"] else ""),
         ("dim", f"{plain(' · '.join(filter(None, (when, note))))}\n"),
     ]
 

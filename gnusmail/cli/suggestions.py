@@ -12,6 +12,8 @@ from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import percent
+from gnusmail.core.hold import held_notice
+from gnusmail.core.sender_names import short_sender
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import Overview
@@ -48,7 +50,7 @@ def print_suggestions(waiting: "list[Suggestion]", *, with_account: bool = False
     rows = [
         (
             each["id"],
-            each["from"].partition(" <")[0],
+            each["from"] if each["held"] else short_sender(each["from"]),
             each["subject"],
             each["folders"][0]["name"],
             percent(each["folders"][0]["probability"]),
@@ -60,6 +62,19 @@ def print_suggestions(waiting: "list[Suggestion]", *, with_account: bool = False
     print_table(
         ("ID", "From", "Subject", "Folder", "Sure", "Account")[:shown], (row[:shown] for row in rows), {4}
     )
+    _print_holds(waiting)
+
+
+def _print_holds(waiting: "list[Suggestion]") -> None:
+    ids_by_reason: dict[str, list[str]] = {}
+    for each in waiting:
+        if each["held"]:
+            ids_by_reason.setdefault(each["held"], []).append(each["id"] or "")
+    if ids_by_reason:
+        say()
+        say("These are held, and will not move by themselves:")
+    for reason, ids in ids_by_reason.items():
+        say(f"{', '.join(ids)}: {reason}", lead="  ")
 
 
 def why_none(overview: "Overview", *, backlog: bool) -> str:
@@ -98,6 +113,8 @@ def classify(
     elif suggestion["folders"]:
         rows = ((each["name"], percent(each["probability"])) for each in suggestion["folders"])
         print_table(("Folder", "Sure"), rows, {1})
+        if suggestion["held"]:
+            say(held_notice(suggestion["held"]))
     else:
         say("A rule keeps it in the inbox." if suggestion["filed"] == 0 else NOTHING_LEARNED)
 

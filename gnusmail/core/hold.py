@@ -12,6 +12,7 @@ class Hold(StrEnum):
     FAILED_DMARC = "failed DMARC"
     SPAM = "spam"
     COPIED_NAME = "copied name"
+    UNCHECKED = "unchecked"
     PLACEHOLDER = "placeholder"  # the mailbox refuses to move it, even when it is accepted
 
     @property
@@ -20,9 +21,18 @@ class Hold(StrEnum):
         return _SENTENCES[self]
 
 
+# These are worked out afresh with each suggestion, and give way to any other reason.
+SCREENING_HOLDS = (Hold.FAILED_DMARC, Hold.SPAM, Hold.COPIED_NAME, Hold.UNCHECKED)
+
 _SENTENCES = {
     Hold.PLACEHOLDER: "It is mbsync's placeholder: flag it and run mbsync to fetch the real message.",
     Hold.FAILED_DMARC: "It may be forged: it failed its sender's DMARC check.",
     Hold.SPAM: "Your mail server flagged it as spam or phishing.",
-    Hold.COPIED_NAME: "It may be forged: it uses another sender's name or address, from a different domain.",
+    Hold.COPIED_NAME: "It may be forged: it uses another sender's name, from a different address.",
+    Hold.UNCHECKED: "It has yet to be checked for forgery and spam.",
 }
+
+
+def held_notice(sentence: str) -> str:
+    """What is shown beside a held message, given its reason's sentence."""
+    return f"{sentence} It will not move by itself."

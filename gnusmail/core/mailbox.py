@@ -8,6 +8,8 @@ from typing import NamedTuple, Protocol
 from gnusmail.core.errors import GnusmailError
 
 INBOX = "INBOX"  # the inbox's name, whatever it is called on the server or on disk
+# By which servers and mail programs mark spam. Thunderbird writes the last.
+JUNK_KEYWORDS = ("$Junk", "$Phishing", "Junk")
 
 
 class Role(StrEnum):
@@ -36,6 +38,7 @@ class Flag(IntFlag):
     SEEN = 1
     ANSWERED = 2
     FLAGGED = 4
+    JUNK = 64  # it has one of `JUNK_KEYWORDS`
 
 
 class Folder(NamedTuple):

@@ -1,34 +1,70 @@
 """What a person wants certain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gnusmail.core.domains import canonical_address
+from gnusmail.core.rule_conditions import CONDITIONS, comparable_text, matches_address, matches_list
+
+
+class RuleInput(NamedTuple):
+    """The parts of a message that rules look at."""
+
+    sender: str
+    receivers: Sequence[str]
+    mailing_list: str
+    subject: str
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A `[[rules]]` table. All its conditions must hold, in any letter case. The first to match wins."""
+    """A `[[rules]]` table. All its conditions must hold, in any letter case. The first to match wins.
 
-    sender: str | None = field(default=None, metadata={"help": "The sender's whole address."})
-    domain: str | None = field(default=None, metadata={"help": "The sender's domain, or one above it."})
-    list: str | None = field(default=None, metadata={"help": "The name in the `List-Id` header."})
-    subject: str | None = field(default=None, metadata={"help": "Text that the subject contains."})
+    Each condition lists alternatives, in the forms that `read_condition` gives.
+    """
+
+    sender: tuple[str, ...] = field(
+        default=(), metadata={"help": "The sender's address, or `*@` and a domain."}
+    )
+    domain: tuple[str, ...] = field(default=(), metadata={"help": "The sender's domain, or one above it."})
+    receiver: tuple[str, ...] = field(
+        default=(), metadata={"help": "An address in `To`, `Cc` or `Delivered-To`, or `*@` and a domain."}
+    )
+    list: tuple[str, ...] = field(
+        default=(),
+        metadata={"help": "The id in the `List-Id` header, its first word, or the list's address."},
+    )
+    subject: tuple[str, ...] = field(default=(), metadata={"help": "Text that the subject contains."})
     account: str | None = field(default=None, metadata={"help": "The one account that the rule is for."})
     folder: str | None = field(default=None, metadata={"help": "Always file such mail here."})
     never_move: bool = field(default=False, metadata={"help": "Leave such mail in the inbox."})
 
     @property
-    def conditions(self) -> dict[str, str]:
-        given = {"sender": self.sender, "domain": self.domain, "list": self.list, "subject": self.subject}
-        return {name: value for name, value in given.items() if value}
+    def conditions(self) -> dict[str, tuple[str, ...]]:
+        return {name: values for name in CONDITIONS if (values := getattr(self, name))}
 
     def __str__(self) -> str:
-        conditions = " and ".join(f'{name} "{value}"' for name, value in self.conditions.items())
+        conditions = " and ".join(
+            f"{name} " + " or ".join(f'"{value}"' for value in values)
+            for name, values in self.conditions.items()
+        )
         return f"{conditions}: " + (f'always "{self.folder}"' if self.folder else "never move")
 
-    def matches(self, address: str, mailing_list: str, subject: str) -> bool:
-        domain = "." + address.rpartition("@")[2]
-        return (
-            (not self.sender or self.sender.casefold() == address.casefold())
-            and (not self.domain or domain.casefold().endswith("." + self.domain.lstrip("@.").casefold()))
-            and (not self.list or self.list.strip("<>").casefold() == mailing_list.casefold())
-            and (not self.subject or self.subject.casefold() in subject.casefold())
+    def matches(self, message: RuleInput) -> bool:
+        return all(
+            any(_holds(name, value, message) for value in values) for name, values in self.conditions.items()
         )
+
+
+def _holds(condition: str, value: str, message: RuleInput) -> bool:
+    match condition:
+        case "sender":
+            return matches_address(value, canonical_address(message.sender))
+        case "domain":
+            return matches_address(f"*@{value}", canonical_address(message.sender))
+        case "receiver":
+            return any(matches_address(value, canonical_address(each)) for each in message.receivers)
+        case "list":
+            return matches_list(value, message.mailing_list, message.receivers)
+    return comparable_text(value) in comparable_text(message.subject)

@@ -20,16 +20,19 @@ class Notices:
     def arrived(self, messages: Sequence[Suggestion]) -> Notice:
         if len(messages) > 1:
             folders = _tally(each["folders"][0]["name"] for each in messages)
-            return Notice(f"{len(messages):,} new messages to file", folders, [self._review])
+            held = sum(bool(each["held"]) for each in messages)
+            note = f"\n{count(held, 'message')} will not move without you." if held else ""
+            return Notice(f"{len(messages):,} new messages to file", folders + note, [self._review])
         (message,) = messages
         best = message["folders"][0]
         buttons = [
             (brief(name, 28), partial(self._desk.file, {key(message): name}))
             for name in (choice["name"] for choice in message["folders"][:2])
         ]
+        about = self._subject(message) + (f"{message['held']}\n" if message["held"] else "")
         return Notice(
             sender(message),
-            f"{self._subject(message)}File in {inset(best['name'])}? {percent(best['probability'])} sure.",
+            f"{about}File in {inset(best['name'])}? {percent(best['probability'])} sure.",
             [*buttons, ("Leave", partial(self._desk.leave, [key(message)]))],
         )
 

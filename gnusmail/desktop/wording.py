@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.core.plain import plain
+from gnusmail.core.sender_names import short_sender
 from gnusmail.storage.views import Done, PastMove, Suggestion
 
 # Commands whose work the window does itself. A remedy that needs a terminal, such as signing in, stays.
@@ -29,7 +30,8 @@ def subject(message: Suggestion | PastMove | Done) -> str:
 
 
 def sender(message: Suggestion) -> str:
-    return brief(message["from"].rpartition(" <")[0] or message["from"], 60) or "(no sender)"
+    """The name alone, unless the message is held: then the address matters too."""
+    return brief(message["from"] if message["held"] else short_sender(message["from"]), 60) or "(no sender)"
 
 
 def these(messages: list[Done]) -> str:

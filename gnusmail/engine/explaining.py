@@ -5,7 +5,9 @@ from contextlib import suppress
 from typing import assert_never
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.sender_names import full_sender
 from gnusmail.engine.engine import Engine
+from gnusmail.engine.suggesting import rule_input
 from gnusmail.learning import reasons
 from gnusmail.mail.parsing import parse
 from gnusmail.storage import views
@@ -30,7 +32,7 @@ def explain(engine: Engine, message: KnownMessage) -> views.Explanation:
     verdict = state.predictions.of(message.number)
     assert verdict
     example, spellings = model.example(message.number), _spellings(engine, message)
-    rule = engine.rules.first_match(message.sender_address, message.mailing_list, message.subject)
+    rule = engine.rules.first_match(rule_input(message))
     labels = {name: label for label, name in views.offered_names(state).items()}
 
     def why(folder: str) -> list[str]:
@@ -45,9 +47,10 @@ def explain(engine: Engine, message: KnownMessage) -> views.Explanation:
     return {
         "id": message.id,
         "account": state.account,
-        "from": views.sender(message.sender_name, message.sender_address),
+        "from": full_sender(message.sender_name, message.sender_address),
         "subject": message.subject,
         "rule": str(rule) if rule else None,
+        "held": views.held(state.messages.get(message.number).hold) if message.waiting else None,
         "filed": verdict.filed,
         "folders": [
             {**choice, "reasons": why(choice["name"])}

@@ -10,11 +10,14 @@ from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.mailbox import INBOX
 from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address
+from gnusmail.core.rule import RuleInput
+from gnusmail.core.sender_names import full_sender
 from gnusmail.engine import explaining, filing
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.reading import believable_time
 from gnusmail.engine.suggesting import verdict
 from gnusmail.engine.switches import Switch, set_switch
+from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
 from gnusmail.storage import views
 
@@ -58,18 +61,23 @@ class Operations:
         sender = message.sender or Address("", "")
         engine.model().learn_next()
         example = engine.extractor().example(message, -1, believable_time(message, time.time()))
-        rule = engine.rules.first_match(sender.address, mailing_list(message).id, message.subject)
+        rule = engine.rules.first_match(
+            RuleInput(sender.address, receivers_of(message), mailing_list(message).id, message.subject)
+        )
         decided = verdict(engine.model().predict(example), rule, state.folders.offered())
+        with state.db:
+            hold = engine.suggester.screener.screen(origin_of(message), decided.folder)
         return {
             "id": None,
             "account": state.account,
             "message_id": message_id,
-            "from": views.sender(*sender),
+            "from": full_sender(*sender),
             "subject": message.subject,
             "date": message.date.isoformat() if message.date else None,
             "received": None,
             "folders": views.choices(decided, views.offered_names(state)),
             "filed": round(decided.filed, 4),
+            "held": views.held(hold),
         }
 
     def switch(self, settings: dict[str, Any] | None, folder: str | None) -> None:

@@ -15,6 +15,7 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address, Message
 from gnusmail.engine.failures import is_confined, record_failure, savepoint
 from gnusmail.engine.features import BATCH, Extractor
+from gnusmail.engine.screener import record_origin
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.sketches.frequencies import HORIZON
@@ -214,6 +215,8 @@ class Reader:
 
     def _describe(self, without: list[str]) -> None:
         if self._undescribed:
+            for message, number, _ in self._undescribed:
+                record_origin(self._state, number, message)
             for example in self._extractor().examples(self._undescribed, without):
                 self._state.examples.put(example.key, example.pack(), self._version())
             self._undescribed.clear()

@@ -6,10 +6,12 @@ from typing import Literal
 
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Prediction
-from gnusmail.core.rule import Rule
+from gnusmail.core.rule import Rule, RuleInput
 from gnusmail.engine.failures import is_confined, record_failure
 from gnusmail.engine.model import Model
+from gnusmail.engine.screener import Screener
 from gnusmail.storage.folders import KnownFolder
+from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.predictions import Verdict
 from gnusmail.storage.state import State
 from gnusmail.storage.views import WAITING_PERIOD
@@ -26,8 +28,14 @@ class Rules:
     def __str__(self) -> str:
         return str(self._rules)
 
-    def first_match(self, address: str, mailing_list: str, subject: str) -> Rule | None:
-        return next((rule for rule in self._rules if rule.matches(address, mailing_list, subject)), None)
+    def first_match(self, message: RuleInput) -> Rule | None:
+        return next((rule for rule in self._rules if rule.matches(message)), None)
+
+
+def rule_input(message: KnownMessage) -> RuleInput:
+    return RuleInput(
+        message.sender_address, message.receivers.split("\n"), message.mailing_list, message.subject
+    )
 
 
 def verdict(prediction: Prediction, rule: Rule | None, offered: dict[str, KnownFolder]) -> Verdict:
@@ -43,6 +51,7 @@ class Suggester:
         self._state = state
         self._model = model
         self._rules = rules
+        self.screener = Screener(state)
         with state.db:
             if state.facts.get("rules") != str(rules):
                 state.facts.set("rules", str(rules))
@@ -57,8 +66,9 @@ class Suggester:
         with state.db:
             for number in numbers:
                 message = state.messages.get(number)
-                rule = self._rules.first_match(message.sender_address, message.mailing_list, message.subject)
+                rule = self._rules.first_match(rule_input(message))
                 new = verdict(self._predict(model, number), rule, offered)
+                self.screener.update(message, new.folder)
                 if _differs(state.predictions.of(number), new):
                     state.predictions.put(number, new)
         return True

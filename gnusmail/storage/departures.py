@@ -24,7 +24,7 @@ class Departures(Table):
         """Keeps its id, hashes, lessons and moves. If it comes back, it is outdated, and so read again."""
         self._db.execute(
             """UPDATE messages SET subject = ?, message_id = NULL, sender_name = '', sender_address = '',
-                                   mailing_list = '' WHERE number = ?""",
+                                   mailing_list = '', receivers = '' WHERE number = ?""",
             (ERASED_SUBJECT, message),
         )
         self._db.execute("UPDATE examples SET version = 0 WHERE message = ?", (message,))

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from typing import NamedTuple
 
-from gnusmail.core.hold import Hold
+from gnusmail.core.hold import SCREENING_HOLDS, Hold
 from gnusmail.core.learner import UNFILED
 from gnusmail.storage.database import Table
 
@@ -47,6 +47,7 @@ class KnownMessage(NamedTuple):
     waiting: bool
     read_since: float | None
     hold: str | None  # a value of `Hold`
+    receivers: str  # one address a line
 
 
 _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
@@ -107,8 +108,9 @@ class Messages(Table):
         self._update("messages", "number", number, columns)
 
     def hold(self, number: int, reason: Hold) -> None:
-        """Keeps a message from moving by itself. A message that is already held keeps its first reason."""
-        self._db.execute("UPDATE messages SET hold = ? WHERE number = ? AND hold IS NULL", (reason, number))
+        """Keeps a message from moving by itself. It keeps an earlier reason, unless that is screening's."""
+        if self.get(number).hold in (None, *SCREENING_HOLDS):
+            self.update(number, hold=reason)
 
     def waiting(self, received_after: float, received_by: float, *, unpredicted: bool = False) -> list[int]:
         """Oldest first."""

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.rule import Rule
+from gnusmail.core.rule_conditions import CONDITIONS, read_condition
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings_file import SettingsFile, last_good_text, parse_toml
 from gnusmail.storage.trouble import in_plain_words
@@ -163,7 +164,12 @@ def _account(name: str, table: object) -> Account:
 
 
 def _rule(number: int, table: object, accounts: Collection[str]) -> Rule:
-    rule = _build(Rule, table, "rules.")
+    keys = dict(_expect(table, dict, "rules"))
+    try:
+        conditions = {name: read_condition(name, keys.pop(name)) for name in CONDITIONS if name in keys}
+    except GnusmailError as error:
+        raise GnusmailError(f"rule {number} {error.cause}", error.remedy) from error
+    rule = _build(Rule, keys, "rules.", **conditions)
     if rule.account and rule.account not in accounts:
         raise GnusmailError(
             f'rule {number} is for "{rule.account}", which is not an account.',
@@ -171,7 +177,8 @@ def _rule(number: int, table: object, accounts: Collection[str]) -> Rule:
         )
     if not rule.conditions:
         raise GnusmailError(
-            f"rule {number} has no condition.", 'Give it a "sender", a "domain", a "list" or a "subject".'
+            f"rule {number} has no condition.",
+            'Give it a "sender", a "domain", a "receiver", a "list" or a "subject".',
         )
     if bool(rule.folder) == rule.never_move:
         raise GnusmailError(

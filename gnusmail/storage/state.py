@@ -16,6 +16,7 @@ from gnusmail.storage.journal import Journal
 from gnusmail.storage.keywords import Keywords
 from gnusmail.storage.lessons import Lessons
 from gnusmail.storage.messages import Messages
+from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
 from gnusmail.storage.trouble import DamagedStateError
 
@@ -37,6 +38,7 @@ class State:
         self.messages = Messages(db)
         self.examples = Examples(db)
         self.departures = Departures(db)
+        self.origins = Origins(db)
         self.lessons = Lessons(db)
         self.predictions = Predictions(db)
         self.outcomes = Outcomes(db)

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypedDict
 
+from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
+from gnusmail.core.sender_names import full_sender
 from gnusmail.storage.failures import Failure
 from gnusmail.storage.predictions import Verdict, read_verdict
 from gnusmail.storage.state import State
@@ -34,6 +36,7 @@ Suggestion = TypedDict(
         "received": float | None,
         "folders": list[Choice],
         "filed": float,  # the chance that it would be filed at all
+        "held": str | None,  # why it will not move by itself
     },
 )
 
@@ -50,6 +53,7 @@ Explanation = TypedDict(
         "from": str,
         "subject": str,
         "rule": str | None,
+        "held": str | None,
         "filed": float,
         "folders": list[ExplainedChoice],
         "keywords": list[str],
@@ -115,8 +119,9 @@ class AccountStatus(TypedDict):
     folders: list[FolderStatus]
 
 
-def sender(name: str, address: str) -> str:
-    return f"{name} <{address}>" if name and address else name or address
+def held(hold: str | None) -> str | None:
+    """A stored hold as a sentence."""
+    return Hold(hold).sentence if hold else None
 
 
 def timestamp(moment: float, timespec: str = "seconds") -> str:
@@ -136,7 +141,7 @@ def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list
     """Newest first."""
     names = offered_names(state)
     rows = state.db.execute(
-        f"""SELECT id, message_id, sender_name, sender_address, subject, date, received,
+        f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
                    folder, ruled, ranking, filed
             FROM {_WAITING} ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
         (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
@@ -146,14 +151,15 @@ def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list
             "id": short_id,
             "account": state.account,
             "message_id": message_id,
-            "from": sender(name, address),
+            "from": full_sender(name, address),
             "subject": subject,
             "date": date,
             "received": received,
             "folders": choices(verdict := read_verdict(*stored), names),
             "filed": round(verdict.filed, 4),
+            "held": held(hold),
         }
-        for short_id, message_id, name, address, subject, date, received, *stored in rows
+        for short_id, message_id, name, address, subject, date, received, hold, *stored in rows
     ]
 
 

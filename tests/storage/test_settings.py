@@ -78,4 +78,4 @@ def test_editing_keeps_comments(home):
 def test_an_accounts_own_rules_go_with_it(home):
     load(home, CLEAN + '[[rules]]\naccount = "home"\nlist = "a.example"\nfolder = "A"\n')
     drop_account(home, "home")
-    assert [rule.sender for rule in load_settings(home).rules] == ["boss@example.org"]
+    assert [rule.sender for rule in load_settings(home).rules] == [("boss@example.org",)]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QScrollArea
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count, percent
+from gnusmail.core.hold import held_notice
 from gnusmail.desktop.desk import Desk
 from gnusmail.desktop.window.parts import STRETCH, Clickable, column, key_cap, label, panel, row
 from gnusmail.desktop.wording import brief, inset, subject
@@ -56,13 +57,14 @@ class Choices(QScrollArea):
         self._desk = desk
         self._messages: Sequence[Suggestion] = []
         self._heading, self._byline = label(style="heading", wraps=True), label(style="muted", wraps=True)
+        self._held = label(style="held", wraps=True)
         self._cards = [_Card(place, partial(file, place)) for place in range(len(_PLACES))]
         self._timer = QTimer(self, singleShot=True, interval=_LINGER_MS)
         self._timer.timeout.connect(self._ask_why)
         others = column(
             _plain_choice("A–Z", "Another folder…", find), _plain_choice("0", "Leave in the inbox", leave)
         )
-        head = column(self._heading, self._byline, gap=5, margins=(2, 6))
+        head = column(self._heading, self._byline, self._held, gap=5, margins=(2, 6))
         self.setWidget(panel("inside", column(head, *self._cards, others, STRETCH, gap=8, margins=(18, 12))))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -72,6 +74,8 @@ class Choices(QScrollArea):
             return
         keeps_reasons = list(map(_outline, messages[:2])) == list(map(_outline, self._messages[:2]))
         self._messages = messages
+        self._held.setText(_holds(messages))
+        self._held.setVisible(bool(self._held.text()))
         if len(messages) == 1:
             self._present_one(messages[0], keeps_reasons=keeps_reasons)
         else:
@@ -115,6 +119,13 @@ class Choices(QScrollArea):
         for card, choice in zip(self._cards, message["folders"], strict=False):
             is_worth_it = card is self._cards[0] or choice["probability"] >= _WORTH_EXPLAINING
             card.give_reasons(reasons.get(choice["name"], []) if is_worth_it else [])
+
+
+def _holds(messages: Sequence[Suggestion]) -> str:
+    reasons = [each["held"] for each in messages if each["held"]]
+    if reasons and len(messages) > 1:
+        return f"Held: {len(reasons):,} of these. {' '.join(dict.fromkeys(reasons))}"
+    return held_notice(reasons[0]) if reasons else ""
 
 
 def _outline(message: Suggestion) -> tuple[object, ...]:

@@ -105,7 +105,7 @@ class WaitingView(View[Suggestion]):
             self._desk.file(dict.fromkeys(map(key, messages), match.name), create=match.is_new)
 
     def _select_alike(self) -> None:
-        """Selects all that have the same first folder."""
+        """Selects all that have the same first folder, and are held for the same reason or for none."""
         wanted = set(map(_destination, self.rows.chosen()))
         self.rows.choose(key(each) for each in self.rows.items if _destination(each) in wanted)
 
@@ -113,18 +113,21 @@ class WaitingView(View[Suggestion]):
         best, colours = message["folders"][0], canvas.colours
         canvas.note(0, when(message["received"] or 0), colours.muted)
         canvas.note(0, brief(self._account_of(message["account"]), 24), colours.muted)
+        if message["held"]:
+            canvas.note(0, "Held", colours.warning)
         canvas.fill(0, sender(message), colours.text, bold=True)
         is_likely = best["probability"] * message["filed"] >= 0.5
         canvas.chip(1, f"{inset(best['name'])}  {percent(best['probability'])}", is_strong=is_likely)
         canvas.fill(1, subject(message), colours.text)
 
 
-def _destination(message: Suggestion) -> tuple[str, str]:
-    return message["account"], message["folders"][0]["name"]
+def _destination(message: Suggestion) -> tuple[str, str, str | None]:
+    return message["account"], message["folders"][0]["name"], message["held"]
 
 
 def _describe(message: Suggestion) -> str:
-    return f"{message['from']}: {message['subject']}. For {message['folders'][0]['name']}"
+    held = f". {message['held']}" if message["held"] else ""
+    return f"{message['from']}: {message['subject']}. For {message['folders'][0]['name']}{held}"
 
 
 def _why_empty(snapshot: Snapshot) -> tuple[Sign, str, str]:

@@ -49,3 +49,62 @@ END;
 CREATE TRIGGER copy_is_found AFTER UPDATE OF message ON copies BEGIN
     DELETE FROM departures WHERE message = new.message;
 END;
+
+-- The addresses that a message was sent or delivered to, one a line.
+ALTER TABLE messages ADD COLUMN receivers TEXT NOT NULL DEFAULT '';
+
+-- Where each message says it is from, as hashes, and what its headers say against it.
+CREATE TABLE origins (
+    message INTEGER PRIMARY KEY,
+    name INTEGER NOT NULL,
+    address INTEGER NOT NULL,
+    owner INTEGER NOT NULL,
+    mailing_list INTEGER NOT NULL,
+    suspicions INTEGER NOT NULL
+);
+
+-- How many messages of each origin count under each folder, so that screening never reads a whole history.
+CREATE TABLE filed_origins (
+    address INTEGER NOT NULL,
+    name INTEGER NOT NULL,
+    mailing_list INTEGER NOT NULL,
+    suspicions INTEGER NOT NULL,
+    label INTEGER NOT NULL,
+    owner INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    PRIMARY KEY (address, name, mailing_list, suspicions, label)
+) WITHOUT ROWID;
+CREATE INDEX filed_origins_name ON filed_origins (name);
+CREATE INDEX filed_origins_owner ON filed_origins (owner);
+CREATE INDEX filed_origins_list ON filed_origins (mailing_list);
+
+-- Inserting here adds a message's origin to a folder's tally, or with a change of -1 takes it away.
+CREATE VIEW origin_changes (message, label, change) AS SELECT 0, 0, 0 WHERE 0;
+CREATE TRIGGER origin_is_tallied INSTEAD OF INSERT ON origin_changes WHEN new.label != 0 BEGIN
+    INSERT INTO filed_origins
+    SELECT address, name, mailing_list, suspicions, new.label, owner, new.change
+    FROM origins WHERE message = new.message
+    ON CONFLICT (address, name, mailing_list, suspicions, label) DO UPDATE SET messages = messages + new.change;
+END;
+CREATE TRIGGER origin_tally_empties AFTER UPDATE ON filed_origins WHEN new.messages = 0 BEGIN
+    DELETE FROM filed_origins WHERE (address, name, mailing_list, suspicions, label)
+        = (new.address, new.name, new.mailing_list, new.suspicions, new.label);
+END;
+CREATE TRIGGER origin_is_filed AFTER INSERT ON lessons BEGIN
+    INSERT INTO origin_changes VALUES (new.message, new.label, 1);
+END;
+CREATE TRIGGER origin_is_unfiled AFTER DELETE ON lessons BEGIN
+    INSERT INTO origin_changes VALUES (old.message, old.label, -1);
+END;
+CREATE TRIGGER origin_comes AFTER INSERT ON origins BEGIN
+    INSERT INTO origin_changes SELECT message, label, 1 FROM lessons WHERE message = new.message;
+END;
+CREATE TRIGGER origin_goes BEFORE DELETE ON origins BEGIN
+    INSERT INTO origin_changes SELECT message, label, -1 FROM lessons WHERE message = old.message;
+END;
+
+-- Waiting mail is screened as it is predicted. That is due again when its junk flag (64) changes.
+CREATE TRIGGER junk_flag_changes AFTER UPDATE OF flags ON copies WHEN old.flags & 64 != new.flags & 64 BEGIN
+    DELETE FROM predictions WHERE message IN (SELECT number FROM messages WHERE number = new.message AND waiting);
+END;
+UPDATE messages SET hold = 'unchecked' WHERE waiting AND hold IS NULL;

@@ -1,0 +1,142 @@
+"""Decides whether a message is too suspect to move by itself. It has no database, mailbox or clock."""
+
+from collections.abc import Sequence
+from enum import IntFlag
+from hashlib import blake2b
+from typing import Literal, NamedTuple, Protocol, Self, TypeAlias
+
+from gnusmail.core.domains import canonical_address, owner, registered_domain
+from gnusmail.core.hold import Hold
+from gnusmail.core.learner import Label
+from gnusmail.core.message import Address
+from gnusmail.core.sender_names import addresses_in, skeleton
+
+Part: TypeAlias = Literal["name", "address", "owner", "mailing_list"]  # of an origin
+
+_RELAY_NAMES = 5  # an address that has carried this many names forwards other people's words
+_DISCUSSION_MEMBERS = 3  # a list with this many owners among its senders is no one sender's newsletter
+
+
+class Suspicion(IntFlag):
+    """What a message's own headers say against it. The values are stored."""
+
+    FAILED_DMARC = 1
+    SPAM = 2
+    FOREIGN_ADDRESS = 4  # its display name holds an address at another domain
+    UNCHECKED = 8  # it was stored by a version that did not read these headers
+
+
+class Origin(NamedTuple):
+    """Where a message says it is from. The parts are hashes, so they keep no readable text; 0 is none."""
+
+    name: int
+    address: int
+    owner: int
+    mailing_list: int
+    suspicions: int
+
+    @classmethod
+    def of(cls, sender: Address, mailing_list: str, suspicions: Suspicion) -> Self:
+        domain = registered_domain(sender.address)
+        if any(registered_domain(each) != domain for each in addresses_in(sender.name)):
+            suspicions |= Suspicion.FOREIGN_ADDRESS
+        parts = skeleton(sender.name), canonical_address(sender.address), owner(sender.address), mailing_list
+        name, address, its_owner, its_list = map(_hash, parts)
+        return cls(name, address, its_owner, its_list, int(suspicions))
+
+
+class FiledOrigin(NamedTuple):
+    """How many messages of one origin the user has filed in one folder."""
+
+    origin: Origin
+    folder: Label
+    messages: int
+
+
+class FiledMail(Protocol):
+    """The origins of the user's filed mail."""
+
+    def sharing(self, part: Part, value: int) -> Sequence[FiledOrigin]:
+        """Those with this value in that part of their origin."""
+
+
+def screen(origin: Origin, folder: Label | None, filed: FiledMail) -> Hold | None:
+    """Why a message must not move to `folder` by itself, if there is a reason.
+
+    Anyone can write any header, so an excuse counts only for the folder in which the user filed such mail.
+    """
+    for suspicion, hold in ((Suspicion.FAILED_DMARC, Hold.FAILED_DMARC), (Suspicion.SPAM, Hold.SPAM)):
+        if origin.suspicions & suspicion and not _is_usual(suspicion, origin, folder, filed):
+            return hold
+    if _copies_name(origin, filed) and not _is_relayed(origin, folder, filed):
+        return Hold.COPIED_NAME
+    return Hold.UNCHECKED if origin.suspicions & Suspicion.UNCHECKED else None
+
+
+def _is_usual(suspicion: Suspicion, origin: Origin, folder: Label | None, filed: FiledMail) -> bool:
+    """Whether the user files this sender's or this list's mail there although it is often suspect."""
+    own = [
+        each
+        for each in filed.sharing("address", origin.address)
+        if each.origin.mailing_list == origin.mailing_list
+    ]
+    if origin.address and _mostly(suspicion, own, folder):
+        return True
+    # Some lists break the signatures of only some of their members.
+    listed = _vouching_list(origin, folder, filed)
+    members = {each.origin.owner for each in listed if each.origin.suspicions & suspicion}
+    return len(members) >= _DISCUSSION_MEMBERS or _mostly(suspicion, listed, folder)
+
+
+def _mostly(suspicion: Suspicion, mail: Sequence[FiledOrigin], folder: Label | None) -> bool:
+    checked = [each for each in mail if not each.origin.suspicions & Suspicion.UNCHECKED]
+    suspect = [each for each in checked if each.origin.suspicions & suspicion]
+    return any(each.folder == folder for each in suspect) and 2 * _total(suspect) > _total(checked)
+
+
+def _vouching_list(origin: Origin, folder: Label | None, filed: FiledMail) -> list[FiledOrigin]:
+    """The mail of the message's list in that folder, unless its sender is known there only off that list."""
+    if not origin.mailing_list:
+        return []
+    same_sender = [
+        *filed.sharing("owner", origin.owner),
+        *(filed.sharing("name", origin.name) if origin.name else ()),
+    ]
+    lists = {each.origin.mailing_list for each in same_sender if each.folder == folder}
+    if lists and origin.mailing_list not in lists:
+        return []
+    return [each for each in filed.sharing("mailing_list", origin.mailing_list) if each.folder == folder]
+
+
+def _copies_name(origin: Origin, filed: FiledMail) -> bool:
+    namesakes = filed.sharing("name", origin.name) if origin.name else ()
+    if any(each.origin.owner == origin.owner for each in namesakes):
+        return False
+    if origin.suspicions & Suspicion.FOREIGN_ADDRESS:
+        return True
+    addresses = {each.origin.address for each in namesakes}
+    return any(_goes_by(origin.name, filed.sharing("address", address)) for address in addresses)
+
+
+def _goes_by(name: int, mail: Sequence[FiledOrigin]) -> bool:
+    """Whether the name is the address's own, and not one of many that it relays, as a bug tracker does."""
+    if len({each.origin.name for each in mail}) < _RELAY_NAMES:
+        return True
+    return 2 * _total([each for each in mail if each.origin.name == name]) > _total(mail)
+
+
+def _is_relayed(origin: Origin, folder: Label | None, filed: FiledMail) -> bool:
+    """Whether it came from an address, or through a discussion list, whose mail the user files there."""
+    if origin.address and any(each.folder == folder for each in filed.sharing("address", origin.address)):
+        return True
+    members = {each.origin.owner for each in _vouching_list(origin, folder, filed)}
+    return len(members) >= _DISCUSSION_MEMBERS
+
+
+def _total(mail: Sequence[FiledOrigin]) -> int:
+    return sum(each.messages for each in mail)
+
+
+def _hash(text: str) -> int:
+    digest = blake2b(text.encode(errors="replace"), digest_size=6).digest()
+    return int.from_bytes(digest) if text else 0

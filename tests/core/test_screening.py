@@ -1,0 +1,75 @@
+import pytest
+
+from gnusmail.core.hold import Hold
+from gnusmail.core.message import Address
+from gnusmail.core.screening import Origin, Suspicion, screen
+from tests.support.filed_mail import FiledInMemory
+
+MONEY, GARDEN, CODE = 1, 2, 3
+FAILED = Suspicion.FAILED_DMARC
+LIST = "growers.example.org"
+
+
+def origin(name, address, mailing_list="", suspicions=0):
+    return Origin.of(Address(name, address), mailing_list, Suspicion(suspicions))
+
+
+@pytest.fixture
+def filed():
+    filed = FiledInMemory()
+    filed.add(origin("Bank", "alerts@bank.co.uk"), MONEY, times=20)
+    filed.add(origin("Support", "help@shop.example"), MONEY)
+    filed.add(origin("Ann Lee", "ann@gmail.com"), MONEY)
+    for name in ("Bo", "Cy", "Di", "Ed", "Flo"):
+        filed.add(origin(name, f"me@{name}.example", LIST, FAILED), GARDEN)
+        filed.add(origin(f"{name} Coder", "notifications@forge.example"), CODE)
+    return filed
+
+
+@pytest.mark.parametrize(
+    ("sender", "folder", "hold"),
+    [
+        (("Bank", "news@mail.bank.co.uk"), MONEY, None),
+        (("Bank", "alerts@evil.co.uk"), MONEY, Hold.COPIED_NAME),
+        (("Bank", "alerts@bank.co.uk.evil.example"), MONEY, Hold.COPIED_NAME),
+        (("Ann Lee", "ann.lee9@gmail.com"), MONEY, Hold.COPIED_NAME),
+        (("Ann Lee", "ann+shop@gmail.com"), MONEY, None),
+        (("anyone@else.example", "x@evil.example"), MONEY, Hold.COPIED_NAME),
+        (("x@new.example", "x@new.example"), MONEY, None),
+        (("Support", "help@other.example"), MONEY, None),
+        (("Ann Lee", "notifications@forge.example"), CODE, None),
+        (("Bank", "notifications@forge.example"), MONEY, Hold.COPIED_NAME),
+        (("Bo Coder", "bo@home.example"), CODE, None),
+        (("Ann Lee", "ann@work.example", LIST), GARDEN, None),
+        (("Bank", "x@evil.example", LIST), MONEY, Hold.COPIED_NAME),
+        (("Gil", "gil@new.example", LIST, FAILED), GARDEN, None),
+        (("Gil", "gil@new.example", LIST, Suspicion.SPAM), GARDEN, Hold.SPAM),
+        (("Gil", "gil@new.example", "", FAILED), GARDEN, Hold.FAILED_DMARC),
+        (("Bank", "alerts@bank.co.uk", LIST, FAILED), MONEY, Hold.FAILED_DMARC),
+        (("Bo", "me@Bo.example", LIST, FAILED), MONEY, Hold.FAILED_DMARC),
+        (("Bank", "alerts@bank.co.uk", "", Suspicion.UNCHECKED), MONEY, Hold.UNCHECKED),
+    ],
+)
+def test_what_is_held(filed, sender, folder, hold):
+    assert screen(origin(*sender), folder, filed) == hold
+
+
+def test_a_failing_list_does_not_vouch_for_a_sender_that_shares_its_folder(filed):
+    filed.add(origin("Seeds", "orders@seeds.example"), GARDEN)
+    assert screen(origin("Billing", "pay@seeds.example", LIST, FAILED), GARDEN, filed) == Hold.FAILED_DMARC
+    assert screen(origin("Seeds", "x@evil.example", LIST), GARDEN, filed) == Hold.COPIED_NAME
+
+
+def test_a_newsletters_list_id_vouches_for_no_other_sender(filed):
+    filed.add(origin("Bank", "news@bank.co.uk", "news.bank.co.uk"), MONEY, times=9)
+    assert screen(origin("Bank", "x@evil.example", "news.bank.co.uk"), MONEY, filed) == Hold.COPIED_NAME
+
+
+def test_one_filed_failure_excuses_a_sender_that_always_fails_but_not_one_that_usually_passes(filed):
+    forwarded, forged = (
+        origin("Club", "a@club.example", "", FAILED),
+        origin("Bank", "alerts@bank.co.uk", "", FAILED),
+    )
+    for each in (forwarded, forged):
+        filed.add(each, MONEY)
+    assert [screen(each, MONEY, filed) for each in (forwarded, forged)] == [None, Hold.FAILED_DMARC]
