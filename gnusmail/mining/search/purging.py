@@ -67,13 +67,13 @@ def _drop_words(index: sqlite3.Connection) -> None:
     for new tables, and many systems have an older one.
     """
     index.execute("CREATE VIRTUAL TABLE temp.instances USING fts5vocab(main, words, instance)")
-    texts = ", ".join(f"group_concat(iif(col = '{name}', term, NULL), ' ') AS {name}" for name in _COLUMNS)
+    columns = ", ".join(_COLUMNS)
+    index.execute(f"CREATE TEMP TABLE texts (doc INTEGER PRIMARY KEY, {columns})")
+    texts = ", ".join(f"group_concat(iif(col = '{name}', term, NULL), ' ')" for name in _COLUMNS)
     index.execute(
-        f"""CREATE TEMP TABLE texts AS
-            SELECT doc, {texts} FROM instances WHERE doc IN ({_UNPLACED}) GROUP BY doc"""
+        f"INSERT INTO texts SELECT doc, {texts} FROM instances WHERE doc IN ({_UNPLACED}) GROUP BY doc"
     )
     (declaration,) = index.execute("SELECT sql FROM sqlite_schema WHERE name = 'words'").fetchone()
-    columns = ", ".join(_COLUMNS)
     _declare(index, f"CREATE VIRTUAL TABLE words USING fts5({columns}, content='', tokenize=ascii)")
     index.execute(
         f"""INSERT INTO words (words, rowid, {columns})
