@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName
 from gnusmail.cli.output import progress_bars, say, warn
-from gnusmail.cli.status import print_preview
+from gnusmail.cli.status import print_preview, print_unread
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
         if event["event"] == "caught up":
             (account,) = client().status(event["account"])[0]["accounts"]
             say(f"{account['name']}: {count(account['waiting'], 'suggestion')} waiting.", bold=True)
+            print_unread(account)
             if account["name"] in unsynced:
                 unsynced.remove(account["name"])
                 print_preview(account)

@@ -122,17 +122,23 @@ def _learn(home: Home, name: str) -> None:
         _watch_service_learn(name)
     if not client().overview().status()["running"] and (error := serve(home, once=True, only=name).get(name)):
         raise error
-    if not _status(name)["synced"]:
+    if not _has_read_all_it_can(_status(name)):
         raise GnusmailError(
             _status(name)["error"] or "Learning was cut short.", "To carry on from there: gnusmail setup"
         )
+
+
+def _has_read_all_it_can(status: "AccountStatus") -> bool:
+    return status["synced"] or (not status["error"] and bool(status["postponed"] or status["failures"]))
 
 
 def _watch_service_learn(name: str) -> None:
     with progress("Reading") as advance:
         for _ in client().events():
             status = _status(name)
-            if status["error"] or (status["synced"] and status["preview"] and not status["progress"]):
+            if status["error"] or (
+                _has_read_all_it_can(status) and status["preview"] and not status["progress"]
+            ):
                 return
             if status["progress"]:
                 description, done, total = status["progress"]

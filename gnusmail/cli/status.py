@@ -10,7 +10,6 @@ from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import Status
-    from gnusmail.storage.failures import Failure
     from gnusmail.storage.views import AccountStatus
 
 _ENOUGH_TO_JUDGE = 20
@@ -81,7 +80,11 @@ def describe_switch(switch: Mapping[str, Any]) -> str:
     return f"mail moves {wait} {moment}, at {100 * switch['precision']:g}% precision"
 
 
-def _print_failures(failures: list["Failure"]) -> None:
+def print_unread(account: "AccountStatus") -> None:
+    """Says which mail has not been read, and why."""
+    if account["postponed"]:
+        say(account["postponed"])
+    failures = account["failures"]
     for failure in failures[:_FAILURES_SHOWN]:
         what = f"message {failure['message'] or failure['key']} in" if failure["key"] else "the folder"
         say(f'Passing over {what} "{failure["folder"]}", to try again later. {failure["cause"]}')
@@ -93,7 +96,7 @@ def _print_account(account: "AccountStatus") -> None:
     say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
-    _print_failures(account["failures"])
+    print_unread(account)
     if account["notice"]:
         say(account["notice"])
     if account["progress"]:
@@ -101,7 +104,11 @@ def _print_account(account: "AccountStatus") -> None:
     if not account["synced"]:
         say(
             "The first sync has not finished."
-            + ("" if account["progress"] else " It goes on with: gnusmail run")
+            + (
+                ""
+                if account["progress"] or account["postponed"] or account["failures"]
+                else " It goes on with: gnusmail run"
+            )
         )
         return
     print_preview(account)

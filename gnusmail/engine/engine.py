@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
+from gnusmail.core.errors import PostponedError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.automatic import AutomaticFiler
 from gnusmail.engine.erasing import Eraser
@@ -31,6 +32,8 @@ from gnusmail.storage.settings import Settings
 from gnusmail.storage.state import State
 
 Progress: TypeAlias = tuple[str, int, int]  # what is under way, how much is done, and of how much
+
+_LONG_WAIT = 3600
 
 
 class Engine:
@@ -73,6 +76,7 @@ class Engine:
         self._announced_until: float | None = None  # mail from before the first full catch-up is not news
         self._filed_at: int | None = None
         self._has_rung = False
+        self._postponed_until = 0.0
 
     def look(self) -> None:
         self._has_rung = False
@@ -147,6 +151,11 @@ class Engine:
         return bool(self.state.facts.get("stage") == "synced")
 
     @property
+    def _has_caught_up(self) -> bool:
+        """As far as the provider's limits allow, since history may take days."""
+        return self._is_synced or bool(self.state.facts.get("postponed"))
+
+    @property
     def _is_learning(self) -> bool:
         return bool(self.state.facts.get("learned revision") != self.state.facts.get("revision"))
 
@@ -197,9 +206,23 @@ class Engine:
 
     def _read_history(self) -> bool:
         """After the first sync, that is mail which failed before, or which has only now come into view."""
-        if any(map(self._reader.read_next, (Urgency.HISTORY, Urgency.OLD_HISTORY))):
-            return True
-        return not self._is_synced and self._end_stage()
+        if time.time() < self._postponed_until:
+            return False
+        try:
+            has_read = any(map(self._reader.read_next, (Urgency.HISTORY, Urgency.OLD_HISTORY)))
+        except PostponedError as error:
+            return self._postpone_history(error)
+        with self.state.db:
+            self.state.facts.set("postponed", None)
+        return has_read or (not self._is_synced and self._end_stage())
+
+    def _postpone_history(self, error: PostponedError) -> bool:
+        """Before a long wait, the first sync learns what it has read so far."""
+        self._postponed_until = error.until
+        is_new = not self.state.facts.get("postponed")
+        with self.state.db:
+            self.state.facts.set("postponed", f"{error.cause} {error.remedy}")
+        return is_new and not self._is_synced and error.until > time.time() + _LONG_WAIT and self._end_stage()
 
     def _end_stage(self) -> bool:
         next_stage(self.state)
@@ -212,7 +235,7 @@ class Engine:
     def _file_automatically(self) -> bool:
         """Runs after each look, and again once the suggestions have been refreshed."""
         refreshed_at = self.state.facts.get("waiting revision", 0)
-        if self._filed_at == refreshed_at or not self._is_synced or self._is_paused():
+        if self._filed_at == refreshed_at or not self._has_caught_up or self._is_paused():
             return False
         try:
             moved = self._filer.file()
@@ -229,6 +252,6 @@ class Engine:
             arrivals := self.state.messages.arrivals(self._announced_until)
         ):
             self._announce("arrived", [message.id for message in arrivals])
-        if self._is_synced:
+        if self._has_caught_up:
             self._announced_until = time.time()
         return False

@@ -111,6 +111,7 @@ class AccountStatus(TypedDict):
     error: str | None
     notice: str | None
     failures: list[Failure]
+    postponed: str | None  # why older mail is not being read just now
     waiting: int
     synced: bool
     progress: tuple[str, int, int] | None  # only the running service knows
@@ -199,6 +200,7 @@ def status(state: State) -> AccountStatus:
         "name": state.account,
         "error": facts.get("error") or facts.get("refusal"),
         "notice": facts.get("notice"),
+        "postponed": facts.get("postponed"),
         "failures": state.failures.all(),
         "waiting": waiting,
         "synced": facts.get("stage") == "synced" and not state.failures.leave_a_gap(state.messages.count()),
