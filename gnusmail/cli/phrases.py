@@ -9,6 +9,7 @@ from gnusmail.cli.output import print_json, print_table, progress, say
 from gnusmail.cli.reading import account_dir, check_options, open_source
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import PHRASES_FILE, replace_text
+from gnusmail.storage.text_files import read_text
 
 if TYPE_CHECKING:
     from gnusmail.mining.autophrase import Phrase
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 BoundWords: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and the phrases that they stand in
 
 MESSAGE_LIMIT = 20_000
+_KNOWN_MEGABYTES = 20  # about a million phrases
 
 
 def phrases(
@@ -80,9 +82,7 @@ def _mine(path: Path | None, account: str | None, known: list[str]) -> tuple[lis
 
 def _lines_of(file: Path) -> list[str]:
     try:
-        return file.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise GnusmailError(f"{file} is not UTF-8 text.", "Save it again as UTF-8.") from error
+        return read_text(file, _KNOWN_MEGABYTES).splitlines()
     except OSError as error:
         raise GnusmailError(
             f"{file} cannot be read: {error.strerror}.", "Give --known a text file with one phrase a line."

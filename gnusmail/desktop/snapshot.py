@@ -8,6 +8,7 @@ from gnusmail.daemon.overview import Overview
 from gnusmail.desktop.wording import inset
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import Notifications, load_settings
+from gnusmail.storage.trouble import in_plain_words
 from gnusmail.storage.views import AccountStatus, Done, PastMove, Suggestion
 
 HISTORY_SHOWN = 5_000
@@ -37,10 +38,12 @@ class Snapshot:
         status = Overview(home, settings).status()
         waiting, history = [], []
         for account in status["accounts"]:
-            if account["folders"]:  # one whose state cannot be read has none, and must not hide the others
-                overview = Overview(home, settings, account["name"])
+            overview = Overview(home, settings, account["name"])
+            try:
                 waiting += [each for each in overview.suggestions(backlog=backlog) if each["folders"]]
                 history += overview.history(limit=HISTORY_SHOWN)
+            except Exception as error:  # one whose state cannot be read must not hide the others
+                account["error"] = account["error"] or " ".join(in_plain_words(error).args)
         return cls(
             is_loaded=True,
             is_running=status["running"],
