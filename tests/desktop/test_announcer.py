@@ -195,3 +195,11 @@ def test_what_qt_is_using_is_not_collected_on_another_thread(tmp_path, capfd):
         with ThreadPoolExecutor() as elsewhere:
             elsewhere.submit(lambda: (held.clear(), gc.collect()))
     assert "another thread" not in capfd.readouterr().err
+
+
+def test_the_notice_of_a_held_message_says_why(watching, maildir):
+    _, board = watching
+    arrive(maildir, "travel", sender="Desk <desk@travel.example>", headers={"X-Spam-Flag": "YES"})
+    (notice,) = until(lambda: board.showing)
+    assert notice.title == "Desk <desk@travel.example>"
+    assert "flagged it as spam" in notice.body

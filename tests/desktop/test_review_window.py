@@ -258,3 +258,14 @@ def test_without_an_account_it_says_what_to_do(tmp_path):
         review = Review(gnusmail, desk, [])
         review.type("10a")
         assert review.shows("gnusmail setup")
+
+
+def test_a_held_message_says_why_and_is_not_selected_with_the_rest(review, maildir):
+    held = arrive(maildir, "travel", sender="Desk <desk@travel.example>", headers={"X-Spam-Flag": "YES"})
+    until(lambda: message_id(held) in review.listed())
+    review.press(Qt.Key.Key_Home)
+    until(lambda: review.shows("flagged it as spam"))
+    review.press(Qt.Key.Key_Down)
+    review.press("l", CTRL)
+    assert review.selected() == [message_id(raw) for raw in review.letters[::2]]
+    assert not review.shows("flagged it as spam")

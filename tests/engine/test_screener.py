@@ -9,6 +9,7 @@ import pytest
 
 from gnusmail.storage.state import state_file
 from tests.support.letters import letter_about
+from tests.support.mail_programs import MaildirProgram
 from tests.support.product import DAY, Gnusmail, arrive, file_history, message_id
 
 BANK = "Bank <alerts@bills.example>"
@@ -73,6 +74,30 @@ def test_suspect_mail_moves_only_by_its_id_and_says_why(gnusmail, maildir, tmp_p
     assert gnusmail.suggestion(forged[6][0])["from"] == "x@evil.example"
     gnusmail("accept", message_id(raw))
     assert maildir.where(raw) == ["Bills"]
+
+
+def mark(program, raw, keyword):
+    if isinstance(program, MaildirProgram):
+        (program.path("INBOX") / "dovecot-keywords").write_text(f"0 NonJunk\n1 {keyword}\n")
+        program.flag(raw, "INBOX", "b")
+    else:
+        program.client.select_folder("INBOX")
+        program.client.add_flags(program.client.search(["HEADER", "Message-ID", message_id(raw)]), [keyword])
+
+
+@pytest.mark.parametrize("hide", [None, (), ("CONDSTORE", "QRESYNC")])
+def test_a_junk_keyword_holds_mail_also_when_it_is_set_later(hide, maildir, imap_user, tmp_path):
+    program = maildir if hide is None else imap_user(hide=hide)
+    file_history(program, each=2)
+    gnusmail = Gnusmail(tmp_path / "home").add(program)
+    gnusmail.configure(RULE)
+    early, late, clean = (arrive(program, "bills", subject="statement") for _ in range(3))
+    mark(program, early, "$Phishing")
+    gnusmail.catch_up()
+    assert [bool(gnusmail.suggestion(raw)["held"]) for raw in (early, late)] == [True, False]
+    mark(program, late, "$Junk")
+    gnusmail.catch_up()
+    assert [bool(gnusmail.suggestion(raw)["held"]) for raw in (early, late, clean)] == [True, True, False]
 
 
 def test_filing_a_held_message_makes_its_sender_known_until_that_is_undone(gnusmail, maildir):

@@ -38,10 +38,17 @@ class _Marks(NamedTuple):
     answered: frozenset[int]
     flagged: frozenset[int]
     deleted: frozenset[int]
+    junk: frozenset[int]
 
     @classmethod
     def search(cls, folder: OpenFolder) -> "_Marks":
-        return cls(*(frozenset(folder.search(criterion.upper())) for criterion in cls._fields))
+        unseen, answered, flagged, deleted = (
+            frozenset(folder.search(name.upper())) for name in cls._fields[:-1]
+        )
+        junk = frozenset(
+            uid for keyword in folder.junk_keywords for uid in folder.search(f"KEYWORD {keyword}")
+        )
+        return cls(unseen, answered, flagged, deleted, junk)
 
     def checksum(self) -> int:
         return zlib.crc32(repr([sorted(uids) for uids in self]).encode())
@@ -51,6 +58,7 @@ class _Marks(NamedTuple):
             Flag.SEEN * (uid not in self.unseen)
             + Flag.ANSWERED * (uid in self.answered)
             + Flag.FLAGGED * (uid in self.flagged)
+            + Flag.JUNK * (uid in self.junk)
         )
 
 

@@ -11,7 +11,7 @@ from imapclient.datetime_util import parse_to_datetime
 from imapclient.exceptions import ProtocolError
 from imapclient.response_parser import parse_response
 
-from gnusmail.core.mailbox import Flag
+from gnusmail.core.mailbox import JUNK_KEYWORDS, Flag
 from gnusmail.mail.imap.connection import (
     GMAIL,
     Access,
@@ -26,6 +26,7 @@ BATCH = 200  # messages named in one command
 WINDOW = 5000  # messages named in one reply line
 
 _FLAGS = {rb"\seen": Flag.SEEN, rb"\answered": Flag.ANSWERED, rb"\flagged": Flag.FLAGGED}
+_FLAGS |= {keyword.lower().encode(): Flag.JUNK for keyword in JUNK_KEYWORDS}
 _FLAG_LIST = re.compile(rb"(?i)\bFLAGS \(([^)]*)\)")
 
 Items = dict[bytes, Any]  # what FETCH says of one message
@@ -40,6 +41,8 @@ class OpenFolder:
         self.validity = int(replies.get("UIDVALIDITY", [0])[-1])
         self.count = int(replies.get("EXISTS", [0])[-1])
         self.can_delete = rb"\deleted" in replies.get("PERMANENTFLAGS", [rb"\deleted"])[-1].lower()
+        in_use = replies.get("FLAGS", [b""])[-1].lower().strip(b"()").split()
+        self.junk_keywords = [keyword for keyword in JUNK_KEYWORDS if keyword.lower().encode() in in_use]
         self.identity_item = " X-GM-MSGID" if GMAIL in connection.capabilities else ""
 
     def key(self, uid: int) -> str:
@@ -76,7 +79,7 @@ class OpenFolder:
         return sorted({*uids, *fetched}), max(0, min(self.count, count_now) - len({*uids, *self._all_flags}))
 
     def search(self, criterion: str, among: Sequence[int] | None = None) -> list[int]:
-        """`criterion` is a flag's name, such as SEEN or UNSEEN. An empty answer about `among` is checked."""
+        """`criterion` is such as SEEN, UNSEEN or KEYWORD $Junk. An empty answer about `among` is checked."""
         if self.connection.can_search:
             with suppress(CommandError, CommandBusyError):
                 if (found := self._ask_search(criterion, among)) or among is None:
@@ -145,21 +148,22 @@ def _fetch_replies(replies: Replies) -> Iterator[list[Any]]:
     parts: list[Any] = []
     for part in replies.get("FETCH", []):
         if isinstance(part, tuple):
-            parts.append((_without_keywords(part[0]), part[1]))
+            parts.append((_without_odd_keywords(part[0]), part[1]))
         else:
-            yield [*parts, _without_keywords(part)]
+            yield [*parts, _without_odd_keywords(part)]
             parts = []
 
 
-def _without_keywords(text: bytes) -> bytes:
+def _without_odd_keywords(text: bytes) -> bytes:
     """A keyword may hold an unclosed "[" (RFC 9051, `atom`), on which imapclient's parser fails."""
     return _FLAG_LIST.sub(
-        lambda found: b"FLAGS (%s)" % b" ".join(re.findall(rb"(?<!\S)\\\w+(?!\S)", found[1])), text
+        lambda found: b"FLAGS (%s)" % b" ".join(re.findall(rb"(?<!\S)[\\$]?\w+(?!\S)", found[1])), text
     )
 
 
 def _matching(criterion: str, messages: dict[int, Items]) -> list[int]:
-    flag, wanted = b"\\" + criterion.removeprefix("UN").lower().encode(), not criterion.startswith("UN")
+    name, _, keyword = criterion.removeprefix("UN").lower().encode().partition(b" ")
+    flag, wanted = keyword or b"\\" + name, not criterion.startswith("UN")
     return sorted(uid for uid, items in messages.items() if (flag in _flag_names(items)) == wanted)
 
 
@@ -170,9 +174,7 @@ def _flag_names(items: Items) -> set[bytes]:
 def flags_of(items: Items) -> Flag | None:
     """None for a message that is flagged as deleted."""
     names = _flag_names(items)
-    return (
-        None if rb"\deleted" in names else Flag(sum(flag for name, flag in _FLAGS.items() if name in names))
-    )
+    return None if rb"\deleted" in names else Flag(sum({_FLAGS[name] for name in names & _FLAGS.keys()}))
 
 
 def received_time(items: Items) -> float:

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from gnusmail.core.errors import RefusedError
+from gnusmail.core.mailbox import JUNK_KEYWORDS
 
 _TABLE = "dovecot-keywords"
 _LOCK = "dovecot-uidlist.lock"  # Dovecot holds it while changing the table
@@ -24,6 +25,15 @@ def translate_keywords(letters: str, source: Path, target: Path) -> str:
     if not table.keys() >= set(keywords.values()):
         table = _extend(target, list(keywords.values()))
     return "".join(sorted({table[keywords[letter]] if letter in keywords else letter for letter in letters}))
+
+
+def junk_letters(folder: Path) -> str:
+    """The letters that mark a message as junk in this folder."""
+    junk = {keyword.lower().encode() for keyword in JUNK_KEYWORDS}
+    try:
+        return "".join(letter for keyword, letter in _read(folder).items() if keyword.lower() in junk)
+    except OSError:  # Dovecot may keep the table to itself, and the mail is still there to be read
+        return ""
 
 
 def _read(folder: Path) -> dict[bytes, str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gnusmail.core.mailbox import Flag
+from gnusmail.mail.maildir.keywords import junk_letters
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 
 UNSETTLED = "unsettled"  # a stamp that vouches for nothing
@@ -54,8 +55,9 @@ def list_messages(folder: Path, earlier: dict[str, Entry]) -> dict[str, Entry]:
     known = {entry.file: (key, entry) for key, entry in earlier.items() if "/" not in key}
     listing: dict[str, Entry] = {}
     namesakes: dict[str, list[Entry]] = defaultdict(list)
-    for file in _files(folder):
-        if found := known.get(file) or _describe(folder, file):
+    files, junk = _files(folder), junk_letters(folder)  # in this order: a keyword is listed before it is used
+    for file in files:
+        if found := known.get(file) or _describe(folder, file, junk):
             key, entry = found
             if listing.setdefault(key, entry) is not entry:
                 namesakes[key].append(entry)
@@ -64,7 +66,7 @@ def list_messages(folder: Path, earlier: dict[str, Entry]) -> dict[str, Entry]:
     return listing
 
 
-def _describe(folder: Path, file: str) -> tuple[str, Entry] | None:
+def _describe(folder: Path, file: str, junk: str) -> tuple[str, Entry] | None:
     name = FileName.parse(file)
     if "T" in name.letters:
         return None
@@ -73,7 +75,7 @@ def _describe(folder: Path, file: str) -> tuple[str, Entry] | None:
     except FileNotFoundError:  # renamed since it was listed, which is not the same as gone
         received = time.time()
     key = os.fsencode(_ADDED_LATER.sub("", name.unique)).decode(errors="backslashreplace")
-    return key, Entry(received, file, _flags(name.letters))
+    return key, Entry(received, file, _flags(name.letters, junk))
 
 
 def _tell_apart(folder: Path, key: str, entries: list[Entry]) -> dict[str, Entry]:
@@ -125,5 +127,6 @@ def _directory_times(folder: Path) -> tuple[str, bool]:
 
 
 @cache
-def _flags(letters: str) -> Flag:
-    return Flag(sum(flag for letter, flag in _FLAG_LETTERS.items() if letter in letters))
+def _flags(letters: str, junk: str) -> Flag:
+    meanings = _FLAG_LETTERS | dict.fromkeys(junk, Flag.JUNK)
+    return Flag(sum({meanings[letter] for letter in letters if letter in meanings}))

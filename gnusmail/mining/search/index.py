@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from gnusmail.core import Address, GnusmailError
 from gnusmail.core.mailbox import Changes, Fetched, Role
+from gnusmail.core.sender_names import full_sender, short_sender
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
@@ -158,7 +159,7 @@ def _add_message(
     spread.update(feedback.codes(gist))
     number = index.execute(
         "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-        (mark, fetched.identity, message_id, sender.name or sender.address, message.subject, date, gist),
+        (mark, fetched.identity, message_id, short_sender(full_sender(*sender)), message.subject, date, gist),
     ).lastrowid
     people = " ".join(map(" ".join, (sender, *message.to, *message.cc)))
     body = "\n".join([message.body, *(attachment.name for attachment in message.attachments)])
