@@ -21,8 +21,8 @@ from gnusmail.core.mailbox import Folder, Role
 from gnusmail.daemon.overview import Overview
 from gnusmail.desktop import autostart
 from gnusmail.desktop.launch import check_desktop
+from gnusmail.engine.exclusions import Exclusions
 from gnusmail.engine.features import Extractor
-from gnusmail.engine.folders import as_chosen
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.mail.parsing import parse
 from gnusmail.mail.signin.providers import PROVIDERS
@@ -96,7 +96,7 @@ def _kind(account: Account) -> str:
 
 def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
     with closing(open_mailbox(account, account_dir=home.account_dir(account.name))) as mailbox:
-        folders = as_chosen(mailbox.folders(), account)
+        folders = Exclusions(home.account_dir(account.name), account).chosen_folders(mailbox)
         yield Finding(Mark.OK, "The mailbox opens." if account.maildir else "Signed in.")
         yield from _abilities(mailbox.abilities())
     yield from _roles(folders)

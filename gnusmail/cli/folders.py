@@ -22,12 +22,9 @@ app = App(name="folders", help="List what each folder counts as, or exclude or i
 @app.default
 def list_folders(*, account: AccountName = None, as_json: Json = False) -> int:
     from gnusmail.daemon.isolation import for_each_account
-    from gnusmail.engine.folders import as_chosen
 
     accounts = {each.name: each for each in load_settings(Home.find()).at_least_one(account)}
-    found, failures = for_each_account(
-        accounts, lambda name: as_chosen(_listed(accounts[name]), accounts[name])
-    )
+    found, failures = for_each_account(accounts, lambda name: _listed(accounts[name]))
     if as_json:
         print_json(
             [
@@ -113,7 +110,9 @@ def _choose(name: str, account_name: str | None, *, wanted: bool) -> None:
 def _listed(account: Account) -> "list[Folder]":
     from contextlib import closing
 
+    from gnusmail.engine.exclusions import Exclusions
     from gnusmail.mail.mailboxes import open_mailbox
 
-    with closing(open_mailbox(account, account_dir=Home.find().account_dir(account.name))) as mailbox:
-        return mailbox.folders()
+    directory = Home.find().account_dir(account.name)
+    with closing(open_mailbox(account, account_dir=directory)) as mailbox:
+        return Exclusions(directory, account).chosen_folders(mailbox)

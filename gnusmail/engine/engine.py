@@ -59,8 +59,7 @@ class Engine:
         self.judge = Judge(state)
         self.suggester = Suggester(state, self.model, self.rules)
         self.mover = Mover(state, mailbox, self.catch_up, self._may_move)
-        names = [folder.name for folder in state.folders.all().values() if folder.present]
-        exclusions = Exclusions(state.directory, account, names)
+        exclusions = Exclusions(state.directory, account)
         self.scanner = Scanner(state, mailbox, exclusions)
         self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
         version = cache(lambda: feature_version(settings.disabled_filters))
@@ -144,6 +143,9 @@ class Engine:
         if self._is_learning and (backlog := self.model().backlog) > 100:
             total = max(backlog, state.messages.count())
             return "Learning", total - backlog, total
+        if (outdated := self._rereader.remaining) > 100:
+            total = state.messages.count()
+            return "Reading", total - outdated, total
         return None
 
     @property

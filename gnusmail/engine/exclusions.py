@@ -16,6 +16,7 @@ from gnusmail.core.mailbox import Changes, Folder, Role
 from gnusmail.engine.folders import as_chosen
 from gnusmail.mining.sources import Source
 from gnusmail.storage.home import replace_text
+from gnusmail.storage.state import folders_last_seen
 
 _FILE = "excluded.json"
 _SAMPLE = 64
@@ -58,11 +59,10 @@ class ExcludedFolder:
 class Exclusions:
     """Its record is a file of its own, since commands that read the mailbox for themselves need it too."""
 
-    def __init__(self, directory: Path, account: Account, earlier_names: Iterable[str] = ()) -> None:
-        """`earlier_names` stand in for the last listing of the folders, if none is on record."""
+    def __init__(self, directory: Path, account: Account) -> None:
         self._file = directory / _FILE
         self._account = account
-        self._names = list(earlier_names)
+        self._names: list[str] = []  # of the folders at the last listing
         self._folders: dict[str, ExcludedFolder] = {}
         self.changed_at = 0.0  # when mail last came to or left an excluded folder
 
@@ -160,6 +160,7 @@ class Exclusions:
             }
             self._names, self.changed_at = record["names"], record["changed_at"]
         except (FileNotFoundError, ValueError, KeyError, TypeError):
+            self._names = folders_last_seen(self._file.parent)
             return None
         return text
 

@@ -48,6 +48,10 @@ class Rereader:
             queues[in_inbox if waiting else Priority.REST].append(number)
         return queues
 
+    @property
+    def remaining(self) -> int:
+        return sum(map(len, self._queues.values()))
+
     def read_next(self, priority: Priority) -> bool:
         """Reads one batch. What the mailbox does not give is left until the next start."""
         state, queue = self._state, self._queues[priority]
@@ -74,7 +78,7 @@ class Rereader:
 
     def rebuild_next(self, on_installed: Callable[[], None]) -> bool:
         """Does a little of the model's rebuilding, once nothing is left to read."""
-        if any(self._queues.values()) or not self._state.examples.has_replacements():
+        if self.remaining or not self._state.examples.has_replacements():
             self._rebuild = None
             return False
         if not self._rebuild or self._rebuild_began_at != self._reader.described_again:

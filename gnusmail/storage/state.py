@@ -1,6 +1,7 @@
 """One account's state. Anyone may read it, and only the holder of the lock writes."""
 
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Self
 
@@ -20,9 +21,19 @@ from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
 from gnusmail.storage.trouble import DamagedStateError
 
+_FILE = "state.sqlite"
+
 
 def state_file(home: Home, account: str) -> Path:
-    return home.account_dir(account) / "state.sqlite"
+    return home.account_dir(account) / _FILE
+
+
+def folders_last_seen(account_dir: Path) -> list[str]:
+    """Their names, from a state of any version. Empty if there is no state to tell."""
+    uri = f"{(account_dir / _FILE).absolute().as_uri()}?mode=rw"  # which makes no file
+    with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
+        return [name for (name,) in db.execute("SELECT name FROM folders WHERE present")]
+    return []
 
 
 class State:

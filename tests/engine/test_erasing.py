@@ -1,7 +1,9 @@
 """Excluded and deleted mail leaves no readable text in any file."""
 
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from dataclasses import replace
 from unittest import mock
 
@@ -9,6 +11,7 @@ import pytest
 
 from gnusmail.storage.settings_editing import save_account
 from gnusmail.storage.state import state_file
+from tests.storage.test_migrations import FILED, restore
 from tests.support.letters import letter
 from tests.support.product import DAY, Gnusmail, eventually, file_history, message_id
 
@@ -131,3 +134,21 @@ def test_mail_deleted_while_it_was_stopped_for_a_month_is_erased_at_once(gnusmai
         program.delete(raw, "Medical")
     catch_up_after(30, gnusmail)
     assert not leaks(gnusmail)
+
+
+def test_a_folder_that_was_excluded_under_the_first_release_is_erased(gnusmail, maildir):
+    maildir.deliver(FILED, "Travel")
+    save_account(gnusmail.home, replace(maildir.account, exclude=("Travel",)))
+    file = restore(1, state_file(gnusmail.home, "test"))
+    with closing(sqlite3.connect(file)) as db, db:  # as that release left it, with text in freed space too
+        db.execute("PRAGMA secure_delete = OFF")
+        db.execute("UPDATE messages SET subject = 'Biopsy' WHERE subject = 'filed'")
+        db.execute("INSERT INTO facts VALUES ('freed', ?)", ("oncology" * 5000,))
+        db.execute("DELETE FROM facts WHERE name = 'freed'")
+        db.execute("DELETE FROM copies WHERE folder = (SELECT label FROM folders WHERE name = 'Travel')")
+        db.execute("UPDATE folders SET role = 'excluded' WHERE name = 'Travel'")
+    assert leaks(gnusmail)
+    gnusmail.catch_up()
+    assert not leaks(gnusmail)
+    gnusmail("folders", "include", "Travel")
+    assert gnusmail.learned() == {"Travel": 3}

@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from gnusmail.daemon.session import Session
 from gnusmail.engine import relearning, rereading
+from gnusmail.engine.engine import Engine
 from gnusmail.learning.ensemble import Ensemble
+from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.storage.settings import load_settings
 from gnusmail.storage.state import State
 from tests.support.product import Gnusmail, arrive, file_history, message_id
@@ -39,14 +40,12 @@ def examples(gnusmail):
 def steps(gnusmail):
     """Yields the engine after each step of a catch-up."""
     settings = load_settings(gnusmail.home)
-    session = Session(gnusmail.home, settings.account(None), settings)
-    try:
-        with closing(session.mailbox), session.engine() as engine:
-            engine.look()
-            while engine.step():
-                yield engine
-    finally:
-        session.rest()
+    account = settings.account(None)
+    with State.own(gnusmail.home, "test") as state, closing(open_mailbox(account)) as mailbox:
+        engine = Engine(state, mailbox, account, settings)
+        engine.look()
+        while engine.step():
+            yield engine
 
 
 def test_present_mail_gets_new_features_and_deleted_mail_keeps_its_own(gnusmail, program, tmp_path):

@@ -44,7 +44,7 @@ class Labels:
         keys = list(map(str, self.held[folder]))
         return Changes(str(self.held[folder]), keys, {}, identities={key: key for key in keys})
 
-    def fetch(self, folder, keys):
+    def fetch(self, folder, keys, bulk=False):
         for key in keys:
             if int(key) not in self.withheld:
                 self.fetched.append(int(key))
