@@ -125,7 +125,7 @@ def _print_results(results: list["Result"], plan: "Plan", as_json: bool) -> None
 def _delay(text: str) -> "Delay":
     if text.lower() == "day":
         return "day"
-    if not text.isdecimal():
+    if not text.isdecimal() or len(text) > 9:
         raise UsageError(f'--delay cannot be "{text}".', "Give 0, a number of messages, or day.")
     return int(text)
 

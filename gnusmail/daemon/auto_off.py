@@ -5,13 +5,17 @@ automatically while that is there. Whoever next holds the lock carries it into t
 """
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import unquote
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.channel import lock_if_free
+from gnusmail.daemon.isolation import for_each_account
 from gnusmail.storage.home import Home, make_private, replace_text
+from gnusmail.storage.settings import settings_in_force
 from gnusmail.storage.state import State, state_file
 from gnusmail.storage.views import AccountStatus
 
@@ -81,10 +85,28 @@ class AutoOffRequests:
                 db.execute(statement)
 
 
-def stored_accounts(home: Home) -> list[str]:
-    """The accounts that have a state, whatever the settings say."""
+def accounts_to_switch_off(home: Home, folder: str | None, account: str | None) -> list[str]:
+    """Settings that are broken or have lost an account do not matter, since its state is still there."""
+    settings, _, broken = settings_in_force(home)
     prefix = home.account_dir("").name
-    return sorted(unquote(each.name.removeprefix(prefix)) for each in home.state_dir.glob(f"{prefix}*"))
+    stored = sorted(unquote(each.name.removeprefix(prefix)) for each in home.state_dir.glob(f"{prefix}*"))
+    stored = [name for name in stored if account in (None, name)]
+    if stored and (broken or account or not settings.accounts):
+        return stored
+    if broken and not settings.accounts:
+        raise broken
+    if folder:
+        return [settings.account(account).name]
+    return list(dict.fromkeys([*(each.name for each in settings.at_least_one(account)), *stored]))
+
+
+def switch_off(home: Home, accounts: Sequence[str], folder: str | None) -> dict[str, GnusmailError]:
+    """Switches off these accounts, or that folder in them. Returns those that failed."""
+    _, failures = for_each_account(accounts, lambda name: AutoOffRequests(home, name).add(folder))
+    with suppress(OSError), lock_if_free(home) as is_held:
+        for name in accounts if is_held else ():
+            AutoOffRequests(home, name).apply_if_possible()
+    return failures
 
 
 def show_as_off(status: AccountStatus, names: set[str]) -> None:

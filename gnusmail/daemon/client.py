@@ -1,32 +1,27 @@
 """Asks for a change: of the service if it is running, and otherwise of the same code in this process."""
 
-import re
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, Literal, NamedTuple
 
-from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import run_after_move
-from gnusmail.daemon.auto_off import AutoOffRequests, stored_accounts
+from gnusmail.daemon.auto_off import AutoOffRequests, accounts_to_switch_off, switch_off
 from gnusmail.daemon.channel import (
     ServiceSilentError,
     ServiceStoppedError,
     dial,
-    lock_if_free,
     service_or_lock,
 )
 from gnusmail.daemon.isolation import for_each_account, of_account
+from gnusmail.daemon.lookup import find_messages
 from gnusmail.daemon.overview import Overview, Status
 from gnusmail.storage import views
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.journal import Kind, Move
 from gnusmail.storage.settings import load_settings, settings_in_force
 from gnusmail.storage.state import State
-
-# A Message-ID or a fingerprint may name mail that has not been seen yet. An id cannot.
-_MAY_BE_UNSEEN = re.compile(r"@|^<|^[0-9a-f]{32}$")
 
 
 class Result(NamedTuple):
@@ -135,14 +130,13 @@ class Client:
 
     def auto_off(self, *, folder: str | None = None, account: str | None = None) -> dict[str, GnusmailError]:
         """Takes effect at once, and waits for nothing. Returns the accounts that failed."""
-        requests = {name: AutoOffRequests(self._home, name) for name in self._to_switch_off(folder, account)}
-        known = {name: each for name, each in requests.items() if not folder or not each.is_unknown(folder)}
+        names = accounts_to_switch_off(self._home, folder, account)
+        known = [
+            name for name in names if not folder or not AutoOffRequests(self._home, name).is_unknown(folder)
+        ]
         if not known:  # nothing can be on its way to that folder, but the mailbox may have it by now
-            self._ask(next(iter(requests)), "switch", settings=None, folder=folder)
-        _, failures = for_each_account(known, lambda name: known[name].add(folder))
-        with suppress(OSError), lock_if_free(self._home) as is_held:
-            for each in known.values() if is_held else ():
-                each.apply_if_possible()
+            self._ask(names[0], "switch", settings=None, folder=folder)
+        failures = switch_off(self._home, known, folder)
         self._nudge()
         return failures
 
@@ -194,18 +188,6 @@ class Client:
     def _names(self, account: str | None) -> list[str]:
         return [each.name for each in load_settings(self._home).at_least_one(account)]
 
-    def _to_switch_off(self, folder: str | None, account: str | None) -> list[str]:
-        """Settings that are broken or have lost an account do not matter: its state is still there."""
-        settings, _, broken = settings_in_force(self._home)
-        stored = [name for name in stored_accounts(self._home) if account in (None, name)]
-        if stored and (broken or account or not settings.accounts):
-            return stored
-        if broken:
-            raise broken
-        if folder:
-            return [settings.account(account).name]
-        return list(dict.fromkeys([*(each.name for each in settings.at_least_one(account)), *stored]))
-
     def _for_messages(
         self, operation: str, names: Sequence[str], account: str | None, **arguments: object
     ) -> Result:
@@ -239,45 +221,13 @@ class Client:
     ) -> tuple[dict[str, list[str]], list[GnusmailError]]:
         """Gives the ids by account, and why some names have none."""
         accounts = self._names(account)
-        matches, failures = self._matches(names, account)
-        if any(_MAY_BE_UNSEEN.search(name) and not matches[name] for name in names):
-            try:
-                failures |= for_each_account(accounts, lambda name: self._ask(name, "catch_up"))[1]
-            except GnusmailError as error:
-                failures[accounts[0]] = error
-            matches, _ = self._matches(names, account)
-        failure = next(iter(failures.values()), None)  # its account may hold a message which the others lack
-        found: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        refused = []
-        for name in names:
-            match matches[name]:
-                case [(owner, message)]:
-                    found[owner][message] = None
-                case []:
-                    unknown = GnusmailError(
-                        f"There is no message {name}.", "See the ids: gnusmail suggestions"
-                    )
-                    refused.append(failure or unknown)
-                case several:
-                    listed = ", ".join(f"{message} (--account {owner})" for owner, message in several)
-                    refused.append(
-                        UsageError(f"{name} names several messages.", f"Give one of these: {listed}")
-                    )
-        return {owner: list(ids) for owner, ids in found.items()}, refused
+        return find_messages(self.overview(account), names, lambda: self._catch_up(accounts))
 
-    def _matches(
-        self, names: Sequence[str], account: str | None
-    ) -> tuple[dict[str, list[tuple[str, str]]], dict[str, GnusmailError]]:
-        """Gives the account and id of each message that a name fits, and the accounts that cannot be read."""
-        matches: dict[str, list[tuple[str, str]]] = {name: [] for name in names}
-
-        def look_up(state: State) -> None:
-            for name, found in matches.items():
-                found += [(state.account, message.id) for message in state.messages.called(name)]
-
-        overview = self.overview(account)
-        overview.each(look_up)
-        return matches, overview.failures
+    def _catch_up(self, accounts: Sequence[str]) -> dict[str, GnusmailError]:
+        try:
+            return for_each_account(accounts, lambda name: self._ask(name, "catch_up"))[1]
+        except GnusmailError as error:
+            return {accounts[0]: error}
 
     def _ask(self, account: str, operation: str, **arguments: Any) -> Any:
         with ExitStack() as after_unlocking, service_or_lock(self._home) as service:

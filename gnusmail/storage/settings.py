@@ -97,6 +97,8 @@ def load_settings(home: Home) -> Settings:
 def settings_in_force(home: Home) -> SettingsInForce:
     try:
         file = SettingsFile(home)
+        if not file.is_settled and not file.last_good.startswith(file.present):
+            parse_settings(home, file.present)  # a mistake that is no mere cut is named at once
         settings = parse_settings(home, file.text)
     except (GnusmailError, OSError) as error:
         settings = Settings()

@@ -30,12 +30,12 @@ _keeping = Lock()
 
 
 class SettingsFile:
-    """The file as it stood at one moment. `text` is what is in force: its own once it `is_settled`."""
+    """The file as it stood at one moment. `text` is what is in force: `present` once it `is_settled`."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self.last_good = last_good_text(home)
-        text = _present_text(home.settings_file)
+        text = self.present = _present_text(home.settings_file)
         self.is_settled = text == self.last_good or not self._may_be_unfinished(text)
         self.text = text if self.is_settled else self.last_good
 
@@ -98,11 +98,16 @@ def _seconds_unchanged(file: Path) -> float:
 
 def _has_lost_its_end(text: str, before: str) -> bool:
     """Whether something that restrains filing has gone, together with the end of the file."""
-    ending = before[max(0, before.rfind("\n[")) :].strip()
     try:
-        return ending not in text and bool(_restraints(before) - _restraints(text))
+        had, has = _restraints(before), _restraints(text)
+        is_rewritten = has.total() >= had.total() and _last_table(text) not in before
+        return bool(had - has) and _last_table(before) not in text and not is_rewritten
     except (ValueError, RecursionError, AttributeError, TypeError):
         return False  # it is broken, which parsing it will explain
+
+
+def _last_table(text: str) -> str:
+    return text[max(0, text.rfind("\n[")) :].strip()
 
 
 def _restraints(text: str) -> Counter[object]:

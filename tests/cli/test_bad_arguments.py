@@ -48,6 +48,7 @@ def test_settings(gnusmail, text, named):
         "keywords --top 99999999999999999999",
         f"auto on --after {HUGE}d",
         "auto on --precision nan",
+        f"replay . --delay {HUGE * 20}",
         f"undo --since {HUGE}h",
         "phrases --known ~nobody-at-all/known.txt",
         "search flight --path a\0b",
@@ -58,7 +59,9 @@ def test_flags(gnusmail, command):
     assert "--" in refusal(gnusmail, *command.split())
 
 
-def test_a_huge_file_of_known_phrases(gnusmail, tmp_path):
+def test_a_huge_file(gnusmail, tmp_path):
     (file := tmp_path / "known.txt").touch()
     os.truncate(file, 3_000_000_000)
     assert "limit of 20 MB" in refusal(gnusmail, "phrases", "--known", file)
+    server = ("--imap", "127.0.0.1:1", "--user", "a", "--password-command", "echo a")
+    assert "10 MB" in refusal(gnusmail, "account", "add", "b", *server, "--cafile", file)

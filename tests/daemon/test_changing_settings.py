@@ -70,8 +70,10 @@ def test_other_edits_count_at_once(gnusmail):
     file = gnusmail.home.settings_file
     file.write_text(file.read_text().replace('exclude = ["Projects"]', ""))
     assert load_settings(gnusmail.home).account(None).exclude == ()
-    file.write_text(file.read_text().replace("bills.example", "bank.example"))
-    assert load_settings(gnusmail.home).rules[-1].domain == "bank.example"
+    file.write_text(file.read_text().replace('domain = "bills.example"', 'sender = "a@bank.example"'))
+    assert "a@bank.example" in str(load_settings(gnusmail.home).rules[-1])
+    file.write_text("[notifcations]")
+    assert "notifcations" in gnusmail.attempt("run", "--once").err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")

@@ -14,6 +14,7 @@ from gnusmail.core.errors import GnusmailError, UnreachableError, UsageError
 
 _TLS_PORT = 993
 _STARTTLS_PORT = 143
+_LARGEST_CAFILE = 10_000_000
 
 
 class Endpoint(NamedTuple):
@@ -48,10 +49,14 @@ class Endpoint(NamedTuple):
         if not self.cafile:
             return ssl.create_default_context()
         try:
-            context = ssl.create_default_context(cafile=Path(self.cafile).expanduser())
-        except OSError:
+            file = Path(self.cafile).expanduser()
+            if not file.is_file() or file.stat().st_size > _LARGEST_CAFILE:
+                raise FileNotFoundError
+            context = ssl.create_default_context(cafile=file)
+        except (OSError, RuntimeError):  # the latter for a "~name" that is no user's
             raise GnusmailError(
-                f"Cannot read a certificate from {self.cafile}.", "Give --cafile a file in PEM format."
+                f"Cannot read a certificate from {self.cafile}.",
+                "Give --cafile a file in PEM format, of at most 10 MB.",
             ) from None
         # The user vouches for this very certificate, even if it is no authority's.
         context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
