@@ -14,6 +14,11 @@ class Hold(StrEnum):
     COPIED_NAME = "copied name"
     UNCHECKED = "unchecked"
     PLACEHOLDER = "placeholder"  # the mailbox refuses to move it, even when it is accepted
+    DRAFT = "draft"
+    RESCUED = "rescued"
+    NOT_JUNK = "not junk"
+    MOVED_IN = "moved in"
+    PUT_BACK = "put back"
 
     @property
     def sentence(self) -> str:
@@ -30,6 +35,11 @@ _SENTENCES = {
     Hold.SPAM: "Your mail server flagged it as spam or phishing.",
     Hold.COPIED_NAME: "It may be forged: it uses another sender's name, from a different address.",
     Hold.UNCHECKED: "It has yet to be checked for forgery and spam.",
+    Hold.DRAFT: "It is a draft.",
+    Hold.RESCUED: "It was moved into the inbox from Junk, Trash or another folder that is not filed to.",
+    Hold.NOT_JUNK: "It was marked as not junk, so you may have taken it out of Junk.",
+    Hold.MOVED_IN: "It seems to have been moved into the inbox, and not delivered there.",
+    Hold.PUT_BACK: "It was filed before, and has been put back.",
 }
 
 

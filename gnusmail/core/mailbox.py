@@ -1,13 +1,18 @@
 """The protocol of live mailboxes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag, StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from gnusmail.core.errors import GnusmailError
 
 INBOX = "INBOX"  # the inbox's name, whatever it is called on the server or on disk
+PIECE_SIZE = 1024 * 1024  # the most bytes of a whole message that are held at once
+SURVEY_LIMIT = 1_000  # of a folder's new messages, the newest that are surveyed
+
+OnCopied: TypeAlias = Callable[[Mapping[str, str]], None]  # is given new copies' keys, by their originals'
 # By which servers and mail programs mark spam. Thunderbird writes the last.
 JUNK_KEYWORDS = ("$Junk", "$Phishing", "Junk")
 
@@ -41,6 +46,20 @@ class Flag(IntFlag):
     JUNK = 64  # it has one of `JUNK_KEYWORDS`
 
 
+class Trait(IntFlag):
+    """A sign that a message is not simply new mail."""
+
+    DRAFT = 1
+    NOT_JUNK = 2  # a mail program has vouched for it, as when it is taken out of Junk
+    MOVED_BEFORE = 4  # by gnusmail
+
+    @classmethod
+    def named(cls, names: Iterable[bytes]) -> "Trait":
+        """The traits among these IMAP flags and keywords."""
+        words = {name.lower().removeprefix(b"$") for name in names}
+        return cls(cls.DRAFT * (rb"\draft" in words) | cls.NOT_JUNK * bool(words & {b"notjunk", b"nonjunk"}))
+
+
 class Folder(NamedTuple):
     name: str  # as a mail program shows it: decoded, with "/" between levels
     role: Role
@@ -67,6 +86,22 @@ class Fetched(NamedTuple):
     received: float  # seconds since 1970
     flags: Flag
     identity: str | None = None  # the server's own lasting id, where it has one
+    traits: Trait = Trait(0)
+
+
+class Survey(NamedTuple):
+    """What has come into a folder since a cursor. It holds nothing readable of any message."""
+
+    cursor: str
+    marks: Sequence[bytes] = ()  # the fingerprints of those still there, or their `delivery_mark`s
+    passed: int = 0  # at least so many have come and gone again
+    passed_by: float = sys.float_info.max  # when the last of those had gone
+    unbroken: int = 0  # how many of the last came one after another, with none gone in between
+
+
+def delivery_mark(received: float, size: int | None = None) -> bytes:
+    """Identifies a message within one mailbox, well enough and without its text."""
+    return f"{received} {size}".encode()
 
 
 class Mailbox(Protocol):
@@ -99,11 +134,22 @@ class Mailbox(Protocol):
     def why_unreadable(self, folder: str, key: str) -> GnusmailError | None:
         """Why `fetch` leaves this message out, if the mailbox can tell."""
 
-    def move(self, folder: str, keys: Sequence[str], target: str) -> None:
+    def stream(self, folder: str, key: str) -> Iterator[bytes]:
+        """The whole of a message, in pieces. Raises `RefusedError` rather than give only a part."""
+
+    def survey(self, cursors: Mapping[str, str | None], marked: Collection[str]) -> dict[str, Survey]:
+        """Surveys these folders, and gives marks for those in `marked`. Cheap when none has changed."""
+
+    def move(
+        self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
+    ) -> None:
         """Passes over keys that have gone. Cut off or refused, it may leave two copies, but never none."""
 
-    def remove(self, folder: str, keys: Sequence[str]) -> None:
-        """Takes away the spare copies that a broken `move` left, and touches no other message."""
+    def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
+        """Takes away the spare copies that a broken `move` left, and touches no other message.
+
+        `provided` is asked at the last moment at which the copies can still be kept.
+        """
 
     def create(self, folder: str) -> None: ...
 

@@ -20,6 +20,7 @@ from gnusmail.engine.judging import Judge
 from gnusmail.engine.model import Model
 from gnusmail.engine.moving import Mover
 from gnusmail.engine.overflow import OverflowSearch
+from gnusmail.engine.provenance import Provenance
 from gnusmail.engine.reading import Reader
 from gnusmail.engine.rereading import Priority, Rereader
 from gnusmail.engine.scanning import Scanner
@@ -60,10 +61,11 @@ class Engine:
         self.suggester = Suggester(state, self.model, self.rules)
         self.mover = Mover(state, mailbox, self.catch_up, self._may_move)
         exclusions = Exclusions(state.directory, account)
-        self.scanner = Scanner(state, mailbox, exclusions)
+        self.provenance = Provenance(state, mailbox, account)
+        self.scanner = Scanner(state, mailbox, exclusions, self.provenance)
         self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
         version = cache(lambda: feature_version(settings.disabled_filters))
-        self._reader = Reader(state, mailbox, self.extractor, version)
+        self._reader = Reader(state, mailbox, self.extractor, self.provenance, version)
         self._rereader = Rereader(state, self._reader, self.extractor, version)
         self._overflow = OverflowSearch(state)
         self._waiting = Refresher(state, self.suggester, "waiting")
@@ -167,6 +169,7 @@ class Engine:
         if self._overflow.widen():
             return True
         recognise_renames(self.state)
+        self.provenance.conclude()
         if self.mover.conclude():
             self.scanner.look()
             return True

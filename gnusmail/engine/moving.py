@@ -6,17 +6,19 @@ Recovery after a crash or a cut connection is that same last step, so it is exer
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError, RefusedError
+from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
-from gnusmail.core.mailbox import Fetched, Flag, Mailbox
+from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Trait
 from gnusmail.engine.folders import FOLDER_LIMIT
 from gnusmail.engine.reading import doubt
+from gnusmail.engine.recognition import Recogniser
 from gnusmail.engine.settling import teach
-from gnusmail.mail.parsing import fingerprint
+from gnusmail.engine.spare_copies import SpareCopies
 from gnusmail.storage.journal import Intent, Kind, Move, Stage
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
@@ -31,6 +33,8 @@ log = logging.getLogger(__name__)
 
 
 class Request(NamedTuple):
+    """A move that is asked for."""
+
     message: KnownMessage
     source: Label
     target: Label
@@ -39,6 +43,8 @@ class Request(NamedTuple):
 
 
 class Mover:
+    """Makes moves through the journal, and finishes those that were interrupted."""
+
     def __init__(
         self,
         state: State,
@@ -51,6 +57,9 @@ class Mover:
         self._state = state
         self._mailbox = mailbox
         self._catch_up = catch_up
+        self._recogniser = Recogniser(state, mailbox)
+        self._spares = SpareCopies(state, mailbox, self._recogniser)
+        self._deduplicated: set[int] = set()  # open moves, each of which gets one try
         self._retry_at: dict[int, float] = {}
         self.finished: list[int] = []  # the numbers of the moves made or undone since it was last cleared
 
@@ -66,21 +75,27 @@ class Mover:
 
     def conclude(self) -> bool:
         """Closes open intents by what the state shows. True if the mailbox now needs a new look."""
-        state, half_made = self._state, []
+        state, half_made, duplicated = self._state, [], []
         with state.db:
             for move in state.journal.open():
                 places = self._places(move.message)
-                if self._is_half_made(move):
+                if self._spares.is_half_made(move):
                     half_made.append(move)
+                elif move.number not in self._deduplicated and self._spares.duplicates(move):
+                    duplicated.append(move)
                 elif places.count(move.source) < move.source_copies and move.target in places:
                     self._finish(move)
                 elif move.stage is Stage.ROLLING_BACK or time.time() - move.at > _DOUBT:
                     state.journal.abandon(move.number)
+        for move in duplicated:
+            self._spares.remove_duplicates(move)
+            self._deduplicated.add(move.number)
         due = [move for move in half_made if time.time() >= self._retry_at.get(move.number, 0)]
         for move in due:
-            self._remove_spare_copy(move)
+            if not self._spares.finish(move) and move.number not in self._retry_at:
+                log.warning("%s", self._in_both(state.messages.get(move.message), move))
             self._retry_at[move.number] = time.time() + _RETRY_AFTER
-        return bool(due)
+        return bool(due or duplicated)
 
     def _move_some(
         self, requests: Sequence[Request], kind: Kind, batch: int | None
@@ -103,7 +118,7 @@ class Mover:
         with state.db:
             for message in (request.message for request in requests):
                 move, refusal = unfinished.get(message.number), refusals.get(message.number)
-                if move and self._is_half_made(move):
+                if move and self._spares.is_half_made(move):
                     stayed[message.number] = self._in_both(message, move)
                 elif move or not state.journal.get(intents.get(message.number, 0)):
                     stayed[message.number] = refusal or _not_moved(message, tried=message.number in intents)
@@ -117,35 +132,44 @@ class Mover:
         state, names = self._state, self._state.folders.names()
         _, source, target, *_ = chunk[0]
         found = self._confirm_copies(source, [request.message for request in chunk])
-        keys = []
+        keys: dict[str, int] = {}  # each one's move
         with state.db:
             unfinished = {move.message: move for move in state.journal.open()}
             for message, _, _, needs, forbids in chunk:
                 copy = found.get(message.number)
                 if not copy or needs & ~copy.flags or forbids & copy.flags:
                     continue
+                if Trait.DRAFT in copy.traits and kind in (Kind.AUTOMATIC, Kind.BACKLOG):
+                    state.messages.hold(message.number, Hold.DRAFT)
+                    continue
                 if earlier := unfinished.get(message.number):
-                    if self._is_half_made(earlier):
+                    if self._spares.is_half_made(earlier):
                         continue
                     state.journal.abandon(earlier.number)
                 places = self._places(message.number)
                 counts = places.count(source), places.count(target)
                 intent = Intent(message.number, source, target, kind, time.time(), batch, copy.flags, *counts)
-                intents[message.number] = state.journal.intend(intent)
-                keys.append(copy.key)
+                number = state.journal.intend(intent._replace(source_key=copy.key, size=copy.size))
+                intents[message.number] = keys[copy.key] = number
             if not self._may_move(kind):  # asked as late as the intents can still be rolled back
                 raise WorkCancelledError
+
+        def record_copies(new_keys: Mapping[str, str]) -> None:
+            with state.db:
+                for key in new_keys.keys() & keys.keys():
+                    state.journal.update(keys[key], target_key=new_keys[key])
+
         if keys:
-            self._mailbox.move(names[source], keys, names[target])
+            self._mailbox.move(names[source], list(keys), names[target], record_copies)
 
     def _confirm_copies(self, folder: Label, messages: Sequence[KnownMessage]) -> dict[int, Fetched]:
-        """Each message's newest copy there, read again so that no stale key can ever move another message."""
+        """Each message's last copy there, read again so that no stale key can ever move another message."""
         state, by_key, confirmed = self._state, {}, {}
         for message in messages:
-            if keys := [copy.key for copy in state.copies.of(message.number) if copy.folder == folder]:
-                by_key[keys[-1]] = message.number
+            if places := self._spares.places(message.number, folder):
+                by_key[places[-1].key] = message.number
         for fetched in self._mailbox.fetch(state.folders.get(folder).name, list(by_key)):
-            if state.messages.recognise(fetched.identity, fingerprint(fetched.raw)) == by_key[fetched.key]:
+            if self._recogniser.confirms(folder, fetched, by_key[fetched.key]):
                 confirmed[by_key[fetched.key]] = fetched._replace(raw=b"")
             else:
                 with state.db:
@@ -154,34 +178,6 @@ class Mover:
 
     def _places(self, message: int) -> list[Label]:
         return [copy.folder for copy in self._state.copies.of(message)]
-
-    def _is_half_made(self, move: Move) -> bool:
-        places = self._places(move.message)
-        has_stayed = places.count(move.source) >= move.source_copies
-        return has_stayed and places.count(move.target) > move.target_copies
-
-    def _remove_spare_copy(self, move: Move) -> None:
-        """The original goes if it can, and otherwise the new copy. Neither goes unless the other is there."""
-        state, stage = self._state, move.stage
-        message = state.messages.get(move.message)
-        for _ in range(2):
-            folder = move.target if stage is Stage.ROLLING_BACK else move.source
-            try:
-                pair = {place: self._confirm_copies(place, [message]) for place in (move.source, move.target)}
-            except RefusedError:
-                return
-            try:
-                if all(pair.values()):
-                    self._mailbox.remove(state.folders.get(folder).name, [pair[folder][message.number].key])
-            except RefusedError:
-                # Only an answer changes sides: a removal that was cut off may yet be carried out.
-                stage = Stage.INTENDED if stage is Stage.ROLLING_BACK else Stage.ROLLING_BACK
-                with state.db:
-                    state.journal.update(move.number, stage=stage)
-            else:
-                return
-        if move.number not in self._retry_at:
-            log.warning("%s", self._in_both(message, move))
 
     def _in_both(self, message: KnownMessage, move: Move) -> GnusmailError:
         names = self._state.folders.names()
@@ -200,6 +196,7 @@ class Mover:
             teach(state, move.message, state.lessons.of(move.message), set())
         state.journal.update(move.number, stage=Stage.DONE)
         state.messages.update(move.message, unsettled=True)
+        self._deduplicated.discard(move.number)
         self.finished.append(filing.number)
 
 

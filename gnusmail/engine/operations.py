@@ -93,6 +93,9 @@ class Operations:
             set_switch(self._state, Switch(**settings, since=time.time()) if settings else None, chosen)
             self._state.facts.set("notice", None)
             self._state.facts.set("refusal", None)
+        if settings:
+            with suppress(GnusmailError):
+                self._engine.provenance.survey(set())
         self._engine.judge.judge()
 
     def catch_up(self) -> None:

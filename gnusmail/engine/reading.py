@@ -15,8 +15,10 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address, Message
 from gnusmail.engine.failures import is_confined, record_failure, savepoint
 from gnusmail.engine.features import BATCH, Extractor
+from gnusmail.engine.provenance import Provenance
+from gnusmail.engine.recognition import Recogniser
 from gnusmail.engine.screener import record_origin
-from gnusmail.mail.parsing import fingerprint, parse
+from gnusmail.mail.parsing import parse
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.sketches.frequencies import HORIZON
 from gnusmail.sketches.keywords import FIELD as KEYWORD_FILTER
@@ -58,11 +60,18 @@ def _passing_over_failure() -> Iterator[None]:
 
 class Reader:
     def __init__(
-        self, state: State, mailbox: Mailbox, extractor: Callable[[], Extractor], version: Callable[[], int]
+        self,
+        state: State,
+        mailbox: Mailbox,
+        extractor: Callable[[], Extractor],
+        provenance: Provenance,
+        version: Callable[[], int],
     ) -> None:
         self._state = state
         self._mailbox = mailbox
         self._extractor = extractor
+        self._provenance = provenance
+        self._recogniser = Recogniser(state, mailbox)
         self._version = version
         self.described_again = 0  # how many known messages it has given a new example
         self._undescribed: list[tuple[Message, int, float]] = []
@@ -98,12 +107,11 @@ class Reader:
                         self._take_again(folder, fetched, by_key[fetched.key])
 
     def _take_again(self, folder: KnownFolder, fetched: Fetched, number: int) -> None:
-        digest = fingerprint(fetched.raw)
-        if self._state.messages.recognise(fetched.identity, digest) != number:
+        if not self._recogniser.confirms(folder.label, fetched, number):
             doubt(self._state, folder.label, [fetched.key])
             return
         self._undescribed.clear()
-        self._put(folder, fetched, digest, known=number)
+        self._put(folder, fetched, self._state.messages.get(number).fingerprint, known=number)
         self._describe([])
 
     def _read(
@@ -164,8 +172,8 @@ class Reader:
 
     def _take(self, folder: KnownFolder, fetched: Fetched, *, is_news: bool) -> None:
         copy = Copy(folder.label, fetched.key, fetched.flags)
-        digest = fingerprint(fetched.raw)
-        if number := self._state.messages.recognise(fetched.identity, digest):
+        number, digest = self._recogniser.recognise(folder.label, fetched)
+        if number:
             self._found_again(folder, copy, number)
             if self._state.examples.is_outdated(number, self._version()):
                 self._put(folder, fetched, digest, known=number)
@@ -210,6 +218,8 @@ class Reader:
         number = known or self._state.messages.add(self._state.account, heading)
         if is_placeholder(fetched.raw):
             self._state.messages.hold(number, Hold.PLACEHOLDER)
+        if in_inbox and not known:
+            self._provenance.note_inbox_mail(number, fetched, message, is_arrival=is_news)
         self._undescribed.append((message, number, heading.time))
         return number
 

@@ -13,6 +13,7 @@ from gnusmail.core.mailbox import Changes, Flag, Mailbox, Role
 from gnusmail.engine.exclusions import Exclusions
 from gnusmail.engine.failures import is_confined, record_failure
 from gnusmail.engine.folders import FOLDER_LIMIT, INBOX_LIMIT, follow_folders
+from gnusmail.engine.provenance import Provenance
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.failures import WHOLE_FOLDER
 from gnusmail.storage.folders import KnownFolder
@@ -26,10 +27,13 @@ _RECENT = 150  # after the sample
 class Scanner:
     """Records keys and flags. New keys stay in the state until they are read, so a crash skips none."""
 
-    def __init__(self, state: State, mailbox: Mailbox, exclusions: Exclusions) -> None:
+    def __init__(
+        self, state: State, mailbox: Mailbox, exclusions: Exclusions, provenance: Provenance
+    ) -> None:
         self._state = state
         self._mailbox = mailbox
         self._exclusions = exclusions
+        self._provenance = provenance
         self._queue: deque[Label] = deque()
         self._has_looked = False
 
@@ -38,6 +42,7 @@ class Scanner:
         retry_by = time.time() if self._has_looked else math.inf
         listed = self._exclusions.chosen_folders(self._mailbox)
         with self._state.db:
+            self._provenance.check_mailbox()
             follow_folders(self._state, listed)
             self._state.messages.unsettle_due(time.time())
             self._state.failures.requeue_messages(retry_by)
@@ -50,6 +55,7 @@ class Scanner:
         due |= self._state.failures.miscounted_folders(retry_by)
         # A folder's counts do not show that a message was flagged as deleted, which may be all a move did.
         due |= {label for move in self._state.journal.open() for label in (move.source, move.target)}
+        self._provenance.survey(due)
         inbox_first = sorted(watched.values(), key=lambda folder: folder.role is not Role.INBOX)
         self._queue = deque(folder.label for folder in inbox_first if folder.label in due)
 
@@ -69,6 +75,7 @@ class Scanner:
                 record_failure(self._state, folder, WHOLE_FOLDER, error)
         else:
             with self._state.db:
+                self._provenance.note_listing(folder, changes)
                 self._record(folder, changes)
                 if changes.unlisted:
                     shortfall = RefusedError(

@@ -3,6 +3,7 @@
 import codecs
 import logging
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from hashlib import blake2b
 from typing import NamedTuple
@@ -28,6 +29,7 @@ _HIDDEN_HEADERS = frozenset(
     (*_BOOKKEEPING, "x-folder", "x-origin", "x-filename", "message-id", "in-reply-to", "references")
 )
 _DATE_LINE = re.compile(rb"\ndate:(.*(?:\n[ \t].*)*)", re.IGNORECASE)
+_HEADER_END = re.compile(rb"\r?\n\r?\n")
 _BEFORE_HEADERS = re.compile(rb"\s*(?:>?From [^:\s].*\n)?\s*")
 
 
@@ -96,6 +98,26 @@ def fingerprint(raw: bytes) -> bytes:
     lasting = _BOOKKEEPING_LINE.sub(b"", b"\n" + head) + gap + body
     # Measured with CRLF, so that the cut falls within the first 32 KB of either spelling.
     return blake2b(lasting.replace(b"\n", b"\r\n")[:_FINGERPRINTED].rstrip(), digest_size=16).digest()
+
+
+def outlasts_fingerprint(raw: bytes) -> bool:
+    """Whether a message that starts so may go on past what its fingerprint covers."""
+    return len(raw) + raw.count(b"\n") >= _FINGERPRINTED
+
+
+def whole_digest(pieces: Iterable[bytes], *, with_header: bool = True) -> bytes:
+    """A digest of every byte of a message, but for the headers that mail programs add."""
+    rest = iter(pieces)
+    first = next(rest, b"")
+    gap = _HEADER_END.search(first)
+    head, body = (first[: gap.start()], first[gap.start() :]) if gap else (b"", first)
+    digest = blake2b(digest_size=32)
+    if with_header:
+        digest.update(_BOOKKEEPING_LINE.sub(b"", b"\n" + head.replace(b"\r\n", b"\n")))
+    digest.update(body)
+    for piece in rest:
+        digest.update(piece)
+    return digest.digest()
 
 
 def _clean(raw: bytes) -> bytes:

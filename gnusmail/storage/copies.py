@@ -81,6 +81,17 @@ class Copies(Table):
             (Urgency.NEWS, Urgency.OVERFLOW, each),
         )
 
+    def read_again(self, folder: Label, key: str) -> None:
+        """Forgets which message a copy is, so that it is read with the news."""
+        where = "WHERE folder = ? AND key = ?"
+        self._db.execute(
+            f"UPDATE messages SET unsettled = 1 WHERE number = (SELECT message FROM copies {where})",
+            (folder, key),
+        )
+        self._db.execute(
+            f"UPDATE copies SET message = NULL, urgency = ? {where}", (Urgency.NEWS, folder, key)
+        )
+
     def identify(self, copy: Copy, message: int) -> None:
         self._db.execute(
             "UPDATE copies SET message = ?, flags = ?, urgency = NULL WHERE folder = ? AND key = ?",

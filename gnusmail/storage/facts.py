@@ -23,6 +23,9 @@ Name = Literal[
     "erased at",  # when the text of a message was last erased
     "swept at",  # when the files were last cleared of what had been erased
     "swept exclusions",  # the labels of the folders that were excluded then
+    "mailbox",  # the server and user, or the path, that the keys belong to
+    "other mailbox",  # the account has been pointed at one whose inbox is yet to be listed
+    "provenance",  # what has been seen of where the newest inbox mail came from
     "preview",
     "preview position",  # the newest outcome that it covers
 ]

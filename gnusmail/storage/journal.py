@@ -8,6 +8,8 @@ from gnusmail.storage.database import Table
 
 
 class Kind(StrEnum):
+    """Who asked for a move."""
+
     ACCEPTED = "accepted"
     BACKLOG = "backlog"  # by `accept --above`
     AUTOMATIC = "automatic"
@@ -15,12 +17,16 @@ class Kind(StrEnum):
 
 
 class Stage(StrEnum):
+    """How far a move has come."""
+
     INTENDED = "intended"
     ROLLING_BACK = "rolling back"  # it only copied, and the original would not go, so the new copy is to
     DONE = "done"
 
 
 class Intent(NamedTuple):
+    """What is recorded of a move before it is made."""
+
     message: int
     source: Label
     target: Label
@@ -30,9 +36,13 @@ class Intent(NamedTuple):
     flags: int
     source_copies: int  # of this message, before the move
     target_copies: int
+    source_key: str | None = None  # of the copy that is to move
+    size: int | None = None
 
 
 class Move(NamedTuple):
+    """A row of `moves`."""
+
     number: int
     message: int
     source: Label
@@ -46,6 +56,9 @@ class Move(NamedTuple):
     stage: Stage
     confirmed: bool
     undone: bool
+    source_key: str | None  # None once its folder has been renumbered
+    target_key: str | None  # of the new copy, if the mailbox has named it
+    size: int | None
 
     @property
     def silent(self) -> bool:
@@ -54,6 +67,8 @@ class Move(NamedTuple):
 
 
 class Journal(Table):
+    """The table of moves."""
+
     def intend(self, intent: Intent) -> int:
         cursor = self._db.execute(
             f"INSERT INTO moves ({', '.join(Intent._fields)}) VALUES ({', '.join('?' * len(intent))})", intent
@@ -62,6 +77,13 @@ class Journal(Table):
 
     def update(self, number: int, **columns: object) -> None:
         self._update("moves", "number", number, columns)
+
+    def forget_keys(self, folder: Label) -> None:
+        """Drops the keys that open moves hold in a folder, since they may now name other messages."""
+        for side in ("source", "target"):
+            self._db.execute(
+                f"UPDATE moves SET {side}_key = NULL WHERE stage != 'done' AND {side} = ?", (folder,)
+            )
 
     def abandon(self, number: int) -> None:
         self._db.execute("DELETE FROM moves WHERE number = ?", (number,))

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Self
 
+from gnusmail.storage.aliases import Aliases
 from gnusmail.storage.copies import Copies
 from gnusmail.storage.database import connect, is_garbled
 from gnusmail.storage.departures import Departures
@@ -19,6 +20,7 @@ from gnusmail.storage.lessons import Lessons
 from gnusmail.storage.messages import Messages
 from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
+from gnusmail.storage.surveys import Surveys
 from gnusmail.storage.trouble import DamagedStateError
 
 _FILE = "state.sqlite"
@@ -54,6 +56,8 @@ class State:
         self.predictions = Predictions(db)
         self.outcomes = Outcomes(db)
         self.journal = Journal(db)
+        self.aliases = Aliases(db)
+        self.surveys = Surveys(db)
         self.keywords = Keywords(db)
 
     @classmethod

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from gnusmail.core.errors import BusyError
-from gnusmail.core.mailbox import Fetched
+from gnusmail.core.mailbox import Fetched, Trait
 from gnusmail.mail.imap.connection import Access, Connection, DamagedMailError, HangUpError
 from gnusmail.mail.imap.line import Line
 from gnusmail.mail.imap.open_folder import BATCH, Items, OpenFolder, flags_of, identity_of, received_time
@@ -101,6 +101,7 @@ def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetch
             received_time(items),
             flags,
             identity_of(items),
+            Trait.named(name for name in items.get(b"FLAGS") or () if isinstance(name, bytes)),
         )
         for uid, items in folder.fetch_available(uids, wanted).items()
         if (raw := _text(items)) is not None and (flags := flags_of(items)) is not None

@@ -1,11 +1,11 @@
 """An IMAP account as a `Mailbox`, over two connections: one for commands, one for the doorbell."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import FolderGoneError, RefusedError
-from gnusmail.core.mailbox import Changes, Fetched, Folder
+from gnusmail.core.mailbox import Changes, Fetched, Folder, OnCopied, Survey
 from gnusmail.mail.imap.changes import Stamp, read_changes
 from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
 from gnusmail.mail.imap.doorbell import Doorbell
@@ -13,8 +13,10 @@ from gnusmail.mail.imap.fetching import Downloader
 from gnusmail.mail.imap.folders import Directory, Namespaces, ask_statuses
 from gnusmail.mail.imap.line import Line
 from gnusmail.mail.imap.lookout import Lookout
-from gnusmail.mail.imap.moving import move_messages, remove_messages
+from gnusmail.mail.imap.moving import expunge, flag_deleted, move_messages
 from gnusmail.mail.imap.open_folder import OpenFolder
+from gnusmail.mail.imap.streaming import fetch_piece, stream_message
+from gnusmail.mail.imap.survey import survey_folders
 from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
 
@@ -80,19 +82,50 @@ class ImapMailbox:
     def why_unreadable(self, folder: str, key: str) -> None:
         """A server gives no reason for a single message."""
 
-    def move(self, folder: str, keys: Sequence[str], target: str) -> None:
+    def stream(self, folder: str, key: str) -> Iterator[bytes]:
+        return stream_message(
+            lambda offset: self._line.read(
+                lambda connection: fetch_piece(self._open(connection, folder), key, offset)
+            )
+        )
+
+    def survey(self, cursors: Mapping[str, str | None], marked: Collection[str]) -> dict[str, Survey]:
+        def look(connection: Connection) -> dict[str, Survey]:
+            names = {self._wire_names[name]: name for name in cursors if name in self._wire_names}
+            statuses = ask_statuses(connection, list(names))
+            by_name = {
+                name: statuses[wire_name] for wire_name, name in names.items() if wire_name in statuses
+            }
+            return survey_folders(by_name, cursors, marked, lambda name: self._open(connection, name))
+
+        if not self._wire_names:
+            self.folders()
+        return self._line.read(look) if cursors else {}
+
+    def move(
+        self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
+    ) -> None:
         if keys and target != folder:
             with self._changing(folder, keys, f'move mail to "{target}"') as (opened, uids):
                 try:
-                    move_messages(opened, uids, self._wire_name(opened.connection, target))
+                    move_messages(opened, uids, self._wire_name(opened.connection, target), on_copied)
                 except CommandError:
                     self._check_exists(opened.connection, target)
                     raise
 
-    def remove(self, folder: str, keys: Sequence[str]) -> None:
-        if keys:
-            with self._changing(folder, keys, f'remove a spare copy from "{folder}"') as (opened, uids):
-                remove_messages(opened, uids)
+    def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
+        """Flags first and asks then. Of two programs that each remove the other's copy, one sees the flag."""
+        if not keys:
+            return
+        action = f'remove a spare copy from "{folder}"'
+        with self._changing(folder, keys, action) as (opened, uids):
+            flag_deleted(opened, uids)
+        is_spare = provided()
+        with self._changing(folder, keys, action) as (opened, uids):
+            if is_spare:
+                expunge(opened, uids)
+            else:
+                flag_deleted(opened, uids, deleted=False)
 
     def create(self, folder: str) -> None:
         directory = self._line.read(self._list)

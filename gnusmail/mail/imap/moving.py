@@ -1,31 +1,63 @@
 """The only commands that change mail. None of them touches a message that it does not name."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, islice
 
-from gnusmail.mail.imap.connection import CommandError, quote
+from gnusmail.core.mailbox import OnCopied
+from gnusmail.mail.imap.connection import CommandError, Replies, quote
 from gnusmail.mail.imap.open_folder import OpenFolder, uid_set
 
+_UID_SET = rb"\d+(?:[:,]\d+)*"
+_COPYUID = re.compile(rb"(\d+) (%s) (%s)" % (_UID_SET, _UID_SET))  # RFC 4315, section 3
 
-def move_messages(folder: OpenFolder, uids: Sequence[int], target: bytes) -> None:
+
+def move_messages(folder: OpenFolder, uids: Sequence[int], target: bytes, on_copied: OnCopied) -> None:
+    has_move = "MOVE" in folder.connection.capabilities  # RFC 6851
     for batch in folder.batches(uids):
         if not (live := folder.search("UNDELETED", among=batch)):
             continue
-        if "MOVE" in folder.connection.capabilities:  # RFC 6851
-            folder.connection.command("UID", "MOVE", uid_set(live), quote(target))
-        elif not folder.can_delete:
+        if not has_move and not folder.can_delete:
             raise CommandError("mail cannot be taken out of that folder", {})
-        else:
-            folder.connection.command("UID", "COPY", uid_set(live), quote(target))
-            remove_messages(folder, live)
+        replies = folder.connection.command(
+            "UID", "MOVE" if has_move else "COPY", uid_set(live), quote(target)
+        )
+        on_copied(_new_keys(folder, replies, len(live)))
+        if not has_move:
+            flag_deleted(folder, live)
+            expunge(folder, live)
 
 
-def remove_messages(folder: OpenFolder, uids: Sequence[int]) -> None:
+def flag_deleted(folder: OpenFolder, uids: Sequence[int], *, deleted: bool = True) -> None:
+    for batch in folder.batches(uids):
+        change = rf"{'+' if deleted else '-'}FLAGS.SILENT (\Deleted)"
+        folder.connection.command("UID", "STORE", uid_set(batch), change)
+
+
+def expunge(folder: OpenFolder, uids: Sequence[int]) -> None:
     """Without UIDPLUS there is only a bare EXPUNGE, which would take other deleted mail along."""
     for batch in folder.batches(uids):
-        folder.connection.command("UID", "STORE", uid_set(batch), r"+FLAGS.SILENT (\Deleted)")
         if "UIDPLUS" in folder.connection.capabilities:  # RFC 4315
             with suppress(CommandError):  # flagged as deleted is gone enough
                 folder.connection.command("UID", "EXPUNGE", uid_set(batch))
         if folder.search("UNDELETED", among=batch):
             raise CommandError("it kept the message that it was told to remove", {})
+
+
+def _new_keys(folder: OpenFolder, replies: Replies, most: int) -> dict[str, str]:
+    """The key of each new copy, by its original's, as far as the server has said."""
+    keys: dict[str, str] = {}
+    for reply in replies.get("COPYUID", []):
+        if match := _COPYUID.fullmatch(reply or b""):
+            old, new = _listed(match[2], most), _listed(match[3], most)
+            if len(old) == len(new):
+                keys |= {
+                    folder.key(uid): f"{int(match[1])}:{copy}" for uid, copy in zip(old, new, strict=True)
+                }
+    return keys
+
+
+def _listed(uids: bytes, most: int) -> list[int]:
+    spans = ([int(end) for end in part.split(b":")] for part in uids.split(b","))
+    return list(islice(chain.from_iterable(range(min(ends), max(ends) + 1) for ends in spans), most))

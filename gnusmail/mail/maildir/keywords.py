@@ -36,6 +36,16 @@ def junk_letters(folder: Path) -> str:
         return ""
 
 
+def keywords_of(letters: str, folder: Path) -> list[bytes]:
+    """The keywords that these letters stand for in this folder."""
+    if not any(letter in ascii_lowercase for letter in letters):
+        return []
+    try:
+        return [keyword for keyword, letter in _read(folder).items() if letter in letters]
+    except OSError:
+        return []
+
+
 def _read(folder: Path) -> dict[bytes, str]:
     """Each keyword's letter."""
     if not (folder / _TABLE).exists():

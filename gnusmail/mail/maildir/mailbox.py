@@ -2,18 +2,21 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError, UnreadableMessageError
-from gnusmail.core.mailbox import INBOX, Changes, Fetched, Flag, Folder
-from gnusmail.mail.maildir.compression import message_size, read_start
+from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Flag, Folder, OnCopied, Survey
+from gnusmail.mail.maildir.compression import message_size, open_message, read_start
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNSETTLED, Entry, list_messages, stamp_of
 from gnusmail.mail.maildir.moving import transfer
+from gnusmail.mail.maildir.survey import survey_folder
 from gnusmail.mail.maildir.synchronisers import Synchroniser, arrival_time, check_on_server
+from gnusmail.mail.maildir.traits import traits_of
+from gnusmail.mail.parsing import fingerprint
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.mail.roles import assign_roles
 
@@ -44,7 +47,7 @@ class MaildirMailbox:
         return {"writing": os.access(self._path(INBOX), os.W_OK)}
 
     def folders(self) -> list[Folder]:
-        return assign_roles(self._survey().folders)
+        return assign_roles(self._read_layout().folders)
 
     def changed(self, stamps: Mapping[str, str | None]) -> list[str]:
         return [folder for folder, stamp in stamps.items() if not self._is_unchanged(folder, stamp)]
@@ -78,7 +81,30 @@ class MaildirMailbox:
             return error
         return None
 
-    def move(self, folder: str, keys: Sequence[str], target: str) -> None:
+    def stream(self, folder: str, key: str) -> Iterator[bytes]:
+        with self._refusing(f'read the whole of a message in "{folder}"'), ExitStack() as stack:
+            path = self._path(folder)
+            opened = self._each(
+                path, [key], lambda _, entry: stack.enter_context(open_message(f"{path}/{entry.file}"))
+            )
+            if not (message := next(opened, None)):
+                raise RefusedError(f'A message has just left "{folder}".', "Try again.")
+            while piece := message.read(PIECE_SIZE):
+                yield piece
+
+    def survey(self, cursors: Mapping[str, str | None], marked: Collection[str]) -> dict[str, Survey]:
+        def mark(file: str) -> bytes:
+            return fingerprint(read_start(file))
+
+        surveys = {}
+        for folder, since in cursors.items():
+            with suppress(OSError, FolderGoneError):
+                surveys[folder] = survey_folder(self._path(folder), since, mark if folder in marked else None)
+        return surveys
+
+    def move(
+        self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
+    ) -> None:
         placeholders: list[str] = []
 
         def move_one(key: str, entry: Entry) -> str | None:
@@ -87,8 +113,8 @@ class MaildirMailbox:
                 return None
             return None if transfer(source, entry.file, self._path(target)) else key
 
-        with self._writing(f'move mail from "{folder}" to "{target}"'):
-            self._survey()  # a synchroniser may have run since the last look
+        with self._refusing(f'move mail from "{folder}" to "{target}"'):
+            self._read_layout()  # a synchroniser may have run since the last look
             source = self._path(folder)
             if self._path(target) == source:
                 return
@@ -102,13 +128,15 @@ class MaildirMailbox:
                 "Flag it in your mail program and run mbsync, to fetch the real message. Then file that.",
             )
 
-    def remove(self, folder: str, keys: Sequence[str]) -> None:
-        with self._writing(f'remove a spare copy from "{folder}"'):
+    def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
+        if not provided():
+            return
+        with self._refusing(f'remove a spare copy from "{folder}"'):
             path = self._path(folder)
             list(self._each(path, keys, lambda _, entry: (path / entry.file).unlink()))
 
     def create(self, folder: str) -> None:
-        layout = self._survey()
+        layout = self._read_layout()
         if folder in layout.folders:
             return
         path = layout.place_for(folder)
@@ -116,7 +144,7 @@ class MaildirMailbox:
             raise RefusedError(
                 f'A folder in this Maildir cannot be called "{folder}".', "Choose another name."
             )
-        with self._writing(f'create "{folder}"'):
+        with self._refusing(f'create "{folder}"'):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             for directory in OWN_DIRECTORIES:
                 (path / directory).mkdir(mode=0o700, exist_ok=True)
@@ -137,7 +165,7 @@ class MaildirMailbox:
         if self._doorbell:
             self._doorbell.stop()
 
-    def _survey(self) -> Layout:
+    def _read_layout(self) -> Layout:
         with self._reading():
             layout = Layout(self._root)
         if INBOX not in layout.folders:
@@ -152,7 +180,7 @@ class MaildirMailbox:
             raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
         size = max(len(raw), message_size(file.name, status.st_size))
         received = arrival_time(raw, status.st_mtime) if self._synchroniser else status.st_mtime
-        return Fetched(key, raw, size, received, flags)
+        return Fetched(key, raw, size, received, flags, traits=traits_of(file))
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:
         try:
@@ -207,7 +235,7 @@ class MaildirMailbox:
             ) from None
 
     @contextmanager
-    def _writing(self, action: str) -> Iterator[None]:
+    def _refusing(self, action: str) -> Iterator[None]:
         try:
             yield
         except OSError as error:

@@ -11,6 +11,8 @@ from pathlib import Path
 from gnusmail.mail.maildir.keywords import translate_keywords
 from gnusmail.mail.maildir.listing import FileName
 
+OWN_HOST = ".gnusmail"  # stands for the host in the name of each file that is moved
+
 
 def transfer(source: Path, file: str, target: Path) -> bool:
     """Renames the file, which is atomic. Where that will not do it makes a copy, and returns False."""
@@ -35,7 +37,7 @@ def _fresh(unique: str) -> str:
     """A name that no file has, and no synchroniser knows. It keeps the delivery time and Dovecot's sizes."""
     delivered = re.match(r"\d{9,10}\b", unique)
     sizes = "".join(re.findall(r",[SW]=\d+", unique))
-    return f"{delivered[0] if delivered else int(time.time())}.R{secrets.token_hex(12)}.gnusmail{sizes}"
+    return f"{delivered[0] if delivered else int(time.time())}.R{secrets.token_hex(12)}{OWN_HOST}{sizes}"
 
 
 def _link_anew(link: Path, destination: Path) -> None:

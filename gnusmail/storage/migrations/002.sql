@@ -108,3 +108,17 @@ CREATE TRIGGER junk_flag_changes AFTER UPDATE OF flags ON copies WHEN old.flags 
     DELETE FROM predictions WHERE message IN (SELECT number FROM messages WHERE number = new.message AND waiting);
 END;
 UPDATE messages SET hold = 'unchecked' WHERE waiting AND hold IS NULL;
+
+-- The copy that a move was to move, with its size, and the copy that the server said it had made.
+ALTER TABLE moves ADD COLUMN source_key TEXT;
+ALTER TABLE moves ADD COLUMN target_key TEXT;
+ALTER TABLE moves ADD COLUMN size INTEGER;
+
+-- A message's further fingerprints, and the digest of all of it if another has the same fingerprint.
+CREATE TABLE aliases (alias BLOB PRIMARY KEY, message INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE shared_fingerprints (fingerprint BLOB PRIMARY KEY) WITHOUT ROWID;
+
+-- What tells mail that was moved into the inbox from mail that was delivered there.
+CREATE TABLE survey_cursors (folder INTEGER PRIMARY KEY, cursor TEXT NOT NULL);
+CREATE TABLE survey_marks (mark BLOB PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
+ALTER TABLE messages ADD COLUMN not_junk INTEGER;

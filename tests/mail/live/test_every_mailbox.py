@@ -46,7 +46,7 @@ def test_mail_is_listed_oldest_first_and_fetched_with_its_details(user, mailbox)
     short = user.deliver(letter(), flags="R", received=LONG_AGO + 1)
     changes = mailbox.changes("INBOX", None)
     assert [changes.flags[key] for key in changes.keys] == [Flag.SEEN | Flag.FLAGGED, Flag.ANSWERED]
-    assert [fetched[1:] for fetched in mailbox.fetch("INBOX", changes.keys)] == [
+    assert [fetched[1:6] for fetched in mailbox.fetch("INBOX", changes.keys)] == [
         (long[:READ_LIMIT], len(long), LONG_AGO, Flag.SEEN | Flag.FLAGGED, None),
         (short, len(short), LONG_AGO + 1, Flag.ANSWERED, None),
     ]

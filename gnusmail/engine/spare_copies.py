@@ -1,0 +1,103 @@
+"""Finds and removes the extra copies that moves leave on a mailbox that must copy in order to move.
+
+This is the only place that removes mail outside a move itself.
+"""
+
+from typing import NamedTuple
+
+from gnusmail.core.errors import RefusedError
+from gnusmail.core.learner import Label
+from gnusmail.core.mailbox import Mailbox
+from gnusmail.engine.recognition import Recogniser
+from gnusmail.storage.journal import Move, Stage
+from gnusmail.storage.state import State
+
+
+class Place(NamedTuple):
+    """Where one copy lies."""
+
+    folder: Label
+    key: str
+
+
+class SpareCopies:
+    """Removes a copy only while another is there that is the same message throughout."""
+
+    def __init__(self, state: State, mailbox: Mailbox, recogniser: Recogniser) -> None:
+        self._state = state
+        self._mailbox = mailbox
+        self._recogniser = recogniser
+
+    def places(self, message: int, folder: Label) -> list[Place]:
+        """The message's copies there, in an order on which every machine agrees."""
+        keys = [copy.key for copy in self._state.copies.of(message) if copy.folder == folder]
+        return [Place(folder, key) for key in sorted(keys, key=lambda key: (len(key), key))]
+
+    def is_half_made(self, move: Move) -> bool:
+        """Whether the copy was made and the original is still there. One that came back is no original."""
+        sources = self.places(move.message, move.source)
+        has_stayed = len(sources) >= move.source_copies and move.source_key in (
+            None,
+            *(key for _, key in sources),
+        )
+        return has_stayed and len(self.places(move.message, move.target)) > move.target_copies
+
+    def finish(self, move: Move) -> bool:
+        """Removes a half-made move's original or, if refused, its copy. False if both were refused."""
+        state, stage = self._state, move.stage
+        sources, targets = self.places(move.message, move.source), self.places(move.message, move.target)
+        original = Place(move.source, move.source_key) if move.source_key else sources[-1]
+        copy = next((place for place in targets if place.key == move.target_key), targets[-1])
+        try:
+            # A server that has named the copy as its own may have added to its header.
+            is_same = self._is_same(original, copy, with_header=copy.key != move.target_key)
+        except RefusedError:
+            return True
+        if not is_same:
+            with state.db:
+                state.journal.abandon(move.number)
+                state.copies.read_again(*copy)
+            return True
+        for _ in range(2):
+            try:
+                self._remove(*((copy, original) if stage is Stage.ROLLING_BACK else (original, copy)))
+            except RefusedError:
+                # Only an answer changes sides: a removal that was cut off may yet be carried out.
+                stage = Stage.INTENDED if stage is Stage.ROLLING_BACK else Stage.ROLLING_BACK
+                with state.db:
+                    state.journal.update(move.number, stage=stage)
+            else:
+                return True
+        return False
+
+    def duplicates(self, move: Move) -> list[Place]:
+        """The copies beyond its own that a move has gained, because another machine made it too."""
+        targets = self.places(move.message, move.target)
+        moved = move.source_copies - len(self.places(move.message, move.source))
+        extra = targets[move.target_copies + moved :] if moved > 0 else []
+        return extra if extra and self._mailbox.abilities().get("MOVE") is False else []
+
+    def remove_duplicates(self, move: Move) -> None:
+        """Every machine keeps the first copy, so no two of them can remove each other's."""
+        first = self.places(move.message, move.target)[0]
+        for duplicate in self.duplicates(move):
+            try:
+                if self._is_same(first, duplicate):
+                    self._remove(duplicate, first)
+            except RefusedError:  # the other machine may have been quicker
+                continue
+
+    def _is_same(self, one: Place, other: Place, *, with_header: bool = True) -> bool:
+        return len({self._recogniser.digest(*place, with_header=with_header) for place in (one, other)}) == 1
+
+    def _remove(self, spare: Place, kept: Place) -> None:
+        names = self._state.folders.names()
+
+        def is_kept_there() -> bool:
+            try:
+                return bool(list(self._mailbox.fetch(names[kept.folder], [kept.key])))
+            except RefusedError:
+                return False
+
+        if is_kept_there():
+            self._mailbox.remove(names[spare.folder], [spare.key], is_kept_there)

@@ -1,0 +1,22 @@
+"""What identifies a message when its own fingerprint does not."""
+
+from gnusmail.storage.database import Table
+
+
+class Aliases(Table):
+    """Further fingerprints and whole digests of messages, and the fingerprints that messages share."""
+
+    def add(self, alias: bytes, message: int) -> None:
+        self._db.execute("REPLACE INTO aliases VALUES (?, ?)", (alias, message))
+
+    def message(self, alias: bytes) -> int | None:
+        row = self._db.execute("SELECT message FROM aliases WHERE alias = ?", (alias,)).fetchone()
+        return row[0] if row else None
+
+    def share(self, fingerprint: bytes) -> None:
+        """Records that different messages have this fingerprint."""
+        self._db.execute("INSERT OR IGNORE INTO shared_fingerprints VALUES (?)", (fingerprint,))
+
+    def is_shared(self, fingerprint: bytes) -> bool:
+        query = "SELECT 1 FROM shared_fingerprints WHERE fingerprint = ?"
+        return self._db.execute(query, (fingerprint,)).fetchone() is not None
