@@ -1,13 +1,15 @@
 """Kills gnusmail and cuts its connection at random points of moving and learning, and counts the harm.
 
-python -m tests.benchmarks.faults [SEED]
+python -m tests.benchmarks.faults [SEED [FAULTS]]
 """
 
+import os
 import random
 import sys
 import tempfile
+import time
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 
 from tests.support.dovecot import Dovecot
@@ -15,40 +17,41 @@ from tests.support.faults import HARMS, CuttingRelay, Ordeal
 from tests.support.mail_programs import ImapProgram, MaildirProgram
 
 SERVERS = {"MOVE": (), "no MOVE": ("MOVE",), "no MOVE or UIDPLUS": ("MOVE", "UIDPLUS", "CONDSTORE")}
-PLAN = {
-    "kill -9": {"Maildir": 50, "MOVE": 50, "no MOVE": 50, "no MOVE or UIDPLUS": 50},
-    "cut": {"MOVE": 50, "no MOVE": 75, "no MOVE or UIDPLUS": 75},
+PLAN = {  # in percent of the faults
+    "kill -9": {"Maildir": 14, "MOVE": 12, "no MOVE": 12, "no MOVE or UIDPLUS": 12},
+    "cut": {"MOVE": 12, "no MOVE": 19, "no MOVE or UIDPLUS": 19},
 }
-COLUMNS = ("faults", "while learning", "inside a move", "two copies meanwhile", *HARMS)
-FAULTS_A_MAILBOX = 25
+COLUMNS = ("faults", "while learning", "inside a move", "two copies meanwhile", "twins", *HARMS)
+FAULTS_A_MAILBOX = 20  # every check reads all the mail, so a mailbox is not left to grow
 
 
-def undergo(fault, mailbox, chance):
+def undergo(fault, server, count, chance, lengths):
     with ExitStack() as stack:
         scratch, relay = Path(stack.enter_context(tempfile.TemporaryDirectory())), None
-        if mailbox == "Maildir":
-            program = MaildirProgram(scratch / "Maildir")
-        else:
-            server = stack.enter_context(Dovecot(hide=SERVERS[mailbox]))
+        if server:
             program = stack.enter_context(closing(ImapProgram(server)))
             if fault == "cut":
                 relay = stack.enter_context(CuttingRelay(server.tls_port))
                 program.account = server.account(program.user, port=relay.port)
-        return Ordeal(program, scratch / "home", chance, relay).undergo(FAULTS_A_MAILBOX)
+        else:
+            program = MaildirProgram(scratch / "Maildir")
+        return Ordeal(program, scratch / "home", chance, relay, lengths).undergo(count)
 
 
-def main(seed="1"):
-    chance, harm = random.Random(seed), 0
+def main(seed="1", faults="1000"):
+    chance, harm, began = random.Random(seed), 0, time.monotonic()
     print("| fault | mailbox |", " | ".join(COLUMNS), "|")
-    for fault, counts in PLAN.items():
-        for mailbox, count in counts.items():
-            tally = sum(
-                (undergo(fault, mailbox, chance) for _ in range(count // FAULTS_A_MAILBOX)), Counter()
-            )
+    for fault, shares in PLAN.items():
+        for mailbox, share in shares.items():
+            count, tally, lengths = int(faults) * share // 100, Counter(), {}
+            with Dovecot(hide=SERVERS[mailbox]) if mailbox in SERVERS else nullcontext() as server:
+                while left := count - tally["faults"]:
+                    tally += undergo(fault, server, min(left, FAULTS_A_MAILBOX), chance, lengths)
             print(
                 f"| {fault} | {mailbox} |", " | ".join(str(tally[each]) for each in COLUMNS), "|", flush=True
             )
             harm += sum(tally[each] for each in HARMS)
+    print(f"{time.monotonic() - began:.0f} s, of which {sum(os.times()[:4]):.0f} s of CPU without Dovecot's")
     return bool(harm)
 
 

@@ -21,6 +21,7 @@ from tests.support.relay import Relay
 WRITING = ((imap_mailbox, "move_messages"), (MaildirMailbox, "move"))
 MOVING = ((Mover, "move"),)
 LEARNING = ((Engine, "step"),)
+_FILLER = b"The same line, over and over, to the end of the page and beyond.\r\n"
 
 
 @contextmanager
@@ -31,6 +32,7 @@ def tripwire(stretch, point=None, action=None):
     def count(*_):
         passed[0] += 1
         if passed[0] == point:
+            sys.setprofile(None)  # counting on would only be slow
             action()
 
     def watched(function):
@@ -75,12 +77,19 @@ class CuttingRelay(Relay):
 
 
 class Ordeal:
-    """Rounds of new mail, a command that meets a fault, and a restart. With a relay, faults are cuts."""
+    """Rounds of new mail, a command that meets a fault, and a restart. With a relay, faults are cuts.
 
-    def __init__(self, program, home, chance, relay=None):
+    Half the rounds have a large message. Its twin, which differs only after the first 40 KB, turns up
+    between the fault and the restart, in the folder where the large one was to go.
+    """
+
+    def __init__(self, program, home, chance, relay=None, lengths=None):
+        """`lengths` holds those of the stretches, and can be shared by ordeals on one kind of mailbox."""
         self.program, self.chance, self.relay = program, chance, relay
         self.tally = Counter()
-        self._lengths = {}
+        self._lengths = {} if lengths is None else lengths
+        self._twin = None
+        self._twins = {}  # where each was put
         self._kept = {raw: "S" for filed in file_history(program, 2).values() for raw in filed}
         self.gnusmail = Gnusmail(home).add(program)
         self.gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
@@ -92,18 +101,25 @@ class Ordeal:
         while self.tally["faults"] < faults:
             task = self.chance.choice([self._accept, self._undo, self._file_automatically, self._learn])
             stretch = LEARNING if task == self._learn else self.chance.choice([WRITING, MOVING])
-            if (task, stretch) not in self._lengths:
-                rehearsal = task()
+            if (task.__name__, stretch) not in self._lengths:
+                rehearsal, _ = task()
                 with tripwire(stretch) as passed:
                     self.gnusmail(*rehearsal)
-                self._lengths[task, stretch] = passed[0]
-            command, began = task(), time.time()
-            if self._strike(command, stretch, self.chance.randint(1, self._lengths[task, stretch])):
+                self._lengths[task.__name__, stretch] = passed[0]
+            (command, target), began = task(), time.time()
+            if self._strike(command, stretch, self.chance.randint(1, self._lengths[task.__name__, stretch])):
                 with State.read(self.gnusmail.home, "test") as state:
-                    self.tally["inside a move"] += any(move.at > began for move in state.journal.open())
+                    is_inside = any(move.at > began for move in state.journal.open())
+                self.tally["inside a move"] += is_inside
                 self.tally["while learning"] += stretch is LEARNING
-                self.tally["two copies meanwhile"] += any(len(each) > 1 for each in self._copies().values())
+                self.tally["two copies meanwhile"] += is_inside and any(
+                    len(each) > 1 for each in self._copies().values()
+                )
                 self.tally["faults"] += 1
+            if self._twin:
+                self._twins[self.program.deliver(self._twin, target)] = target
+                self._kept[self._twin] = ""
+                self.tally["twins"] += 1
             self.gnusmail.catch_up()
             self._inspect()
         return self.tally
@@ -114,27 +130,33 @@ class Ordeal:
         return run_until_killed(self.gnusmail, command, stretch, point)
 
     def _deliver(self, topic):
-        news = {letter_about(topic, len(self._kept) + n): flags for n, flags in enumerate(("", "", "S"))}
-        self._kept |= news
-        return [self.program.deliver(raw, flags=flags) for raw, flags in news.items()]
+        news = [letter_about(topic, len(self._kept) + number) for number in range(3)]
+        self._twin = None
+        if self.chance.random() < 0.5:
+            start = news[large := self.chance.randrange(3)] + _FILLER * 600
+            news[large] = start + _FILLER * 500 + b"Yes.\r\n"
+            self._twin = self.chance.choice([start, start + _FILLER * 500 + b"Nay.\r\n"])
+        self._kept |= zip(news, ("", "", "S"), strict=True)
+        return [self.program.deliver(raw, flags=self._kept[raw]) for raw in news]
 
     def _accept(self):
+        """Like each task, gives a command, and the folder where its mail is to end up."""
         news = self._deliver("bills")
-        self.gnusmail.catch_up()
-        return "accept", *map(message_id, news), "--folder", "Bills"
+        return ("accept", *map(message_id, news), "--folder", "Bills"), "Bills"
 
     def _undo(self):
-        self.gnusmail(*(accept := self._accept()))
-        return "undo", *accept[1:-2]
+        accept, _ = self._accept()
+        self.gnusmail(*accept)
+        return ("undo", *accept[1:-2]), "INBOX"
 
     def _file_automatically(self):
         self._deliver("travel")
-        return "run", "--once"
+        return ("run", "--once"), "Travel"
 
     def _learn(self):
         for raw in self._deliver("alpha"):
             self.program.move(raw, "INBOX", "Projects/Alpha")
-        return "run", "--once"
+        return ("run", "--once"), "Projects/Alpha"
 
     def _copies(self):
         copies = {raw: [] for raw in self._kept}
@@ -149,17 +171,23 @@ class Ordeal:
         copies = self._copies()
         held = Counter(folder for each in copies.values() for folder, _ in each)
         standing = Counter(move["folder"] for move in self.gnusmail.json("history") if not move["undone"])
+        twins = Counter(self._twins.values())
+        self.tally["twin moved"] += any(
+            [folder for folder, _ in copies[raw]] != [place] for raw, place in self._twins.items()
+        )
         self.tally["lost"] += any(not each for each in copies.values())
         self.tally["doubled"] += any(len(each) > 1 for each in copies.values())
         self.tally["flags changed"] += any(
             flags != self._kept[raw] for raw, each in copies.items() for _, flags in each
         )
         self.tally["wrongly learned"] += self.gnusmail.learned() != {
-            "Travel": 2,
+            "Travel": 2 + twins["Travel"],
             "Bills": held["Bills"],
             "Projects/Alpha": held["Projects/Alpha"],
         }
-        self.tally["wrong history"] += any(standing[name] != held[name] - 2 for name in ("Travel", "Bills"))
+        self.tally["wrong history"] += any(
+            standing[name] != held[name] - 2 - twins[name] for name in ("Travel", "Bills")
+        )
 
 
-HARMS = ("lost", "doubled", "flags changed", "wrongly learned", "wrong history")
+HARMS = ("lost", "doubled", "twin moved", "flags changed", "wrongly learned", "wrong history")
