@@ -26,10 +26,10 @@ def before_each_fetch(monkeypatch):
     fetched, real_fetch = Counter(), MaildirMailbox.fetch
 
     def watch(act):
-        def fetch(mailbox, folder, keys):
+        def fetch(mailbox, folder, keys, **options):
             act(fetched)
             fetched.update(keys)
-            return real_fetch(mailbox, folder, keys)
+            return real_fetch(mailbox, folder, keys, **options)
 
         monkeypatch.setattr(MaildirMailbox, "fetch", fetch)
         return fetched
