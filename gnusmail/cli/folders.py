@@ -86,9 +86,9 @@ def include(name: str, /, *, account: AccountName = None) -> None:
 
 
 def _choose(name: str, account_name: str | None, *, wanted: bool) -> None:
+    from gnusmail.core.folder_spelling import is_within
     from gnusmail.core.mailbox import INBOX
     from gnusmail.daemon.accounts import change_account
-    from gnusmail.engine.folders import is_within
 
     home = Home.find()
     account = load_settings(home).account(account_name)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypedDict, TypeVar
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.folder_spelling import find_name
 from gnusmail.daemon.auto_off import AutoOffRequests, show_as_off
 from gnusmail.daemon.channel import ServiceSilentError, dial
 from gnusmail.daemon.isolation import for_each_account
@@ -91,7 +92,7 @@ class Overview:
         folders = {folder["name"] for folder in status["folders"]}
         for rule in self._settings.rules:
             is_its_own = rule.account == name or len(self._settings.accounts) == 1
-            if is_its_own and status["synced"] and rule.folder and rule.folder not in folders:
+            if is_its_own and status["synced"] and rule.folder and not find_name(rule.folder, folders):
                 status["notice"] = (
                     f'A rule files to "{rule.folder}", which is not a folder to file to, so its mail stays '
                     f"in the inbox. Make the folder, or mend the rule in {self._home.settings_file}."

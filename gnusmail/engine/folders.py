@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from gnusmail.core.account import Account
-from gnusmail.core.folder_spelling import find_name
-from gnusmail.core.folder_spelling import is_within as is_within
+from gnusmail.core.folder_spelling import find_name, is_within
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State

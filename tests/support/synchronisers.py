@@ -2,7 +2,10 @@
 
 import os
 import subprocess
+import tempfile
 import time
+from contextlib import contextmanager
+from pathlib import Path
 
 from gnusmail.core.account import Account
 from tests.support.dovecot import PASSWORD, program
@@ -67,16 +70,28 @@ class Synchroniser:
         self.imap, self.home, self.root = imap, home, home / "Mail"
         self.account = Account("test", maildir=str(self.root))
         self.root.mkdir(parents=True)
+        (home / "kept").mkdir()  # for a state that is not in its usual place
 
     def files(self):
         """The directory of each message's file, relative to the root."""
         files = (*self.root.rglob("cur/*"), *self.root.rglob("new/*"))
         return sorted(file.parent.parent.relative_to(self.root).as_posix() for file in files)
 
+    @contextmanager
+    def out_of_sight(self, hide=True):
+        """Takes its settings and state away for a while, as if they were kept in an unusual place."""
+        hidden = [path for path in self.home.iterdir() if hide and path != self.root]
+        away = Path(tempfile.mkdtemp(dir=self.home.parent))
+        for path in hidden:
+            path.rename(away / path.name)
+        yield
+        for path in hidden:
+            (away / path.name).rename(path)
+
     def _run(self, *command):
         """A folder that cannot be synchronised is an error to both programs, and the rest go on."""
         environment = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=15)
 
 
 class Mbsync(Synchroniser):

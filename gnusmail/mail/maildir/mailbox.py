@@ -4,20 +4,25 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError, UnreadableMessageError
-from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Flag, Folder, OnCopied, Survey
+from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, OnCopied, Survey
 from gnusmail.mail.maildir.compression import message_size, open_message, read_start
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNSETTLED, Entry, list_messages, stamp_of
 from gnusmail.mail.maildir.moving import transfer
 from gnusmail.mail.maildir.survey import survey_folder
-from gnusmail.mail.maildir.synchronisers import Synchroniser, arrival_time, check_on_server
+from gnusmail.mail.maildir.synchronisers import (
+    Synchroniser,
+    arrival_time,
+    check_on_server,
+    objection_to_moving,
+)
 from gnusmail.mail.maildir.traits import traits_of
 from gnusmail.mail.parsing import fingerprint
-from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.mail.roles import assign_roles
 
 if TYPE_CHECKING:
@@ -63,7 +68,7 @@ class MaildirMailbox:
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
         def read(key: str, entry: Entry) -> Fetched | None:
             with suppress(UnreadableMessageError):
-                return self._read(key, path / entry.file, entry.flags)
+                return self._read(path, key, entry)
             return None
 
         with self._reading(folder):
@@ -74,9 +79,7 @@ class MaildirMailbox:
         try:
             with suppress(OSError, FolderGoneError):
                 path = self._path(folder)
-                list(
-                    self._each(path, [key], lambda _, entry: self._read(key, path / entry.file, entry.flags))
-                )
+                list(self._each(path, [key], partial(self._read, path)))
         except UnreadableMessageError as error:
             return error
         return None
@@ -105,11 +108,11 @@ class MaildirMailbox:
     def move(
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
     ) -> None:
-        placeholders: list[str] = []
+        objections: list[RefusedError] = []
 
         def move_one(key: str, entry: Entry) -> str | None:
-            if is_placeholder(read_start(f"{source}/{entry.file}")):
-                placeholders.append(key)
+            if objection := objection_to_moving(self._synchroniser, self._read(source, key, entry)):
+                objections.append(objection)
                 return None
             return None if transfer(source, entry.file, self._path(target)) else key
 
@@ -122,11 +125,8 @@ class MaildirMailbox:
                 check_on_server(self._synchroniser, target, self._paths)
             copied = list(filter(None, self._each(source, keys, move_one)))
             self.remove(folder, copied)
-        if placeholders:
-            raise RefusedError(
-                "The message is only mbsync's placeholder, so it stays: moving it would delete the real one.",
-                "Flag it in your mail program and run mbsync, to fetch the real message. Then file that.",
-            )
+        if objections:  # only now, so that one message does not hold back the rest
+            raise objections[0]
 
     def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
         if not provided():
@@ -173,14 +173,15 @@ class MaildirMailbox:
         self._paths, self._synchroniser = layout.folders, layout.synchroniser
         return layout
 
-    def _read(self, key: str, file: Path, flags: Flag) -> Fetched:
+    def _read(self, folder: Path, key: str, entry: Entry) -> Fetched:
+        file = folder / entry.file
         try:
             status, raw = file.stat(), read_start(str(file))
         except PermissionError:
             raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
         size = max(len(raw), message_size(file.name, status.st_size))
         received = arrival_time(raw, status.st_mtime) if self._synchroniser else status.st_mtime
-        return Fetched(key, raw, size, received, flags, traits=traits_of(file))
+        return Fetched(key, raw, size, received, entry.flags, traits=traits_of(file))
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:
         try:

@@ -1,14 +1,13 @@
 """What mbsync's own files say about a Maildir that it synchronises. See mbsync(1)."""
 
-import os
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from gnusmail.core.mailbox import INBOX
+from gnusmail.mail.maildir.mbsyncrc import parse_size, read_sections
 from gnusmail.mail.maildir.sync_paths import directories_beside, entries_of, expanded, xdg_directory
 
 _UID_FILE, _UID_DATABASE, _STATE_FILE = ".uidvalidity", ".isyncuidmap.db", ".mbsyncstate"
@@ -36,6 +35,21 @@ class Mbsync:
             if "path" in section and expanded(section["path"]).resolve() == self._root.resolve():
                 return section.get("flatten") or "/"
         return None
+
+    @cached_property
+    def upload_limit(self) -> int | None:
+        """The size above which it gives the server only a placeholder, if the settings tell of one."""
+        stores = tuple(f":{each['maildirstore']}:" for each in self._sections if self._is_ours(each))
+        channels = [each for each in self._sections if _side(each, "near", "slave").startswith(stores)]
+        far_sides = {_side(channel, "far", "master").strip(":").partition(":")[0] for channel in channels}
+        servers = [each for each in self._sections if each.get("imapstore") in far_sides]
+        limits = (parse_size(each.get("maxsize", "")) for each in (*channels, *servers))
+        return min(filter(None, limits), default=None)
+
+    def last_run(self, folders: Mapping[str, Path]) -> float | None:
+        """When it last changed the inbox's state. None if unknown, or if file names do not show uploads."""
+        state = self._state_of(INBOX, folders)
+        return state.stat().st_mtime if state and (folders[INBOX] / _UID_FILE).exists() else None
 
     def has_paired(self, name: str, folders: Mapping[str, Path]) -> bool:
         """Whether mbsync has opened the folder on the server too.
@@ -81,20 +95,15 @@ class Mbsync:
 
     @cached_property
     def _sections(self) -> list[dict[str, str]]:
-        """The sections of its settings, each as the first argument of every keyword."""
-        sections = []
-        for file in (xdg_directory("XDG_CONFIG_HOME", ".config") / "isyncrc", Path.home() / ".mbsyncrc"):
-            with suppress(OSError):
-                blocks = re.split(r"\n\s*\n", os.fsdecode(file.read_bytes()))
-                sections += [dict(_settings_in(block)) for block in blocks]
-        return sections
+        return read_sections(self._root)
+
+    def _is_ours(self, store: Mapping[str, str]) -> bool:
+        places = (expanded(store[key]).resolve() for key in ("path", "inbox") if key in store)
+        return "maildirstore" in store and any(self._root.resolve() in (each, each.parent) for each in places)
 
 
-def _settings_in(block: str) -> Iterator[tuple[str, str]]:
-    for line in block.splitlines():
-        with suppress(ValueError):  # a comment, or a line that mbsync would refuse too
-            keyword, argument, *_ = shlex.split(line, comments=True)
-            yield keyword.lower(), argument
+def _side(channel: Mapping[str, str], keyword: str, older_keyword: str) -> str:
+    return channel.get(keyword) or channel.get(older_keyword, "")
 
 
 def _uids(folder: Path) -> tuple[int, int]:

@@ -3,13 +3,20 @@
 import configparser
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from gnusmail.mail.maildir.sync_paths import directories_beside, entries_of, expanded, xdg_directory
+from gnusmail.core.mailbox import INBOX
+from gnusmail.mail.maildir.sync_paths import (
+    directories_beside,
+    entries_of,
+    expanded,
+    file_names,
+    xdg_directory,
+)
 
 _MARK = (
     ",FMD5="  # in the name of each file that it has synchronised, followed by the MD5 of the folder's name
@@ -22,18 +29,24 @@ class Offlineimap:
 
     name = "offlineimap"
     remedy = 'Let "folderfilter" and "createfolders" allow the folder, and run offlineimap'
+    upload_limit = None
 
     def __init__(self, root: Path) -> None:
         self._root = root
 
     @staticmethod
     def has_marked(folder: Path) -> bool:
-        return any(_MARK in name for name in islice(_file_names(folder), _SAMPLED_FILES))
+        return any(_MARK in name for name in islice(file_names(folder), _SAMPLED_FILES))
 
     @property
     def separator(self) -> str | None:
         """What stands between levels in a directory's name, if the settings tell. "/" means nesting."""
         return self._configured[0] if self._configured else None
+
+    def last_run(self, folders: Mapping[str, Path]) -> float | None:
+        """When it last changed the inbox's state, if that is known."""
+        files = (status / folders[INBOX].name for status in self._status_directories())
+        return min((file.stat().st_mtime for file in files if file.exists()), default=None)
 
     def has_paired(self, name: str, folders: Mapping[str, Path]) -> bool:
         """Whether offlineimap has found or made the folder on the server."""
@@ -43,7 +56,7 @@ class Offlineimap:
         if statuses and all((status / path.replace("/", ".")).is_file() for status in statuses):
             return True
         mark = _MARK + hashlib.md5(os.fsencode(path), usedforsecurity=False).hexdigest()
-        return any(mark in file for file in _file_names(folders[name]))
+        return any(mark in file for file in file_names(folders[name]))
 
     def _status_directories(self) -> list[Path]:
         """Each holds a file for every folder of an account."""
@@ -80,14 +93,8 @@ class Offlineimap:
 
 
 def has_many_files(folder: Path) -> bool:
-    return any(islice(_file_names(folder), _SAMPLED_FILES, None))
+    return any(islice(file_names(folder), _SAMPLED_FILES, None))
 
 
 def _default_metadata() -> list[Path]:
     return [Path.home() / ".offlineimap", xdg_directory("XDG_DATA_HOME", ".local/share") / "offlineimap"]
-
-
-def _file_names(folder: Path) -> Iterator[str]:
-    for directory in ("cur", "new"):
-        with suppress(OSError), os.scandir(folder / directory) as entries:
-            yield from (entry.name for entry in entries)

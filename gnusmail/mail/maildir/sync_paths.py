@@ -1,7 +1,9 @@
-"""Where synchronisers keep their settings and state."""
+"""Where synchronisers keep their settings, state and marks."""
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _STATE_DIRECTORY = re.compile(r"sync|state|offlineimap|meta", re.IGNORECASE)
@@ -28,3 +30,10 @@ def entries_of(directory: Path) -> list[Path]:
         return list(directory.iterdir())
     except OSError:
         return []
+
+
+def file_names(folder: Path) -> Iterator[str]:
+    """Those of a Maildir's messages, each after `cur/` or `new/`. They carry the synchroniser's marks."""
+    for directory in ("cur", "new"):
+        with suppress(OSError), os.scandir(folder / directory) as entries:
+            yield from (f"{directory}/{entry.name}" for entry in entries)

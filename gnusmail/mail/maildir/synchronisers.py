@@ -11,10 +11,12 @@ from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import TypeAlias
 
-from gnusmail.core.errors import FolderNotOnServerError
-from gnusmail.core.mailbox import INBOX
+from gnusmail.core.errors import FolderNotOnServerError, RefusedError
+from gnusmail.core.mailbox import INBOX, Fetched, Flag
 from gnusmail.mail.maildir.mbsync import Mbsync
 from gnusmail.mail.maildir.offlineimap import Offlineimap, has_many_files
+from gnusmail.mail.maildir.sync_paths import file_names
+from gnusmail.mail.placeholders import is_placeholder
 
 Synchroniser: TypeAlias = Mbsync | Offlineimap
 
@@ -24,6 +26,7 @@ _TIME_HEADERS = [
     re.compile(rb"^Date:((?:.|\n[ \t])*)", re.IGNORECASE | re.MULTILINE),
 ]
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_UPLOAD_TIME = 3600  # that we allow, since many synchronise the inbox more often than the other folders
 _DAY = 24 * 3600
 
 
@@ -41,13 +44,39 @@ def find_synchroniser(root: Path, folders: Collection[Path]) -> Synchroniser | N
 
 def check_on_server(synchroniser: Synchroniser, name: str, folders: Mapping[str, Path]) -> None:
     """Fails unless the folder is known to exist on the server."""
-    if not (folders[name] / _VOUCHED_FOR).exists() and not synchroniser.has_paired(name, folders):
+    if (folders[name] / _VOUCHED_FOR).exists():
+        return
+    if not synchroniser.has_paired(name, folders):
         raise FolderNotOnServerError(
             f'{synchroniser.name} has not yet synchronised the folder "{name}", so nothing was moved there: '
             "the mail would be deleted from the server.",
             f"{synchroniser.remedy}; then try again. If that is not enough, put one message into the folder "
             "by webmail or from your phone, and synchronise once more.",
         )
+    if (last_run := synchroniser.last_run(folders)) and _awaits_upload(
+        folders[name], last_run - _UPLOAD_TIME
+    ):
+        raise FolderNotOnServerError(
+            f'{synchroniser.name} has not uploaded the mail that was filed to "{name}" earlier, so nothing '
+            "more was moved there.",
+            f"Check that the server still has the folder. {synchroniser.remedy}; then try again.",
+        )
+
+
+def objection_to_moving(synchroniser: Synchroniser | None, message: Fetched) -> RefusedError | None:
+    """Why moving this message would cost the server its text, if it would."""
+    if is_placeholder(message.raw):
+        return RefusedError(
+            "The message is only mbsync's placeholder, so it stays: moving it would delete the real one.",
+            "Flag it in your mail program and run mbsync, to fetch the real message. Then file that.",
+        )
+    limit = synchroniser.upload_limit if synchroniser else None
+    if limit and message.size > limit and not message.flags & Flag.FLAGGED:
+        return RefusedError(
+            "The message is over mbsync's MaxSize, so it stays: the server would get only a placeholder.",
+            'In the settings of mbsync, keep "MaxSize" only under "MaildirStore". Or flag the message.',
+        )
+    return None
 
 
 def arrival_time(raw: bytes, downloaded: float) -> float:
@@ -61,3 +90,13 @@ def arrival_time(raw: bytes, downloaded: float) -> float:
             stated = parsedate_to_datetime(header[1].decode("latin-1")).timestamp()
             return stated if stated < downloaded - _DAY else downloaded
     return downloaded
+
+
+def _awaits_upload(folder: Path, filed_before: float) -> bool:
+    """A synchroniser adds a UID to the name of each file that it takes up."""
+    for file in file_names(folder):
+        if ".gnusmail" in file and ",U=" not in file and "T" not in file.partition(":2,")[2]:
+            with suppress(FileNotFoundError):
+                if (folder / file).lstat().st_ctime < filed_before:
+                    return True
+    return False

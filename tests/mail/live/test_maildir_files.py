@@ -1,0 +1,110 @@
+"""Messages that are compressed or linked, and paths that lead nowhere."""
+
+import gzip
+import lzma
+import tracemalloc
+
+import pytest
+
+from gnusmail.core.account import Account
+from gnusmail.mail.archives import find_archives
+from gnusmail.mail.parsing import READ_LIMIT
+from tests.support.letters import letter, letter_about
+from tests.support.product import Gnusmail, arrive, eventually, file_history
+
+ZLIB = "mail_plugins = zlib\nplugin {{\n  zlib_save = {}\n}}\n"
+
+
+@pytest.fixture
+def gnusmail(tmp_path):
+    return Gnusmail(tmp_path / "home")
+
+
+def on_disk(user):
+    user.account = Account("test", maildir=str(user.server.maildir(user.user)))
+    return user
+
+
+@pytest.mark.parametrize("method", ["gz", "bz2"])
+def test_mail_that_dovecot_compressed_is_read_and_filed(method, imap_user, gnusmail):
+    user = imap_user(extra=ZLIB.format(method))
+    filed = file_history(user, 2)
+    raw = arrive(user, "travel")
+    gnusmail.add(on_disk(user)).catch_up()
+    assert gnusmail.suggestion(raw)["folders"][0]["name"] == "Travel"
+    gnusmail("accept", gnusmail.suggestion(raw)["id"])
+    assert user.where(raw) == ["Travel"]
+    (archive,) = find_archives([user.account.maildir])
+    bills = {stored.raw for stored in archive if stored.folder == "Bills"}
+    assert bills == {each.replace(b"\r\n", b"\n") for each in filed["Bills"]}
+
+
+@pytest.mark.parametrize(("method", "named"), [("zstd", "zstd"), ("lz4", "LZ4")])
+def test_a_format_that_cannot_be_read_is_named_and_not_learned(method, named, imap_user, gnusmail):
+    user = imap_user(extra=ZLIB.format(method))
+    file_history(user, 3)
+    arrive(user, "travel")
+    gnusmail.add(on_disk(user)).catch_up()
+    assert f"compressed with {named}" in " ".join(gnusmail("status").split())
+    assert not any(gnusmail.learned().values())
+    assert named in gnusmail.attempt("replay", user.account.maildir).err
+
+
+def test_xz_is_read_and_a_damaged_file_holds_back_no_other(maildir, gnusmail):
+    maildir.deliver(gzip.compress(letter())[:-30])
+    maildir.deliver(lzma.compress(raw := letter_about("travel")))
+    file_history(maildir, 2)
+    gnusmail.add(maildir).catch_up()
+    assert gnusmail.suggestion(raw)
+    assert "is damaged" in " ".join(gnusmail("status").split())
+
+
+def test_no_more_is_decompressed_than_is_read(maildir, opened):
+    maildir.deliver(gzip.compress(letter()) + gzip.compress(bytes(10**6)) * 2000)
+    mailbox = opened(maildir.account)
+    keys = mailbox.changes("INBOX", None).keys
+    tracemalloc.start()
+    (fetched,) = mailbox.fetch("INBOX", keys)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert fetched.raw.startswith(b"From: ")
+    assert len(fetched.raw) == READ_LIMIT
+    assert peak < 2_000_000
+
+
+def test_a_relative_link_still_leads_to_its_message_after_a_move_and_an_undo(maildir, gnusmail, tmp_path):
+    file_history(maildir, 2)
+    (tmp_path / "stored.eml").write_bytes(raw := letter_about("travel", 9))
+    (maildir.root / "cur/1.linked:2,S").symlink_to("../../stored.eml")
+    gnusmail.add(maildir).catch_up()
+    message = gnusmail.suggestion(raw)["id"]
+    gnusmail("accept", message, "--folder", "Travel")
+    assert maildir.where(raw) == ["Travel"]
+    gnusmail("undo", message)
+    assert maildir.where(raw) == ["INBOX"]
+    assert not maildir.file_of(raw).readlink().is_absolute()
+
+
+@pytest.mark.parametrize(
+    ("path", "said"),
+    [("~Mail", "~/Mail"), ("~no-one/Mail", "no-one"), (r"a\u0000b", "NUL"), ("/" + "x" * 5000, "too long")],
+    ids=["no slash", "unknown user", "NUL", "too long"],
+)
+def test_a_bad_path_fails_only_its_own_account(path, said, maildir, gnusmail):
+    file_history(maildir, 2)
+    gnusmail.add(maildir).configure(f'[accounts.bad]\nmaildir = "{path}"')
+
+    def accounts():
+        return {each["name"]: each for each in gnusmail.json("status")["accounts"]}
+
+    with gnusmail.start("run") as service:
+        try:
+            eventually(lambda: accounts()["test"]["synced"] and accounts()["bad"]["error"], within=10)
+            assert said in accounts()["bad"]["error"]
+            assert service.poll() is None
+        finally:
+            service.terminate()
+
+
+def test_adding_a_path_in_an_unknown_users_home_says_what_to_write(gnusmail):
+    assert "~/Mail" in gnusmail.attempt("account", "add", "mail", "--maildir", "~Mail").err

@@ -1,0 +1,243 @@
+"""Maildirs that real mbsync and offlineimap keep in step with a real Dovecot, through the command line."""
+
+import os
+import time
+from email.utils import formatdate
+from functools import partial
+
+import pytest
+
+from tests.support.letters import letter, letter_about
+from tests.support.product import DAY, Gnusmail, arrive, message_id
+from tests.support.synchronisers import Mbsync, Offlineimap
+
+RULE = '[[rules]]\ndomain = "travel.example"\nfolder = "{}"'
+LONG = "flight hotel booking " * 400
+SYNCHRONISERS = {
+    "mbsync": Mbsync,
+    "mbsync, state in each folder": partial(Mbsync, style="Legacy", channel="SyncState *"),
+    "mbsync, state elsewhere": partial(Mbsync, style="Flatten", channel="SyncState ~/kept/work-"),
+    "mbsync, UIDs in a database": partial(Mbsync, style="Maildir++", store="AltMap yes"),
+    "offlineimap": Offlineimap,
+    "offlineimap, nested": partial(Offlineimap, local="sep = /"),
+}
+
+
+@pytest.fixture
+def server(imap_user):
+    user = imap_user(separator="/")
+    for number in range(3):
+        user.deliver(letter_about("travel", number), "Trips/Abroad", "S")
+    return user
+
+
+@pytest.fixture
+def gnusmail(tmp_path):
+    return Gnusmail(tmp_path / "gnusmail")
+
+
+@pytest.fixture
+def synchronised(server, gnusmail, tmp_path, monkeypatch):
+    """Sets a synchroniser up, runs it once, and has gnusmail read its Maildir."""
+
+    def set_up(kind, **options):
+        monkeypatch.setenv("HOME", str(tmp_path / "user"))
+        for variable in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "MBSYNCRC"):
+            monkeypatch.delenv(variable, raising=False)
+        synchroniser = kind(server, tmp_path / "user", **options)
+        synchroniser.sync()
+        gnusmail.add(synchroniser).catch_up()
+        return synchroniser
+
+    return set_up
+
+
+def on_server(server, raw):
+    """The folder of each copy that has the message's whole text. Synchronisers may add a header."""
+    body = raw.partition(b"\r\n\r\n")[2].strip()
+    return [
+        folder
+        for folder, messages in server.snapshot().items()
+        for kept in messages
+        if message_id(kept.raw) == message_id(raw) and body in kept.raw
+    ]
+
+
+def accept(gnusmail, raw, folder, *options):
+    return gnusmail.attempt("accept", gnusmail.suggestion(raw)["id"], "--folder", folder, *options)
+
+
+def flag_inbox(synchroniser):
+    for file in list(synchroniser.root.glob("INBOX/[cn]*/*")):
+        file.rename(synchroniser.root / "INBOX/cur" / f"{file.name.partition(':')[0]}:2,FS")
+
+
+@pytest.mark.parametrize("kind", SYNCHRONISERS)
+def test_nothing_is_filed_to_a_new_folder_until_the_server_has_it(kind, server, gnusmail, synchronised):
+    server.create_folder("Trips")  # offlineimap fails if it has to make the parent too
+    raw = arrive(server, "garden")
+    synchroniser = synchronised(SYNCHRONISERS[kind])
+    for _ in range(2):  # the second time, after a sync that could not make the folder
+        refusal = accept(gnusmail, raw, "Trips/Home", "--create")
+        assert refusal.status == 1
+        assert f"run {kind.partition(',')[0]}" in refusal.err
+        synchroniser.sync()
+        assert on_server(server, raw) == ["INBOX"]
+    synchroniser.sync(create_on_server=True)
+    assert accept(gnusmail, raw, "Trips/Home").status == 0
+    synchroniser.sync()
+    assert on_server(server, raw) == ["Trips/Home"]
+
+
+@pytest.mark.parametrize("kind", [Mbsync, Offlineimap])
+def test_no_rule_files_to_a_folder_that_the_user_made_only_on_disk(kind, server, gnusmail, synchronised):
+    synchroniser = synchronised(kind)
+    for directory in ("cur", "new", "tmp"):
+        (synchroniser.root / "Abroad" / directory).mkdir(parents=True)
+    moved_by_hand = next(synchroniser.root.rglob("cur/*,U=*"))
+    moved_by_hand.rename(synchroniser.root / "Abroad/cur" / moved_by_hand.name)
+    gnusmail.configure(RULE.format("Abroad"))
+    gnusmail("auto", "on", "--when", "arrival", "--after", "0")
+    raw = arrive(server, "travel")
+    for _ in range(2):
+        synchroniser.sync()
+        gnusmail.attempt("run", "--once")
+    assert on_server(server, raw) == ["INBOX"]
+    assert 'not yet synchronised the folder "Abroad"' in " ".join(gnusmail("status").split())
+    (synchroniser.root / "Abroad/.gnusmail-allow").touch()
+    gnusmail.catch_up()
+    assert "INBOX" not in synchroniser.files()
+
+
+def test_a_folder_that_was_renamed_only_on_disk_takes_no_mail(server, gnusmail, synchronised):
+    raw = arrive(server, "travel")
+    mbsync = synchronised(Mbsync)
+    (mbsync.root / "Trips").rename(mbsync.root / "Journeys")
+    assert "not yet synchronised" in accept(gnusmail, raw, "Journeys/Abroad").err
+
+
+@pytest.mark.parametrize("kind", [SYNCHRONISERS["mbsync, state elsewhere"], Offlineimap])
+def test_with_its_state_out_of_sight_a_message_vouches_for_a_folder(kind, server, gnusmail, synchronised):
+    server.create_folder("Garden")
+    raw = arrive(server, "garden")
+    synchroniser = synchronised(kind)
+    with synchroniser.out_of_sight():
+        assert "put one message" in " ".join(accept(gnusmail, raw, "Garden").err.split())
+    server.deliver(letter(), "Garden")
+    synchroniser.sync()
+    with synchroniser.out_of_sight():
+        assert accept(gnusmail, raw, "Garden").status == 0
+
+
+@pytest.mark.parametrize("kind", [Mbsync, Offlineimap])
+def test_filing_stops_when_earlier_mail_was_never_uploaded(kind, server, gnusmail, synchronised):
+    first, second = arrive(server, "travel", 1000), arrive(server, "travel", 1001)
+    synchroniser = synchronised(kind)
+    assert accept(gnusmail, first, "Trips/Abroad").status == 0
+
+    def pretend_that_only_the_inbox_was_synchronised_later():
+        for state in synchroniser.home.glob(".*/**/*INBOX"):
+            os.utime(state, (time.time() + DAY,) * 2)
+
+    pretend_that_only_the_inbox_was_synchronised_later()
+    assert "has not uploaded" in accept(gnusmail, second, "Trips/Abroad").err
+    synchroniser.sync()
+    pretend_that_only_the_inbox_was_synchronised_later()
+    assert accept(gnusmail, second, "Trips/Abroad").status == 0
+
+
+def test_a_placeholder_never_moves_and_holds_back_no_other(server, gnusmail, synchronised):
+    large, small = arrive(server, "travel", flags="S", body=LONG), arrive(server, "travel", 1001, flags="S")
+    mbsync = synchronised(Mbsync, store="MaxSize 2k")
+    both = [gnusmail.suggestion(raw)["id"] for raw in (large, small)]
+    assert "placeholder" in gnusmail.attempt("accept", *both, "--folder", "Trips/Abroad").err
+    gnusmail.configure(RULE.format("Trips/Abroad"))
+    gnusmail("auto", "on", "--when", "arrival", "--after", "0")
+    later = arrive(server, "travel", 1002, body=LONG)
+    mbsync.sync()
+    gnusmail.catch_up()
+    gnusmail.attempt("accept", "--above", "0.01", "--yes")
+    mbsync.sync()
+    assert [on_server(server, raw) for raw in (large, small, later)] == [
+        ["INBOX"],
+        ["Trips/Abroad"],
+        ["INBOX"],
+    ]
+
+    gnusmail("auto", "off")
+    flag_inbox(mbsync)
+    mbsync.sync()
+    gnusmail.catch_up()
+    assert accept(gnusmail, large, "Trips/Abroad").status == 0
+    mbsync.sync()
+    assert on_server(server, large) == ["Trips/Abroad"]
+
+
+def test_a_message_that_mbsync_would_upload_as_a_placeholder_stays(server, gnusmail, synchronised):
+    raw = arrive(server, "travel", body=LONG)
+    mbsync = synchronised(Mbsync, channel="MaxSize 2k")
+    flag_inbox(mbsync)
+    mbsync.sync()  # which fetches it, and takes the flag away
+    gnusmail.catch_up()
+    assert "MaildirStore" in accept(gnusmail, raw, "Trips/Abroad").err
+    flag_inbox(mbsync)
+    assert accept(gnusmail, raw, "Trips/Abroad").status == 0
+    mbsync.sync()
+    assert on_server(server, raw) == ["Trips/Abroad"]
+
+
+def test_a_subject_alone_makes_no_placeholder(server, gnusmail, synchronised):
+    raw = arrive(server, "travel", subject="[placeholder] for the agenda")
+    synchronised(Mbsync)
+    assert accept(gnusmail, raw, "Trips/Abroad").status == 0
+
+
+@pytest.mark.parametrize("kind", [Mbsync, Offlineimap])
+def test_old_mail_that_is_downloaded_late_is_not_new(kind, server, gnusmail, synchronised):
+    synchroniser = synchronised(kind)
+    gnusmail.configure(RULE.format("Trips/Abroad"))
+    gnusmail("auto", "on", "--when", "arrival", "--after", "0")
+    long_ago = time.time() - 365 * DAY
+
+    def received(at):
+        return {"Received": f"from a.example by b.example\n\tfor <me@example.org>;\n\t{formatdate(at)} (UTC)"}
+
+    old = [
+        arrive(server, "travel", 1, date=long_ago),
+        arrive(server, "travel", 2, headers=received(long_ago)),
+    ]
+    new = [arrive(server, "travel", 3), arrive(server, "travel", 4, date=0, headers=received(time.time()))]
+    synchroniser.sync()
+    gnusmail.catch_up()
+    synchroniser.sync()
+    assert [on_server(server, raw) for raw in old + new] == [["INBOX"]] * 2 + [["Trips/Abroad"]] * 2
+
+
+@pytest.mark.parametrize("can_see_settings", [True, False])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        Offlineimap,
+        partial(Offlineimap, local="sep = _"),
+        partial(Mbsync, style="Flatten"),
+        partial(Mbsync, style="Maildir++"),
+    ],
+)
+def test_flat_layouts_are_read_as_hierarchies(kind, can_see_settings, server, gnusmail, synchronised):
+    for folder in ("INBOX/Trash", "INBOX/Junk", "Trash/Old", "INBOX/Bills"):
+        server.deliver(letter(), folder)
+    synchroniser = synchronised(kind)
+    with synchroniser.out_of_sight(not can_see_settings):
+        gnusmail.catch_up()
+        assert gnusmail.learned() == {"INBOX/Bills": 1, "Trips/Abroad": 3}
+
+
+@pytest.mark.parametrize("style", ["Maildir++", "Flatten"])
+def test_a_new_folder_under_the_inbox_is_where_mbsync_looks(style, server, gnusmail, synchronised):
+    raw = arrive(server, "garden")
+    mbsync = synchronised(Mbsync, style=style)
+    accept(gnusmail, raw, "INBOX/Garden", "--create")
+    mbsync.sync(create_on_server=True)
+    assert accept(gnusmail, raw, "INBOX/Garden").status == 0
+    mbsync.sync()
+    assert on_server(server, raw) == ["INBOX/Garden"]
