@@ -15,6 +15,7 @@ from gnusmail.daemon.doorbell import retry_delay
 from gnusmail.mail.imap import connection, open_folder
 from gnusmail.mail.imap import doorbell as imap_doorbell
 from gnusmail.mail.imap import mailbox as imap_mailbox
+from gnusmail.mail.imap.fetching import Downloader
 from gnusmail.mail.maildir import doorbell as maildir_doorbell
 from gnusmail.storage import state
 from tests.support.awkward_mail import OVERSIZED
@@ -160,9 +161,9 @@ def test_19_mail_that_arrives_in_the_middle_of_a_fetch_is_not_missed(gnusmail, s
         return fetch(*arguments)
 
     start(imap)
-    news, fetch = [], imap_mailbox.fetch_messages
+    news, fetch = [], Downloader._ask
     monkeypatch.setattr(imap_mailbox, "LOOK_SECONDS", 600)
-    monkeypatch.setattr(imap_mailbox, "fetch_messages", fetch_while_mail_arrives)
+    monkeypatch.setattr(Downloader, "_ask", fetch_while_mail_arrives)
     arrive(imap, "bills")
     with gnusmail.serving():
         assert eventually(lambda: gnusmail.account()["waiting"] == 6, within=25)

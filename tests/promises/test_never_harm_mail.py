@@ -256,7 +256,7 @@ def test_06_when_the_folder_has_gone_the_message_stays_and_the_user_is_told(gnus
 def test_07_a_failure_in_the_middle_of_reading_skips_no_message(
     gnusmail, start, maildir, monkeypatch, fetched
 ):
-    def fetch(*arguments):
+    def fetch(*arguments, **_):
         yield from list(real_fetch(*arguments))[:fetched]
         raise UnreachableError("The disk went away.", "Plug it in.")
 
