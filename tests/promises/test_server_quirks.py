@@ -203,3 +203,19 @@ def test_elsewhere_folders_of_those_names_are_the_users_own(gnusmail, server):
 def test_the_steps_for_microsoft_say_that_a_personal_account_needs_a_tenant():
     (microsoft,) = (provider for provider in PROVIDERS if provider.name == "Microsoft")
     assert "Azure tenant" in microsoft.oauth_steps[0]
+
+
+@pytest.mark.parametrize("fault", [refuse, Session.hang_up])
+def test_a_folder_whose_every_message_fails_stops_no_move_elsewhere(gnusmail, server, monkeypatch, fault):
+    def on_fetch(session, arguments):
+        is_bad = "BODY" in arguments and session.selected == "Bills"
+        return fault(session) if is_bad else answer(session, arguments)
+
+    answer = Session.on_fetch
+    fill(server, "Bills", 48)
+    fill(server, "Travel")
+    raw = server.deliver(letter_about("travel", 9)).raw
+    monkeypatch.setattr(Session, "on_fetch", on_fetch)
+    gnusmail.add(server)("accept", message_id(raw))
+    assert (server.where(raw), gnusmail.learned()["Travel"]) == (["Travel"], 4)
+    assert (len(gnusmail.account()["failures"]), gnusmail.account()["synced"]) == (48, False)
