@@ -67,7 +67,8 @@ def _look_again_if_none() -> None:
     from keyring.backends import fail
 
     if isinstance(core.get_keyring(), fail.Keyring):
-        backend.get_all_keyring.reset()
+        with suppress(KeyError):  # no list was made, if the back end was named in its settings
+            backend.get_all_keyring.reset()
         core.init_backend()
 
 

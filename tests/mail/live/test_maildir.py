@@ -3,9 +3,7 @@
 import errno
 import os
 import shutil
-import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,31 +13,9 @@ from gnusmail.core.account import Account
 from gnusmail.core.errors import RefusedError, UnreachableError
 from gnusmail.mail.maildir import doorbell, listing
 from gnusmail.mail.maildir.layout import find_folders
-from tests.support.dovecot import program
 from tests.support.letters import letter
 from tests.support.mail_programs import Kept
-
-MBSYNC = """
-IMAPStore far
-Host 127.0.0.1
-Port {user.server.port}
-User {user.user}
-PassCmd "{user.account.password_command}"
-SSLType None
-AuthMechs LOGIN
-
-MaildirStore near
-{place}
-SubFolders {style}
-
-Channel all
-Far :far:
-Near :near:
-Patterns *
-Create Both
-Expunge Both
-SyncState *
-"""
+from tests.support.synchronisers import Mbsync
 
 
 @pytest.fixture
@@ -230,25 +206,15 @@ def test_a_move_is_refused_rather_than_lose_a_keyword(maildir, mailbox):
 
 @pytest.mark.parametrize("style", ["Verbatim", "Legacy", "Maildir++"])
 def test_mbsync_carries_a_move_to_the_server(imap, opened, tmp_path, style):
-    root = tmp_path / "mail"
-    root.mkdir()
-    place = f"Inbox {root}" if style == "Maildir++" else f"Path {root}/\nInbox {root}/INBOX"
-    (tmp_path / "mbsyncrc").write_text(MBSYNC.format(user=imap, place=place, style=style))
-
-    def sync():
-        # mbsync waits for a folder that has changed within this second.
-        for directory in (*root.rglob("cur"), *root.rglob("new")):
-            os.utime(directory, (time.time() - 5,) * 2)
-        subprocess.run([program("mbsync"), "-qq", "-c", tmp_path / "mbsyncrc", "-a"], check=True)
-
+    mbsync = Mbsync(imap, tmp_path, style, channel="SyncState *")
     imap.deliver(letter("filed"), "Work/Alpha", "S")
     imap.deliver(letter("moved"), flags="FS")
-    sync()
-    mailbox = opened(Account("test", maildir=str(root)))
+    mbsync.sync().check_returncode()
+    mailbox = opened(mbsync.account)
     mailbox.move("INBOX", keys_of(mailbox), "Work/Alpha")
     keys = keys_of(mailbox, "Work/Alpha")
     for _ in range(2):
-        sync()
+        mbsync.sync().check_returncode()
     assert keys_of(mailbox, "Work/Alpha") == keys
     assert imap.messages() == []
     filed = sorted((b"Subject: moved" in kept.raw, kept.flags) for kept in imap.messages("Work/Alpha"))

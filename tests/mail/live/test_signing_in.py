@@ -64,6 +64,7 @@ def test_a_password_is_kept_in_the_keyring_only_once_it_has_worked(account, keyr
 
 def test_without_a_keyring_the_password_command_is_suggested_before_asking(account, monkeypatch):
     monkeypatch.setattr("keyring.core._keyring_backend", NoKeyring())
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     with pytest.raises(SignInError, match=r"no keyring.*\n.*--password-command"):
         sign_in(account, person=None)
 
