@@ -13,7 +13,7 @@ from gnusmail.core.sender_names import addresses_in, skeleton
 
 Part: TypeAlias = Literal["name", "address", "owner", "mailing_list"]  # of an origin
 
-_RELAY_NAMES = 5  # an address that has carried this many names forwards other people's words
+_RELAY_NAMES = 3  # an address that has carried this many names forwards other people's words
 _DISCUSSION_MEMBERS = 3  # a list with this many owners among its senders is no one sender's newsletter
 
 
@@ -120,17 +120,22 @@ def _copies_name(origin: Origin, filed: FiledMail) -> bool:
 
 def _goes_by(name: int, mail: Sequence[FiledOrigin]) -> bool:
     """Whether the name is the address's own, and not one of many that it relays, as a bug tracker does."""
-    if len({each.origin.name for each in mail}) < _RELAY_NAMES:
+    if not _is_relay(mail):
         return True
-    return 2 * _total([each for each in mail if each.origin.name == name]) > _total(mail)
+    return _RELAY_NAMES * _total([each for each in mail if each.origin.name == name]) >= _total(mail)
 
 
 def _is_relayed(origin: Origin, folder: Label | None, filed: FiledMail) -> bool:
-    """Whether it came from an address, or through a discussion list, whose mail the user files there."""
-    if origin.address and any(each.folder == folder for each in filed.sharing("address", origin.address)):
+    """Whether it came through a relay or a discussion list whose mail the user files there."""
+    own = filed.sharing("address", origin.address) if origin.address else ()
+    if _is_relay(own) and any(each.folder == folder for each in own):
         return True
     members = {each.origin.owner for each in _vouching_list(origin, folder, filed)}
     return len(members) >= _DISCUSSION_MEMBERS
+
+
+def _is_relay(mail: Sequence[FiledOrigin]) -> bool:
+    return len({each.origin.name for each in mail}) >= _RELAY_NAMES
 
 
 def _total(mail: Sequence[FiledOrigin]) -> int:

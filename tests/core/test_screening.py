@@ -39,6 +39,7 @@ def filed():
         (("Support", "help@other.example"), MONEY, None),
         (("Ann Lee", "notifications@forge.example"), CODE, None),
         (("Bank", "notifications@forge.example"), MONEY, Hold.COPIED_NAME),
+        (("Bank", "help@shop.example"), MONEY, Hold.COPIED_NAME),
         (("Bo Coder", "bo@home.example"), CODE, None),
         (("Ann Lee", "ann@work.example", LIST), GARDEN, None),
         (("Bank", "x@evil.example", LIST), MONEY, Hold.COPIED_NAME),
