@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from gnusmail.core.domains import ascii_domain, canonical_address
 from gnusmail.core.errors import GnusmailError
 
-_LONGEST = 20_000  # characters in one value
+_LONGEST = 10_000  # characters in one value
 _DOMAIN = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*")
 _LOCAL_PART = re.compile(r"[\w.!#&'+/=~%-]+")
 _LIST_ID = re.compile(r"[\w!#&'+/=~%-]+(?:\.[\w!#&'+/=~%-]+)*")

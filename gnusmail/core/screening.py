@@ -95,14 +95,14 @@ def _mostly(suspicion: Suspicion, mail: Sequence[FiledOrigin], folder: Label | N
 
 
 def _vouching_list(origin: Origin, folder: Label | None, filed: FiledMail) -> list[FiledOrigin]:
-    """The mail of the message's list in that folder, unless its sender is known there only off that list."""
+    """The mail of the message's list in that folder, unless its sender is known only off that list."""
     if not origin.mailing_list:
         return []
     same_sender = [
         *filed.sharing("owner", origin.owner),
         *(filed.sharing("name", origin.name) if origin.name else ()),
     ]
-    lists = {each.origin.mailing_list for each in same_sender if each.folder == folder}
+    lists = {each.origin.mailing_list for each in same_sender}
     if lists and origin.mailing_list not in lists:
         return []
     return [each for each in filed.sharing("mailing_list", origin.mailing_list) if each.folder == folder]

@@ -62,15 +62,16 @@ class Suggester:
             return False
         state, model = self._state, self._model()
         model.learn_next()
-        offered = state.folders.offered()
+        offered, suggested = state.folders.offered(), {}
         with state.db:
             for number in numbers:
                 message = state.messages.get(number)
                 rule = self._rules.first_match(rule_input(message))
                 new = verdict(self._predict(model, number), rule, offered)
-                self.screener.update(message, new.folder)
+                suggested[number] = new.folder
                 if _differs(state.predictions.of(number), new):
                     state.predictions.put(number, new)
+            self.screener.update(suggested)
         return True
 
     def _predict(self, model: Model, number: int) -> Prediction:

@@ -57,10 +57,9 @@ def test_suspect_mail_moves_only_by_its_id_and_says_why(gnusmail, maildir, tmp_p
     gnusmail.catch_up()
     gnusmail("accept", "--above", "0.01", "--yes")
     assert (maildir.where(honest), maildir.where(listed)) == (["Bills"], ["Garden"])
-    for raw, word in forged[:-1]:  # the last may be taken for the list's, but never goes to the bank's folder
+    for raw, word in forged:
         assert maildir.where(raw) == ["INBOX"]
         assert word in gnusmail.suggestion(raw)["held"]
-    assert maildir.where(forged[-1][0]) != ["Bills"]
 
     raw, _ = forged[0]
     (file := tmp_path / "forged.eml").write_bytes(raw)
