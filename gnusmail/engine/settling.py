@@ -108,7 +108,7 @@ class _Settler:
     def _acted_on(self, move: Move, filed: list[Copy]) -> bool:
         """Whether the user has since read, answered or flagged the message where it lies, or moved it on."""
         for copy in filed:
-            if copy.folder != move.target or copy.flags & ~move.flags:
+            if copy.folder != move.target or copy.flags & ~(move.flags | Flag.JUNK):
                 self._state.journal.update(move.number, confirmed=True)
                 return True
             if copy.flags != move.flags:  # marked unread, so reading it again will count
