@@ -114,9 +114,11 @@ def parse_settings(home: Home, text: str) -> Settings:
     try:
         return _settings(parse_toml(text))
     except tomllib.TOMLDecodeError as error:
+        pasted = " The file holds no-break spaces: type ordinary ones." if "\xa0" in text else ""
         raise GnusmailError(
             f"{home.settings_file} is not valid TOML: {error}.",
-            "Mend that line. Text goes in straight quotes, and a path with backslashes in single ones.",
+            "Mend that line. Text goes in straight quotes, and a path with backslashes in single ones."
+            + pasted,
         ) from error
     except RecursionError:
         raise GnusmailError(

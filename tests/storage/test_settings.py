@@ -57,6 +57,7 @@ def test_a_file_saved_on_windows_reads_the_same(home):
         ('[accounts.a]\nmaildir = "x"\nafter_move = "y"', ["after_move", "above the first"]),
         (CLEAN + 'account = "hmoe"', ["rule 1", "hmoe", '"home"']),
         ("after_move = “x”", ["line 1", "straight quotes"]),
+        ('after_move\xa0= "x"', ["line 1", "no-break"]),
         (CLEAN.encode("utf-16"), ["UTF-8"]),
     ],
 )
