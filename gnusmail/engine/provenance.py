@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.hold import Hold
+from gnusmail.core.hold import SCREENING_HOLDS, Hold
 from gnusmail.core.mailbox import INBOX, Changes, Fetched, Mailbox, Role, Survey, Trait, delivery_mark
 from gnusmail.core.message import Message
 from gnusmail.engine.switches import switches
@@ -146,7 +146,9 @@ class Provenance:
             holds = dict.fromkeys(vouched, Hold.NOT_JUNK)
         through_topics = evidence.through_topics - sum(each.hold == Hold.PUT_BACK for each in arrivals)
         through_others = evidence.through_others - len(holds)
-        suspects = [each for each in arrivals if not each.hold and each.number not in holds]
+        suspects = [
+            each for each in arrivals if each.hold in (None, *SCREENING_HOLDS) and each.number not in holds
+        ]
         moved: list[KnownMessage] = []
         if through_topics > 0 or through_others > 0:
             suspects = [each for each in suspects if each.received <= evidence.passed_by]
