@@ -18,6 +18,7 @@ from gnusmail.engine.features import BATCH, Extractor
 from gnusmail.engine.provenance import Provenance
 from gnusmail.engine.recognition import Recogniser
 from gnusmail.engine.screener import record_origin
+from gnusmail.engine.settling import teach
 from gnusmail.mail.parsing import parse
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.sketches.frequencies import HORIZON
@@ -109,6 +110,10 @@ class Reader:
     def _take_again(self, folder: KnownFolder, fetched: Fetched, number: int) -> None:
         if not self._recogniser.confirms(folder.label, fetched, number):
             doubt(self._state, folder.label, [fetched.key])
+            known = self._state.messages.get(number)
+            if not (known.sender_address or known.subject):  # a compressed file, once learned as it stood
+                teach(self._state, number, self._state.lessons.of(number), set())
+                self._state.messages.update(number, inboxed=False)
             return
         self._undescribed.clear()
         self._put(folder, fetched, self._state.messages.get(number).fingerprint, known=number)

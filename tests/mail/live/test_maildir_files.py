@@ -2,7 +2,9 @@
 
 import gzip
 import lzma
+import sqlite3
 import tracemalloc
+from contextlib import closing
 
 import pytest
 
@@ -108,3 +110,18 @@ def test_a_bad_path_fails_only_its_own_account(path, said, maildir, gnusmail):
 
 def test_adding_a_path_in_an_unknown_users_home_says_what_to_write(gnusmail):
     assert "~/Mail" in gnusmail.attempt("account", "add", "mail", "--maildir", "~Mail").err
+
+
+def test_compressed_files_that_were_learned_as_noise_are_unlearned(maildir, gnusmail, monkeypatch):
+    for number in range(3):
+        maildir.deliver(gzip.compress(letter_about("travel", number)), "Travel", "S")
+    with monkeypatch.context() as as_first_released:
+        as_first_released.setattr("gnusmail.mail.maildir.compression._READABLE", {})
+        gnusmail.add(maildir).catch_up()
+    (database,) = gnusmail.home.account_dir("test").glob("state.*")
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("UPDATE examples SET version = 0")
+    for _ in range(2):
+        gnusmail.catch_up()
+    assert gnusmail.learned() == {"Travel": 3}
+    assert gnusmail.json("keywords")["Travel"]

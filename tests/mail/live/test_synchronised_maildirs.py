@@ -241,3 +241,15 @@ def test_a_new_folder_under_the_inbox_is_where_mbsync_looks(style, server, gnusm
     assert accept(gnusmail, raw, "INBOX/Garden").status == 0
     mbsync.sync()
     assert on_server(server, raw) == ["INBOX/Garden"]
+
+
+def test_undo_returns_to_the_server_what_was_filed_to_a_folder_removed_there(server, gnusmail, synchronised):
+    raw = arrive(server, "travel")
+    mbsync = synchronised(Mbsync)
+    server.delete_folder("Trips/Abroad")
+    message = gnusmail.suggestion(raw)["id"]
+    gnusmail("accept", message)
+    mbsync.sync()
+    gnusmail("undo", message)
+    mbsync.sync()
+    assert on_server(server, raw) == ["INBOX"]
