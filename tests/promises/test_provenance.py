@@ -10,6 +10,8 @@ from gnusmail.storage.state import State
 from tests.support.letters import letter_about
 from tests.support.mail_programs import ImapProgram, MaildirProgram
 from tests.support.product import arrive, file_history, message_id
+from tests.support.providers import Gmail
+from tests.support.synchronisers import Mbsync
 
 ELSEWHERE = ("Junk", "Trash", "Archive", "Sent", "Drafts", "Medical")
 
@@ -68,6 +70,45 @@ def test_09_mail_that_passed_through_a_folder_between_two_looks_stays(gnusmail, 
     new = program.deliver(travel(50))
     gnusmail.catch_up()
     assert (program.where(raw), program.where(new)) == (["INBOX"], ["Travel"])
+
+
+def test_09_a_rescue_shows_beside_junk_that_stays(gnusmail, filing, program):
+    filing(program)
+    time.sleep(0.02)
+    raw, _ = (program.deliver(travel(number), "Junk") for number in (20, 21))
+    time.sleep(0.1)
+    program.move(raw, "Junk", "INBOX")
+    gnusmail.catch_up()
+    assert program.where(raw) == ["INBOX"]
+
+
+def test_09_behind_mbsync_rescued_mail_stays_and_late_mail_is_filed(gnusmail, imap, tmp_path):
+    file_history(imap, 3)
+    rescued = imap.deliver(travel(20), "Junk")
+    (mbsync := Mbsync(imap, tmp_path / "synced", channel="CopyArrivalDate yes")).sync()
+    gnusmail.add(mbsync).catch_up()
+    gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
+    gnusmail("auto", "on", "--when", "arrival")
+    switched_on_long_ago(gnusmail)
+    imap.move(rescued, "Junk", "INBOX")
+    late = imap.deliver(travel(21), received=time.time() - 3600)
+    mbsync.sync()
+    gnusmail.catch_up()
+    mbsync.sync()
+    assert (imap.where(rescued), imap.where(late)) == (["INBOX"], ["Travel"])
+
+
+def test_09_on_gmail_mail_taken_out_of_the_archive_stays(gnusmail, tmp_path):
+    with Gmail(tmp_path) as gmail:
+        gmail.deliver(letter_about("travel"), "Travel")
+        archived = gmail.deliver(travel(20), gmail.all_mail, received=time.time() - 3600)
+        gnusmail.add(gmail).catch_up()
+        gnusmail.file_travel_automatically()
+        switched_on_long_ago(gnusmail)
+        gmail.put(archived, "INBOX")
+        new = gmail.deliver(travel(21))
+        gnusmail.catch_up()
+        assert ("INBOX" in gmail.where(archived.raw), "INBOX" in gmail.where(new.raw)) == (True, False)
 
 
 def test_09_of_a_nights_mail_only_what_was_rescued_stays(gnusmail, filing, imap):

@@ -5,7 +5,7 @@ import pytest
 from gnusmail.mail.imap.connection import CommandError, Connection
 from tests.promises.conftest import InUse
 from tests.promises.test_never_harm_mail import cut_after
-from tests.support.product import arrive, message_id
+from tests.support.product import arrive, eventually, message_id
 
 each_server = pytest.mark.parametrize("hide", [("MOVE",), ("MOVE", "UIDPLUS")])
 
@@ -28,22 +28,14 @@ def just_before(monkeypatch, verb, action):
 
 
 @each_server
-def test_05_two_machines_that_both_copy_leave_one_copy(gnusmail, other, start, imap_user, monkeypatch, hide):
+def test_05_two_machines_that_both_copy_leave_one_copy(gnusmail, start, imap_user, monkeypatch, hide):
     start(imap := imap_user(hide=hide))
-    other.add(imap).catch_up()
-    for machine in (gnusmail, other):
-        machine.file_travel_automatically()
+    gnusmail.file_travel_automatically()
     news = [arrive(imap, "travel", number) for number in range(100, 103)]
-
-    def until_its_copy():
-        cut_after(monkeypatch, "COPY")
-        other.attempt("run", "--once")
-
-    just_before(monkeypatch, "COPY", until_its_copy)
+    just_before(monkeypatch, "COPY", lambda: [imap.copy(raw, "INBOX", "Travel") for raw in news])
     gnusmail.catch_up()
     assert [imap.where(raw) for raw in news] == [["Travel"]] * 3
-    other.catch_up()
-    assert [imap.where(raw) for raw in news] == [["Travel"]] * 3
+    assert len(gnusmail.json("history")) == 3
 
 
 @each_server
@@ -75,3 +67,17 @@ def test_05_mail_on_its_way_back_is_not_taken_for_the_original(gnusmail, start, 
     gnusmail.catch_up()
     imap.delete(raw, "Travel")
     assert imap.where(raw) == ["INBOX"]
+
+
+@each_server
+def test_05_two_machines_that_run_at_once_leave_one_copy(gnusmail, other, start, imap_user, hide):
+    start(imap := imap_user(hide=hide))
+    other.add(imap).catch_up()
+    for machine in (gnusmail, other):
+        machine.file_travel_automatically()
+    with gnusmail.running(), other.running():
+        news = [arrive(imap, "travel", number) for number in range(100, 112)]
+        eventually(lambda: all("T" in kept.flags for kept in imap.messages()))
+    for machine in (gnusmail, other):
+        machine.catch_up()
+    assert [imap.where(raw) for raw in news] == [["Travel"]] * len(news)

@@ -9,6 +9,7 @@ from gnusmail.mail.imap.open_folder import Items, OpenFolder
 
 def fetch_piece(folder: OpenFolder, key: str, offset: int) -> Items:
     """What the server says when asked for the message's bytes from `offset`. Empty if it has gone."""
+    folder.connection.throttle.check_download(bulk=False)
     items = f"RFC822.SIZE BODY.PEEK[]<{offset}.{PIECE_SIZE}>"
     return next(iter(folder.fetch_available(folder.uids([key]), items).values()), {})
 

@@ -12,6 +12,8 @@ from gnusmail.core.errors import UnreadableMessageError
 from gnusmail.core.mailbox import SURVEY_LIMIT, Survey
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 
+_TICK = 50_000_000  # nanoseconds by which one rename's times of a file and its directory may differ
+
 
 class _Cursor(NamedTuple):
     """How a folder stood. Times are in nanoseconds."""
@@ -22,25 +24,28 @@ class _Cursor(NamedTuple):
 
 
 def survey_folder(folder: Path, since: str | None, mark: Callable[[str], bytes] | None) -> Survey:
-    """A directory that has changed, though none of its files has, held a file meanwhile."""
-    old, changed = _Cursor(*json.loads(since or "[]")), _last_change(folder)
+    """A directory that keeps all its old files, and changed after its newest came, held another meanwhile."""
+    old, (changed, touched) = _Cursor(*json.loads(since or "[]")), _last_change(folder)
     if since and changed == old.changed:
         return Survey(since)
     files = list(_files(folder))
-    is_steady = changed == _last_change(folder)
+    is_steady = changed == _last_change(folder)[0]
     new = _Cursor(changed if is_steady else None, len(files), max(files, default=(0, ""))[0])
     marks = []
     if mark:
         for _, file in heapq.nlargest(SURVEY_LIMIT, (each for each in files if each[0] >= old.newest)):
             with suppress(OSError, UnreadableMessageError):
                 marks.append(mark(file))
-    has_passed = old.changed is not None and (old.files, old.newest) == (new.files, new.newest)
+    keeps_all = old.changed is not None and old.files == sum(named <= old.newest for named, _ in files)
+    was_set = abs(touched - changed) > _TICK  # by a program, such as one that restores a backup
+    has_passed = keeps_all and not was_set and (new.files == old.files or changed > new.newest + _TICK)
     return Survey(json.dumps(new), marks, passed=int(has_passed), passed_by=changed / 1e9)
 
 
-def _last_change(folder: Path) -> int:
-    directories = (folder / name for name in MESSAGE_DIRECTORIES)
-    return max((each.stat().st_mtime_ns for each in directories if each.exists()), default=0)
+def _last_change(folder: Path) -> tuple[int, int]:
+    """The modification time and the status change time of the directory that changed last."""
+    statuses = (each.stat() for name in MESSAGE_DIRECTORIES if (each := folder / name).exists())
+    return max(((each.st_mtime_ns, each.st_ctime_ns) for each in statuses), default=(0, 0))
 
 
 def _files(folder: Path) -> Iterator[tuple[int, str]]:
