@@ -95,7 +95,10 @@ def test_09_behind_mbsync_rescued_mail_stays_and_late_mail_is_filed(gnusmail, im
     mbsync.sync()
     gnusmail.catch_up()
     mbsync.sync()
-    assert (imap.where(rescued), imap.where(late)) == (["INBOX"], ["Travel"])
+    assert [kept.raw for kept in imap.messages()] == [rescued]
+    assert message_id(late) in [
+        message_id(kept.raw) for kept in imap.messages("Travel")
+    ]  # mbsync adds a header
 
 
 def test_09_on_gmail_mail_taken_out_of_the_archive_stays(gnusmail, tmp_path):
