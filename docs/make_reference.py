@@ -7,7 +7,7 @@ from pathlib import Path
 from gnusmail.cli.app import COMMANDS, build_app
 from gnusmail.core.account import Account
 from gnusmail.core.rule import Rule
-from gnusmail.storage.settings import Notifications, Settings
+from gnusmail.storage.settings import Notifications, UserSettings
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -86,7 +86,7 @@ def reference():
         for name in commands:
             lines += command_section([name], app[name])
     lines.append(SETTINGS)
-    lines += settings_section("At the top", Settings)
+    lines += settings_section("At the top", UserSettings)
     keys = ", ".join(f"`{field.name}`" for field in fields(Account)[1:])
     lines.append(ACCOUNTS.format(keys=keys))
     lines += settings_section("`[notifications]`", Notifications)

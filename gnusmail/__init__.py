@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gnusmail.engine.classifier import Classifier
+    from gnusmail.engine.model.classifier import Classifier
 
 __all__ = ["Classifier"]
 
@@ -12,5 +12,5 @@ __all__ = ["Classifier"]
 def __getattr__(name: str) -> object:
     # Imported on first use, so that the quick commands never load numpy.
     if name == "Classifier":
-        return import_module("gnusmail.engine.classifier").Classifier
+        return import_module("gnusmail.engine.model.classifier").Classifier
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

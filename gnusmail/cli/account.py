@@ -15,7 +15,7 @@ from gnusmail.storage.settings import load_settings
 app = App(name="account", help="Add, list or remove accounts.")
 
 
-class Terminal:
+class TerminalPrompter:
     """The person who signs in."""
 
     def ask_secret(self, name: str) -> str:
@@ -89,7 +89,7 @@ def add(
     )
     home = Home.find()
     load_settings(home).check_unused(name)
-    with enrolling(account, Terminal()) as folders:
+    with enrolling(account, TerminalPrompter()) as folders:
         add_account(home, account, must_be_new=True)
     destinations = sum(folder.role.takes_mail for folder in folders)
     say(f'Added "{name}", with {count(destinations, "folder")} to file to.')
@@ -108,7 +108,10 @@ def list_accounts(*, as_json: Json = False) -> None:
             [{key: getattr(each, key) for key in ("name", "maildir", "imap", "user")} for each in accounts]
         )
     elif accounts:
-        rows = ((each.name, each.maildir or f"{each.user} at {each.imap}", way_in(each)) for each in accounts)
+        rows = (
+            (each.name, each.maildir or f"{each.user} at {each.imap}", sign_in_method(each))
+            for each in accounts
+        )
         print_table(("Account", "Mailbox", "Sign-in"), rows)
     else:
         say("There is no account yet. Add one: gnusmail setup")
@@ -128,7 +131,7 @@ def sign_in(name: str, /) -> None:
     from gnusmail.mail.signin.backoff import SignInBackoff
 
     home = Home.find()
-    enrolment.sign_in(load_settings(home).account(name), Terminal())
+    enrolment.sign_in(load_settings(home).account(name), TerminalPrompter())
     SignInBackoff(home.account_dir(name)).clear()
     Client(home).wake()
     say(f'The mailbox of "{name}" opens.')
@@ -158,7 +161,7 @@ def remove(name: str, /) -> None:
         ) from None
 
 
-def way_in(account: Account) -> str:
+def sign_in_method(account: Account) -> str:
     ways = {
         "none needed": account.maildir,
         f"browser ({account.oauth})": account.oauth,

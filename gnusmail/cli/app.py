@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from gnusmail.cli.options import check_argument
-from gnusmail.cli.output import complain
+from gnusmail.cli.output import print_error
 from gnusmail.core.errors import GnusmailError, UsageError
-from gnusmail.storage.trouble import in_plain_words
+from gnusmail.storage.errors import to_user_error
 
 # Each is "module:name" under gnusmail.cli, and is imported only when it is run or listed.
 COMMANDS = {
@@ -100,12 +100,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("GNUSMAIL_DEBUG"):
             raise
-        return _fail(in_plain_words(error))
+        return _fail(to_user_error(error))
     return status if isinstance(status, int) else 0
 
 
 def _fail(error: GnusmailError) -> int:
-    complain(error)
+    print_error(error)
     return 2 if isinstance(error, UsageError) else 1
 
 

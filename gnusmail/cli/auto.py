@@ -6,8 +6,8 @@ from cyclopts import App
 
 from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.options import AccountName, fraction, seconds
-from gnusmail.cli.output import say, some
-from gnusmail.cli.status import describe_switch
+from gnusmail.cli.output import abridged_list, say
+from gnusmail.cli.status import describe_policy
 
 app = App(name="auto", help="Turn automatic filing on or off.")
 
@@ -45,18 +45,18 @@ def on(
         return report_failures(failures)
     where = f' for "{folder}"' if folder else ""
     if failures:
-        where = f" in {some([each['name'] for each in accounts])}"
-    terms = describe_switch({"precision": precision, "when": when, "after": wait})
+        where = f" in {abridged_list([each['name'] for each in accounts])}"
+    terms = describe_policy({"precision": precision, "when": when, "after": wait})
     say(f"Automatic filing is on{where}: {terms}.")
     folders = [each for one in accounts for each in one["folders"] if folder in (None, each["name"])]
     if earned := [each["name"] for each in folders if each["automatic"]]:
-        say(f"Earned by: {some(earned)}.")
+        say(f"Earned by: {abridged_list(earned)}.")
     elif all(each["synced"] for each in accounts):
         say("It has not been earned yet, but will be as you file.")
     else:
         say("Folders earn it from your history, once that has been learned: gnusmail run")
     if off := [each["name"] for each in folders if not each["switched_on"]]:
-        say(f"Still switched off: {some(off)}.")
+        say(f"Still switched off: {abridged_list(off)}.")
     if status["paused"]:
         say("gnusmail is paused, so nothing moves until: gnusmail resume")
     say("It covers mail that arrives from now on. Flagged mail never moves.")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from gnusmail.cli.output import complain, print_json, say
+from gnusmail.cli.output import print_error, print_json, say
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
-    from gnusmail.daemon.client import Client, Result
+    from gnusmail.daemon.client import Client, CommandResult
 
 _LISTED = 20
 
@@ -23,11 +23,11 @@ def client() -> "Client":
 def report_failures(failures: Mapping[str, GnusmailError]) -> int:
     """Names the accounts that a command had to pass over. Returns the exit status."""
     for error in failures.values():
-        complain(error)
+        print_error(error)
     return 1 if failures else 0
 
 
-def report(result: "Result", verb: str, *, as_json: bool) -> int:
+def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
     """`verb` reads "Filed in", or the like. Returns the exit status."""
     if as_json:
         print_json({"done": result.done, "refused": [" ".join(error.args) for error in result.refused]})
@@ -39,5 +39,5 @@ def report(result: "Result", verb: str, *, as_json: bool) -> int:
         for folder in sorted(set(folders)):
             say(f"{verb} {folder}: {count(folders.count(folder), 'message')}")
     for error in result.refused[:_LISTED]:
-        complain(error)
+        print_error(error)
     return 1 if result.refused else 0

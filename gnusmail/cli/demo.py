@@ -9,18 +9,18 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from gnusmail.cli.connection import client
-from gnusmail.cli.dialogue import tidy_ending
+from gnusmail.cli.dialogue import interrupt_on_termination
 from gnusmail.cli.output import say
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home
 
 if TYPE_CHECKING:
-    from gnusmail.daemon.sample import Sample
+    from gnusmail.daemon.sample import SampleMailbox
 
 T = TypeVar("T")
-_BREATH = 0.7  # seconds between steps, for the eye to follow
-_PATIENCE = 60
+_STEP_PAUSE = 0.7  # seconds between steps, for the eye to follow
+_TIMEOUT = 60
 
 
 def demo(*, desktop: bool = False) -> None:
@@ -32,7 +32,7 @@ def demo(*, desktop: bool = False) -> None:
         Open the review window on that mailbox instead.
     """
     from gnusmail.daemon.accounts import add_account
-    from gnusmail.daemon.sample import Sample
+    from gnusmail.daemon.sample import SampleMailbox
     from gnusmail.desktop.launch import check_desktop
 
     if desktop:
@@ -40,10 +40,10 @@ def demo(*, desktop: bool = False) -> None:
     say("This is gnusmail at work on a made-up mailbox, in a scratch folder that is deleted at the end.")
     with _scratch_home() as home:
         maildir = home.config_dir / "Maildir"
-        sample = Sample(maildir)
+        sample = SampleMailbox(maildir)
         add_account(home, Account("sample", maildir=str(maildir)))
         _step("It learns from the mail that is already filed, and changes nothing.", "run", "--once")
-        with _service_running(home):
+        with _running_service(home):
             if desktop:
                 _open_window(home)
             else:
@@ -52,7 +52,7 @@ def demo(*, desktop: bool = False) -> None:
     say("The scratch folder is gone. To use it on your own mail: gnusmail setup")
 
 
-def _tour(sample: "Sample") -> None:
+def _tour(sample: "SampleMailbox") -> None:
     message_id = sample.deliver()
 
     def arrival() -> str | None:
@@ -79,7 +79,7 @@ def _step(caption: str, *command: str) -> None:
     from gnusmail.cli.app import build_app
 
     if sys.stdout.isatty():
-        time.sleep(_BREATH)
+        time.sleep(_STEP_PAUSE)
     say()
     say(caption, lead="# ")
     say(f"$ gnusmail {shlex.join(command)}", bold=True)
@@ -93,7 +93,7 @@ def _scratch_home() -> Iterator[Home]:
     import logging
     import tempfile
 
-    with tidy_ending(), tempfile.TemporaryDirectory(prefix="gnusmail-demo-") as root:
+    with interrupt_on_termination(), tempfile.TemporaryDirectory(prefix="gnusmail-demo-") as root:
         os.environ["GNUSMAIL_HOME"] = root
         try:
             yield Home.find()
@@ -102,7 +102,7 @@ def _scratch_home() -> Iterator[Home]:
 
 
 @contextmanager
-def _service_running(home: Home) -> Iterator[None]:
+def _running_service(home: Home) -> Iterator[None]:
     from threading import Thread
 
     from gnusmail.daemon.service import Service
@@ -119,7 +119,7 @@ def _service_running(home: Home) -> Iterator[None]:
 
 
 def _wait_for(find: Callable[[], T | None]) -> T:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     while not (found := find()):
         if time.monotonic() > deadline:
             raise GnusmailError("The demo's service did not answer.", "Please report this.")

@@ -19,7 +19,7 @@ def need_terminal(command: str, instead: str) -> None:
 
 
 @contextmanager
-def tidy_ending() -> Iterator[None]:
+def interrupt_on_termination() -> Iterator[None]:
     """Takes being terminated, or the terminal being closed, for Ctrl-C."""
     endings = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
     earlier = {number: signal.signal(number, signal.default_int_handler) for number in endings}

@@ -8,17 +8,17 @@ from gnusmail.storage.home import Home
 
 def doctor() -> int:
     """Check everything, and say what to do. The output is safe to paste into a bug report."""
-    from gnusmail.cli.doctor_checks import Mark, examine, versions
+    from gnusmail.cli.doctor_checks import Severity, examine, versions
 
     say(versions())
     problems = 0
     for title, findings in examine(Home.find()):
         heading(title)
         for finding in findings:
-            say(finding.text, lead=f"  {finding.mark:9}")
+            say(finding.text, lead=f"  {finding.severity:9}")
             if finding.remedy:
                 say(finding.remedy, lead=" " * 11)
-            problems += finding.mark is Mark.PROBLEM
+            problems += finding.severity is Severity.PROBLEM
     say()
     say(f"{count(problems, 'problem')} found." if problems else "No problem found.", bold=True)
     say("Names, addresses and paths are left out, so this is safe to share.")

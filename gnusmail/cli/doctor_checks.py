@@ -12,7 +12,7 @@ from importlib.metadata import version
 from itertools import chain
 from typing import NamedTuple
 
-from gnusmail.cli.account import way_in
+from gnusmail.cli.account import sign_in_method
 from gnusmail.cli.redaction import redact
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
@@ -21,27 +21,27 @@ from gnusmail.core.mailbox import Folder, Role
 from gnusmail.daemon.overview import Overview
 from gnusmail.desktop import autostart
 from gnusmail.desktop.launch import check_desktop
-from gnusmail.engine.exclusions import Exclusions
-from gnusmail.engine.features import Extractor
+from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.mail.parsing import parse
 from gnusmail.mail.signin.providers import PROVIDERS
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings, load_settings
+from gnusmail.storage.settings import UserSettings, load_settings
 from gnusmail.storage.state import State
 
 _IN_FULL = "Read it in full, with names: gnusmail status"
-_TRIAL_MESSAGE = b"From: ann@example.org\nTo: bob@example.org\nSubject: A trial\n\nDo the filters work?\n"
+_TEST_MESSAGE = b"From: ann@example.org\nTo: bob@example.org\nSubject: A trial\n\nDo the filters work?\n"
 
 
-class Mark(StrEnum):
+class Severity(StrEnum):
     OK = "ok"
     NOTE = "note"
     PROBLEM = "PROBLEM"
 
 
 class Finding(NamedTuple):
-    mark: Mark
+    severity: Severity
     text: str
     remedy: str = ""
 
@@ -57,10 +57,10 @@ def examine(home: Home) -> Iterator[tuple[str, Iterable[Finding]]]:
     """Findings by title. They are made as they are read, since a server may be slow."""
     try:
         settings = load_settings(home)
-        verdict = _settings(settings)
+        finding = _settings(settings)
     except (GnusmailError, OSError) as error:
-        settings, verdict = Settings(), Finding(Mark.PROBLEM, redact(error, home).cause, _IN_FULL)
-    yield "Settings", [verdict]
+        settings, finding = UserSettings(), Finding(Severity.PROBLEM, redact(error, home).cause, _IN_FULL)
+    yield "Settings", [finding]
     for number, account in enumerate(settings.accounts, 1):
         checks = _mailbox(home, account), _state(home, settings, account)
         yield (
@@ -76,14 +76,14 @@ def _guarded(findings: Iterator[Finding], home: Home, account: Account | None = 
     try:
         yield from findings
     except Exception as error:
-        yield Finding(Mark.PROBLEM, *redact(error, home, account).args)
+        yield Finding(Severity.PROBLEM, *redact(error, home, account).args)
 
 
-def _settings(settings: Settings) -> Finding:
+def _settings(settings: UserSettings) -> Finding:
     if not settings.accounts:
-        return Finding(Mark.PROBLEM, "There is no account yet.", "Add one: gnusmail setup")
+        return Finding(Severity.PROBLEM, "There is no account yet.", "Add one: gnusmail setup")
     return Finding(
-        Mark.OK, f"{count(len(settings.accounts), 'account')}, {count(len(settings.rules), 'rule')}."
+        Severity.OK, f"{count(len(settings.accounts), 'account')}, {count(len(settings.rules), 'rule')}."
     )
 
 
@@ -91,13 +91,13 @@ def _kind(account: Account) -> str:
     if account.maildir:
         return "Maildir"
     known = (each.name for each in PROVIDERS if account.imap in (each.imap, each.imap.removesuffix(":993")))
-    return ", ".join(("IMAP", *known, "STARTTLS" if account.starttls else "TLS", way_in(account)))
+    return ", ".join(("IMAP", *known, "STARTTLS" if account.starttls else "TLS", sign_in_method(account)))
 
 
 def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
     with closing(open_mailbox(account, account_dir=home.account_dir(account.name))) as mailbox:
         folders = Exclusions(home.account_dir(account.name), account).chosen_folders(mailbox)
-        yield Finding(Mark.OK, "The mailbox opens." if account.maildir else "Signed in.")
+        yield Finding(Severity.OK, "The mailbox opens." if account.maildir else "Signed in.")
         yield from _abilities(mailbox.abilities())
     yield from _roles(folders)
 
@@ -105,80 +105,84 @@ def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
 def _abilities(abilities: dict[str, bool]) -> Iterator[Finding]:
     lacking = {name for name, is_offered in abilities.items() if not is_offered}
     if offered := [name for name in abilities if name not in lacking]:
-        yield Finding(Mark.OK, f"Abilities: {', '.join(offered)}.")
+        yield Finding(Severity.OK, f"Abilities: {', '.join(offered)}.")
     if "writing" in lacking:
         yield Finding(
-            Mark.PROBLEM, "The inbox is read-only, so nothing can be filed.", "Check its permissions."
+            Severity.PROBLEM, "The inbox is read-only, so nothing can be filed.", "Check its permissions."
         )
     if {"MOVE", "UIDPLUS"} <= lacking:
         yield Finding(
-            Mark.NOTE,
+            Severity.NOTE,
             "Without MOVE and UIDPLUS, a filed message also stays in the inbox, marked as deleted.",
             "Have your mail program hide or expunge deleted mail.",
         )
     if "IDLE" in lacking:
-        yield Finding(Mark.NOTE, "Without IDLE, new mail is noticed a little later.")
+        yield Finding(Severity.NOTE, "Without IDLE, new mail is noticed a little later.")
     if "CONDSTORE" in lacking:
-        yield Finding(Mark.NOTE, "Without CONDSTORE, catching up with large folders takes longer.")
+        yield Finding(Severity.NOTE, "Without CONDSTORE, catching up with large folders takes longer.")
 
 
 def _roles(folders: list[Folder]) -> Iterator[Finding]:
     roles = Counter(folder.role for folder in folders)
-    yield Finding(Mark.OK, f"Folders: {', '.join(f'{roles[role]} {role}' for role in Role if roles[role])}.")
+    yield Finding(
+        Severity.OK, f"Folders: {', '.join(f'{roles[role]} {role}' for role in Role if roles[role])}."
+    )
     if not any(role.takes_mail for role in roles):
         yield Finding(
-            Mark.NOTE,
+            Severity.NOTE,
             "There is no folder to file to.",
             "Make some in your mail program, or see what each counts as: gnusmail folders",
         )
 
 
-def _state(home: Home, settings: Settings, account: Account) -> Iterator[Finding]:
+def _state(home: Home, settings: UserSettings, account: Account) -> Iterator[Finding]:
     with State.read(home, account.name) as state:
         state.check(thoroughly=True)
     (status,) = Overview(home, settings, account.name).status()["accounts"]
     learned = count(sum(folder["learned"] for folder in status["folders"]), "message")
     automatic = count(sum(folder["automatic"] for folder in status["folders"]), "folder")
-    yield Finding(Mark.OK, f"The state is sound: {learned} learned, {automatic} filed to automatically.")
+    yield Finding(Severity.OK, f"The state is sound: {learned} learned, {automatic} filed to automatically.")
     if not status["synced"] and not status["progress"]:
-        yield Finding(Mark.NOTE, "The first sync has not finished.", "It goes on with: gnusmail run")
+        yield Finding(Severity.NOTE, "The first sync has not finished.", "It goes on with: gnusmail run")
     if status["error"]:
-        yield Finding(Mark.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
+        yield Finding(Severity.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
     if status["notice"]:
-        yield Finding(Mark.NOTE, "There is a notice about a rule or the state file.", _IN_FULL)
+        yield Finding(Severity.NOTE, "There is a notice about a rule or the state file.", _IN_FULL)
 
 
-def _filters(settings: Settings) -> Iterator[Finding]:
-    extractor = Extractor(settings.disabled_filters)
-    extractor.example(parse(_TRIAL_MESSAGE).message, 0, 0)
+def _filters(settings: UserSettings) -> Iterator[Finding]:
+    extractor = FeatureExtractor(settings.disabled_filters)
+    extractor.example(parse(_TEST_MESSAGE).message, 0, 0)
     if working := len(extractor.filters.keys() - extractor.problems.keys()):
-        yield Finding(Mark.OK, f"{working} working, {len(settings.disabled_filters)} switched off.")
+        yield Finding(Severity.OK, f"{working} working, {len(settings.disabled_filters)} switched off.")
     else:
         yield Finding(
-            Mark.PROBLEM, "No filter is at work, so nothing can be learned.", "See: gnusmail filters"
+            Severity.PROBLEM, "No filter is at work, so nothing can be learned.", "See: gnusmail filters"
         )
     for name, problem in extractor.problems.items():
         yield Finding(
-            Mark.PROBLEM,
+            Severity.PROBLEM,
             f"{name} {problem.partition(':')[0]}).",
             f"Update its package, or put {name} = false under [filters] in config.toml.",
         )
 
 
 def _service(home: Home) -> Iterator[Finding]:
-    status = Overview(home, Settings()).status()
+    status = Overview(home, UserSettings()).status()
     entry = autostart.service_entry()
     if status["running"]:
-        yield Finding(Mark.OK, "It is running.")
+        yield Finding(Severity.OK, "It is running.")
     else:
         start = "gnusmail service install" if entry else "gnusmail run"
-        yield Finding(Mark.NOTE, "It is not running.", f"Start it: {start}")
+        yield Finding(Severity.NOTE, "It is not running.", f"Start it: {start}")
     if status["paused"]:
-        yield Finding(Mark.NOTE, "It is paused.", "To go on: gnusmail resume")
+        yield Finding(Severity.NOTE, "It is paused.", "To go on: gnusmail resume")
     if entry:
-        yield Finding(Mark.OK, f"A {entry.kind} starts it at login.")
+        yield Finding(Severity.OK, f"A {entry.kind} starts it at login.")
     else:
-        yield Finding(Mark.NOTE, "It does not start at login.", "To have it do so: gnusmail service install")
+        yield Finding(
+            Severity.NOTE, "It does not start at login.", "To have it do so: gnusmail service install"
+        )
 
 
 def _desktop(home: Home) -> Iterator[Finding]:
@@ -186,10 +190,10 @@ def _desktop(home: Home) -> Iterator[Finding]:
     try:
         check_desktop()
     except GnusmailError as error:
-        yield Finding(Mark.NOTE, *redact(error, home).args)
+        yield Finding(Severity.NOTE, *redact(error, home).args)
         return
-    yield Finding(Mark.OK, f"Qt {version('PySide6-Essentials')} can show the tray and the window.")
+    yield Finding(Severity.OK, f"Qt {version('PySide6-Essentials')} can show the tray and the window.")
     if sys.platform == "linux" and not os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
-        yield Finding(Mark.NOTE, "No D-Bus session is named, so notifications may not show.")
+        yield Finding(Severity.NOTE, "No D-Bus session is named, so notifications may not show.")
     if "GNOME" in os.environ.get("XDG_CURRENT_DESKTOP", ""):
-        yield Finding(Mark.NOTE, "GNOME shows tray icons only with its AppIndicator extension.")
+        yield Finding(Severity.NOTE, "GNOME shows tray icons only with its AppIndicator extension.")

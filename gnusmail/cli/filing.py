@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gnusmail.cli.connection import client, report, report_failures
+from gnusmail.cli.connection import client, print_result, report_failures
 from gnusmail.cli.options import AccountName, Json, fraction
 from gnusmail.cli.output import print_table, progress, say
 from gnusmail.core.errors import GnusmailError, UsageError
@@ -43,7 +43,7 @@ def accept(
         raise UsageError("No message was named.", "Give an id from gnusmail suggestions, or --above 0.9.")
     if create and not folder:
         raise UsageError("--create needs the name of the folder.", "Add --folder NAME.")
-    return report(
+    return print_result(
         client().accept(ids, folder=folder, create=create, account=account), "Filed in", as_json=as_json
     )
 
@@ -58,7 +58,7 @@ def dismiss(*ids: str, account: AccountName = None, as_json: Json = False) -> in
     """
     if not ids:
         raise UsageError("No message was named.", "Give an id from gnusmail suggestions.")
-    return report(client().dismiss(ids, account=account), "Left in", as_json=as_json)
+    return print_result(client().dismiss(ids, account=account), "Left in", as_json=as_json)
 
 
 def _clear_backlog(least: float, account: str | None, *, ask: bool, as_json: bool) -> int:
@@ -81,7 +81,7 @@ def _clear_backlog(least: float, account: str | None, *, ask: bool, as_json: boo
             return failed
     with progress("Filing"):
         result = client().clear_backlog(plans)
-    status = report(result, "Filed in", as_json=as_json)
+    status = print_result(result, "Filed in", as_json=as_json)
     if result.done and not as_json:
         say("To put them all back: gnusmail undo")
     return status or failed

@@ -8,12 +8,12 @@ from gnusmail.cli.output import print_json, print_table, say
 
 def filters(*, as_json: Json = False) -> None:
     """List the filters that describe messages to the learner."""
-    from gnusmail.engine.features import Extractor, installed_filters
+    from gnusmail.engine.model.features import FeatureExtractor, installed_filters
     from gnusmail.storage.home import Home
     from gnusmail.storage.settings import load_settings
 
     disabled = load_settings(Home.find()).disabled_filters
-    extractor = Extractor(disabled)
+    extractor = FeatureExtractor(disabled)
     listed = [
         {
             "name": entry.name,

@@ -11,7 +11,7 @@ from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import load_settings, nearest
+from gnusmail.storage.settings import did_you_mean, load_settings
 
 if TYPE_CHECKING:
     from gnusmail.core.mailbox import Folder
@@ -96,7 +96,7 @@ def _choose(name: str, account_name: str | None, *, wanted: bool) -> None:
         raise GnusmailError("The inbox is always watched, and never filed to.", "Name another folder.")
     names = [folder.name for folder in _listed(account)]
     if not any(is_within(each, name) for each in names):
-        raise GnusmailError(f'There is no folder "{name}".', nearest(name, names))
+        raise GnusmailError(f'There is no folder "{name}".', did_you_mean(name, names))
 
     def change(current: Account) -> Account:
         excluded = [each for each in current.exclude if not is_within(each, name)]
@@ -110,7 +110,7 @@ def _choose(name: str, account_name: str | None, *, wanted: bool) -> None:
 def _listed(account: Account) -> "list[Folder]":
     from contextlib import closing
 
-    from gnusmail.engine.exclusions import Exclusions
+    from gnusmail.engine.sync.exclusions import Exclusions
     from gnusmail.mail.mailboxes import open_mailbox
 
     directory = Home.find().account_dir(account.name)

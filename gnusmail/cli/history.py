@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from gnusmail.cli.connection import client, report, report_failures
+from gnusmail.cli.connection import client, print_result, report_failures
 from gnusmail.cli.options import AccountName, Json, seconds
 from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.errors import GnusmailError, UsageError
@@ -49,4 +49,4 @@ def undo(*ids: str, since: str | None = None, account: AccountName = None, as_js
         result = client().undo_recent(None if since is None else seconds(since, "--since"), account=account)
     if not result.done and not result.refused:
         raise GnusmailError("There is no move to undo.", "See the moves: gnusmail history")
-    return report(result, "Back in", as_json=as_json)
+    return print_result(result, "Back in", as_json=as_json)

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import TypeAlias
 from unicodedata import normalize
 
+from gnusmail.cli.mailbox_options import check_options
 from gnusmail.cli.options import AccountName, Json, output_file
 from gnusmail.cli.output import print_json, print_table, progress, say, warn
-from gnusmail.cli.phrases import BoundWords, bound_words
-from gnusmail.cli.reading import check_options
+from gnusmail.cli.phrases import PhrasesByWord, phrases_by_word
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import load_settings, nearest
+from gnusmail.storage.settings import did_you_mean, load_settings
 
 ByFolder: TypeAlias = dict[str, list[tuple[str, float]]]
 
@@ -49,7 +49,7 @@ def keywords(
     cloud = cloud and output_file(cloud, "cloud", ".svg")
 
     found = _of_path(path, 2 * (top or _IN_CLOUD)) if path else _of_account(account)
-    found = _with_phrases(found, bound_words(path, account, afresh=phrases))
+    found = _with_phrases(found, phrases_by_word(path, account, afresh=phrases))
     if folder is not None:
         found = _only(folder, found)
     listed = _first(top or _LISTED, found)
@@ -91,7 +91,7 @@ def _of_path(path: Path, top: int) -> ByFolder:
     return found
 
 
-def _with_phrases(found: ByFolder, bound: BoundWords) -> ByFolder:
+def _with_phrases(found: ByFolder, bound: PhrasesByWord) -> ByFolder:
     """A phrase takes the place and the weight of the best of its words."""
     merged: dict[str, dict[str, float]] = {folder: {} for folder in found}
     for folder, words in found.items():
@@ -105,7 +105,7 @@ def _only(folder: str, found: ByFolder) -> ByFolder:
         return {exact: found[exact]}
     if alike := {name: words for name, words in found.items() if _loosely(name) == _loosely(folder)}:
         return alike
-    remedy = nearest(folder, found) if found else "Keywords come from mail that has been filed and read."
+    remedy = did_you_mean(folder, found) if found else "Keywords come from mail that has been filed and read."
     raise GnusmailError(f'There is no filed mail in a folder called "{folder}".', remedy)
 
 

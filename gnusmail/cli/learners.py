@@ -10,11 +10,11 @@ from gnusmail.core.errors import GnusmailError
 
 def learners(*, as_json: Json = False) -> None:
     """List the learners that replay can measure."""
-    from gnusmail.engine.learners import WRAPPERS, installed_learners
+    from gnusmail.engine.model.learners import installed_learners, installed_wrappers
 
     installed = sorted(installed_learners().values(), key=lambda entry: (entry.name != "default", entry.name))
     plain = {entry.name: _describe(entry) for entry in installed}
-    wrappers = {f"{name}:LEARNER": _first_line(wrap) for name, wrap in WRAPPERS.items()}
+    wrappers = {f"{name}:LEARNER": _describe(entry) for name, entry in installed_wrappers().items()}
     if as_json:
         listed = (plain | wrappers).items()
         print_json([{"name": name, "description": text, "wraps": name in wrappers} for name, text in listed])
@@ -28,7 +28,7 @@ def learners(*, as_json: Json = False) -> None:
 
 
 def _describe(entry: EntryPoint) -> str:
-    from gnusmail.engine.learners import load_learner
+    from gnusmail.engine.model.learners import load_learner
 
     try:
         return _first_line(load_learner(entry))

@@ -7,11 +7,11 @@ from typing import Any
 from gnusmail.cli.output import print_json, print_table, progress, say
 from gnusmail.cli.replay_results import report_left_out, write_predictions
 from gnusmail.core.errors import UsageError
+from gnusmail.lab.multi_label.run import METHODS, SetResult, replay_sets, summary
+from gnusmail.lab.multi_label.stream import load_labelled
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.multi_label.run import METHODS, SetResult, replay_sets, summary
-from gnusmail.replay.multi_label.stream import load_labelled
-from gnusmail.replay.run import Plan
-from gnusmail.storage.settings import nearest
+from gnusmail.replay.run import ReplayPlan
+from gnusmail.storage.settings import did_you_mean
 
 _MEASURES = {
     "accuracy": "Accuracy",
@@ -24,16 +24,16 @@ _MEASURES = {
 
 
 def replay_multi_label(
-    paths: list[Path], plan: Plan, methods: tuple[str, ...], predictions: Path | None, as_json: bool
+    paths: list[Path], plan: ReplayPlan, methods: tuple[str, ...], predictions: Path | None, as_json: bool
 ) -> None:
     for method in methods:
         if method not in METHODS:
-            raise UsageError(f'There is no method called "{method}".', nearest(method, METHODS))
-    trials = _run(paths, plan, methods or ("stack",))
+            raise UsageError(f'There is no method called "{method}".', did_you_mean(method, METHODS))
+    runs = _run(paths, plan, methods or ("stack",))
     if predictions:
-        results = chain.from_iterable(trials)
+        results = chain.from_iterable(runs)
         write_predictions(predictions, (line for result in results for line in result.predictions()))
-    summaries = [summary(results) for results in trials]
+    summaries = [summary(results) for results in runs]
     if as_json:
         print_json(summaries[0] | ({"methods": summaries} if len(summaries) > 1 else {}))
         return
@@ -43,21 +43,21 @@ def replay_multi_label(
         _print_summary(figures)
 
 
-def _run(paths: list[Path], plan: Plan, methods: tuple[str, ...]) -> list[list[SetResult]]:
+def _run(paths: list[Path], plan: ReplayPlan, methods: tuple[str, ...]) -> list[list[SetResult]]:
     """For each method around each learner, a result for each mailbox."""
-    trials: dict[tuple[str, str], list[SetResult]] = {pair: [] for pair in product(methods, plan.learners)}
+    runs: dict[tuple[str, str], list[SetResult]] = {pair: [] for pair in product(methods, plan.learners)}
     archives = find_archives(paths)
     with progress("Replaying") as advance:
         for archive in archives:
             if messages := load_labelled(archive, plan.min_folder_size):
-                for (method, learner), results in trials.items():
+                for (method, learner), results in runs.items():
                     advance(0, len(messages), f"{archive.name}: {method}")
                     results.append(
                         replay_sets(archive.name, messages, method, learner, plan.disabled_filters, advance)
                     )
-    replayed = {result.mailbox for result in chain.from_iterable(trials.values())}
+    replayed = {result.mailbox for result in chain.from_iterable(runs.values())}
     report_left_out((archive.name for archive in archives), replayed, plan.min_folder_size)
-    return list(trials.values())
+    return list(runs.values())
 
 
 def _print_summary(figures: dict[str, Any]) -> None:

@@ -49,12 +49,12 @@ def warn(text: str) -> None:
     print(plain(text), file=sys.stderr)
 
 
-def complain(error: GnusmailError) -> None:
+def print_error(error: GnusmailError) -> None:
     warn(error.cause)
     warn(error.remedy)
 
 
-def some(names: Sequence[str], most: int = 8) -> str:
+def abridged_list(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from gnusmail.cli.mailbox_options import account_dir, check_options, open_source
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say
-from gnusmail.cli.reading import account_dir, check_options, open_source
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import PHRASES_FILE, replace_text
 from gnusmail.storage.text_files import read_text
@@ -14,7 +14,7 @@ from gnusmail.storage.text_files import read_text
 if TYPE_CHECKING:
     from gnusmail.mining.autophrase import Phrase
 
-BoundWords: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and the phrases that they stand in
+PhrasesByWord: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and the phrases that they stand in
 
 MESSAGE_LIMIT = 20_000
 _KNOWN_MEGABYTES = 20  # about a million phrases
@@ -51,17 +51,17 @@ def phrases(
         say("No phrases recur in this mail. Quotes are left out, and a repeated line counts once.")
 
 
-def bound_words(path: Path | None, account: str | None, *, afresh: bool) -> BoundWords:
+def phrases_by_word(path: Path | None, account: str | None, *, afresh: bool) -> PhrasesByWord:
     """Unless mined afresh, they are those of an account's last mining, which takes no time."""
     if afresh:
         return _mine(path, account, [])[1]
     if path or not (file := account_dir(account) / PHRASES_FILE).exists():
         return {}
-    kept: BoundWords = json.loads(file.read_text(encoding="utf-8"))
+    kept: PhrasesByWord = json.loads(file.read_text(encoding="utf-8"))
     return kept
 
 
-def _mine(path: Path | None, account: str | None, known: list[str]) -> tuple[list["Phrase"], BoundWords]:
+def _mine(path: Path | None, account: str | None, known: list[str]) -> tuple[list["Phrase"], PhrasesByWord]:
     from gnusmail.core.mailbox import Role
     from gnusmail.mining import folder_phrases
     from gnusmail.mining.phrases import mailbox_phrases
@@ -70,11 +70,11 @@ def _mine(path: Path | None, account: str | None, known: list[str]) -> tuple[lis
     kept = (Role.INBOX, Role.TOPIC, Role.SHELVED, Role.ARCHIVE, Role.SENT)
     with open_source(path, account) as source, progress("Reading") as advance:
         roles = {name: role for name, role in source.folders() if role in kept}
-        letters = read_newest(source, list(roles), MESSAGE_LIMIT, advance)
+        members = read_newest(source, list(roles), MESSAGE_LIMIT, advance)
     with progress("Finding phrases"):
-        found = mailbox_phrases([letter.message for letter in letters], roles, known, tagged=True)
-        filed = ((letter.message, letter.folder) for letter in letters if roles[letter.folder].takes_mail)
-        bound = folder_phrases.bound_words(filed, found)
+        found = mailbox_phrases([item.message for item in members], roles, known, tagged=True)
+        filed = ((item.message, item.folder) for item in members if roles[item.folder].takes_mail)
+        bound = folder_phrases.phrases_by_word(filed, found)
     if not path:
         replace_text(account_dir(account) / PHRASES_FILE, json.dumps(bound))
     return found, bound

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from gnusmail.cli.mailbox_options import account_dir, check_options, open_source
 from gnusmail.cli.options import AccountName, Json
-from gnusmail.cli.output import complain, print_json, progress, say, warn
-from gnusmail.cli.reading import account_dir, check_options, open_source
+from gnusmail.cli.output import print_error, print_json, progress, say, warn
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.figures import count
 from gnusmail.storage.home import PROPOSALS_FILE, Home, replace_text
-from gnusmail.storage.settings import nearest
+from gnusmail.storage.settings import did_you_mean
 
 if TYPE_CHECKING:
     from gnusmail.mining.grouping.proposals import Proposal
@@ -60,7 +60,7 @@ def propose(
         proposals = [one for one in proposals if one.name == name]
     if not path:
         shown = {} if name is None else _last_shown(account)
-        shown |= {one.name: [letter.fingerprint.hex() for letter in one.letters] for one in proposals}
+        shown |= {one.name: [item.fingerprint.hex() for item in one.members] for one in proposals}
         replace_text(account_dir(account) / PROPOSALS_FILE, json.dumps(shown))
     if as_json:
         print_json([_document(one) for one in proposals])
@@ -93,7 +93,7 @@ def _accept(name: str, rename: str | None, account: str | None, as_json: bool) -
     with progress("Filing"):
         result = Client(Home.find()).accept(shown[name], folder=folder, create=True, account=account)
     for refusal in result.refused[:_EXAMPLES]:
-        complain(refusal)
+        print_error(refusal)
     if result.refused[_EXAMPLES:]:
         warn(f"{count(len(result.refused[_EXAMPLES:]), 'more message')} could not be filed either.")
     if as_json:
@@ -112,21 +112,21 @@ def _named(typed: str, names: list[str]) -> str:
     for name in names:
         if name.casefold() == typed.strip().casefold():
             return name
-    remedy = nearest(typed, names) if names else "See what there is: gnusmail propose"
+    remedy = did_you_mean(typed, names) if names else "See what there is: gnusmail propose"
     raise GnusmailError(f'There is no proposal called "{typed}".', remedy)
 
 
 def _document(proposal: "Proposal") -> dict[str, object]:
     return {
         "name": proposal.name,
-        "message_ids": [letter.message_id for letter in proposal.letters],
+        "message_ids": [item.message_id for item in proposal.members],
         "examples": proposal.examples(_EXAMPLES),
     }
 
 
 def _print(proposal: "Proposal", *, in_full: bool) -> None:
-    say(f"{proposal.name} ({count(len(proposal.letters), 'message')})", bold=True)
-    subjects = [one.message.subject for one in proposal.letters] if in_full else proposal.examples(_EXAMPLES)
+    say(f"{proposal.name} ({count(len(proposal.members), 'message')})", bold=True)
+    subjects = [one.message.subject for one in proposal.members] if in_full else proposal.examples(_EXAMPLES)
     for subject in subjects:
         say(f"  {subject[:_SUBJECT_WIDTH] or '(no subject)'}")
     say()

@@ -4,9 +4,9 @@ import re
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError, MissingExtraError, UnreachableError
+from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.state import state_file
-from gnusmail.storage.trouble import in_plain_words
 
 # What follows a colon in a cause is someone else's text, which may hold anything. These are the system's.
 _SYSTEM_SPEAKS = ("Cannot reach ", "Cannot read ", "The certificate of ")
@@ -24,7 +24,7 @@ _PATTERNS = {
 def redact(error: Exception, home: Home, account: Account | None = None) -> GnusmailError:
     if isinstance(error, MissingExtraError):  # all its words are gnusmail's own
         return error
-    explained = in_plain_words(error)
+    explained = to_user_error(error)
     files = {str(home.settings_file): "config.toml"}
     if account:
         files[str(state_file(home, account.name))] = "The state file"

@@ -11,9 +11,9 @@ from gnusmail.cli.report import checked_page
 from gnusmail.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from gnusmail.engine.prequential import Delay
-    from gnusmail.replay.results import Result
-    from gnusmail.replay.run import Plan
+    from gnusmail.engine.model.prequential import Delay
+    from gnusmail.replay.results import ReplayResult
+    from gnusmail.replay.run import ReplayPlan
 
 _COUNTS = {"messages": "Messages", "folders": "Folders"}
 _SHARES = {
@@ -69,21 +69,22 @@ def replay(
     report
         Write charts and tables to this HTML file.
     """
-    from gnusmail.replay.run import Plan
+    from gnusmail.lab.mined_features import mined_features
+    from gnusmail.replay.run import ReplayPlan
     from gnusmail.storage.home import Home
     from gnusmail.storage.settings import load_settings
 
     if min_folder_size < 1:
         raise UsageError(f"--min-folder-size cannot be {min_folder_size}.", "Give 1 or more.")
     predictions = predictions and output_file(predictions, "predictions")
-    plan = Plan(
+    plan = ReplayPlan(
         learners=tuple(dict.fromkeys(learner)),
         delay=_delay(delay or ("day" if auto else "0")),
         min_folder_size=min_folder_size,
         with_unfiled=with_unfiled or auto is not None,
         precision=None if auto is None else fraction(auto, "--auto", below_one=True),
         disabled_filters=tuple(load_settings(Home.find()).disabled_filters),
-        selector=selector,
+        added_features=mined_features(selector) if selector else None,
     )
     if multi_label or method:
         from gnusmail.cli.multi_label import replay_multi_label
@@ -99,9 +100,9 @@ def replay(
     _print_results(results, plan, as_json)
 
 
-def _print_results(results: list["Result"], plan: "Plan", as_json: bool) -> None:
-    from gnusmail.replay.comparison import compare, grid_of
-    from gnusmail.replay.results import summary
+def _print_results(results: list["ReplayResult"], plan: "ReplayPlan", as_json: bool) -> None:
+    from gnusmail.lab.comparison import compare
+    from gnusmail.replay.results import grid_of, summary
 
     grid = grid_of(results)
     summaries = [summary(column, plan.precision is not None) for column in zip(*grid, strict=True)]
@@ -118,7 +119,7 @@ def _print_results(results: list["Result"], plan: "Plan", as_json: bool) -> None
     if comparison:
         headings, rows = comparison.table()
         print_table(headings, rows, right=range(1, len(headings)))
-        for line in comparison.verdict():
+        for line in comparison.conclusion():
             say(line)
 
 
@@ -130,9 +131,13 @@ def _delay(text: str) -> "Delay":
     return int(text)
 
 
-def _run(paths: list[Path], plan: "Plan", predictions: Path | None, report: Path | None) -> list["Result"]:
+def _run(
+    paths: list[Path], plan: "ReplayPlan", predictions: Path | None, report: Path | None
+) -> list["ReplayResult"]:
+    from gnusmail.lab.report_cards import comparison_cards
     from gnusmail.mail.archives import find_archives
     from gnusmail.replay.report.sources import replay_report
+    from gnusmail.replay.results import grid_of
     from gnusmail.replay.run import replay_all
     from gnusmail.storage.home import replace_text
 
@@ -144,7 +149,8 @@ def _run(paths: list[Path], plan: "Plan", predictions: Path | None, report: Path
         write_predictions(predictions, (line for result in results for line in result.predictions()))
     if report:
         with progress("Finding keywords") as advance:
-            replace_text(report, replay_report(archives, plan, results, advance))
+            comparison = comparison_cards(grid_of(results))
+            replace_text(report, replay_report(archives, plan, results, comparison, advance))
         warn(f"Wrote {report}")
     return results
 

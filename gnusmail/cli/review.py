@@ -8,13 +8,13 @@ from gnusmail.cli.connection import client
 from gnusmail.cli.dialogue import need_terminal
 from gnusmail.cli.explain import print_explanation
 from gnusmail.cli.options import AccountName
-from gnusmail.cli.output import complain, say
+from gnusmail.cli.output import print_error, say
 from gnusmail.cli.suggestions import why_none
 from gnusmail.core.errors import GnusmailError
 
 if TYPE_CHECKING:
-    from gnusmail.daemon.client import Result
-    from gnusmail.storage.views import Suggestion
+    from gnusmail.daemon.client import CommandResult
+    from gnusmail.storage.views import SuggestionView
 
 _FILED, _LEFT, _SKIPPED = "Filed", "Left", "Skipped"
 _COUNTED = 500  # counting a whole backlog would slow every key
@@ -29,18 +29,18 @@ def review(
     need_terminal("review", "In a script, use: gnusmail suggestions --json, and gnusmail accept ID")
     overview = client().overview(account)
     if overview.suggestions(backlog=backlog, limit=1):
-        _Review(account, backlog=backlog).run()
+        _ReviewSession(account, backlog=backlog).run()
     else:
         say(why_none(overview, backlog=backlog))
 
 
-class _Review:
+class _ReviewSession:
     def __init__(self, account: str | None, *, backlog: bool) -> None:
         self._client = client()
         self._overview = self._client.overview(account)
         self._backlog = backlog
-        self._decisions: list[tuple[Suggestion, str]] = []
-        self._again: Suggestion | None = None  # stays in view until it is decided
+        self._decisions: list[tuple[SuggestionView, str]] = []
+        self._again: SuggestionView | None = None  # stays in view until it is decided
 
     def run(self) -> None:
         from gnusmail.cli import review_screen
@@ -57,25 +57,25 @@ class _Review:
                 elif message:
                     self._act(key, message)
             except GnusmailError as error:
-                complain(error)
+                print_error(error)
         outcomes = [outcome for _, outcome in self._decisions]
         say(f"{outcomes.count(_FILED)} filed, {outcomes.count(_LEFT)} left in the inbox.", bold=True)
 
-    def _waiting(self) -> "list[Suggestion]":
+    def _waiting(self) -> "list[SuggestionView]":
         """Read afresh, since each lesson may change the next suggestion."""
-        decided = {_identity(message) for message, _ in self._decisions}
+        decided = {_message_ref(message) for message, _ in self._decisions}
         found = self._overview.suggestions(backlog=self._backlog, limit=len(decided) + _COUNTED + 1)
-        waiting = [each for each in found if _identity(each) not in decided]
-        in_view = self._again and _identity(self._again)
-        return sorted(waiting, key=lambda each: _identity(each) != in_view)
+        waiting = [each for each in found if _message_ref(each) not in decided]
+        in_view = self._again and _message_ref(self._again)
+        return sorted(waiting, key=lambda each: _message_ref(each) != in_view)
 
-    def _position(self, waiting: "list[Suggestion]") -> str:
+    def _position(self, waiting: "list[SuggestionView]") -> str:
         left = f"over {_COUNTED}" if len(waiting) > _COUNTED else len(waiting)
         account = f" · {waiting[0]['account']}" if waiting and len(self._overview.accounts) > 1 else ""
         return f"{left} to go{account}"
 
-    def _act(self, key: str, message: "Suggestion") -> None:
-        account, name = _identity(message)
+    def _act(self, key: str, message: "SuggestionView") -> None:
+        account, name = _message_ref(message)
         if key == "w":
             say()
             print_explanation(self._client.explain(name, account=account))
@@ -89,7 +89,7 @@ class _Review:
         else:
             self._file(message, message["folders"][int(key) - 1]["name"])
 
-    def _file_elsewhere(self, message: "Suggestion") -> None:
+    def _file_elsewhere(self, message: "SuggestionView") -> None:
         from gnusmail.cli import review_screen
 
         (status,) = self._client.overview(message["account"]).status()["accounts"]
@@ -97,8 +97,8 @@ class _Review:
         if folder := review_screen.read_folder(message, folders):
             self._file(message, folder, create=folder not in folders)
 
-    def _file(self, message: "Suggestion", folder: str, *, create: bool = False) -> None:
-        account, name = _identity(message)
+    def _file(self, message: "SuggestionView", folder: str, *, create: bool = False) -> None:
+        account, name = _message_ref(message)
         _check(self._client.accept([name], folder=folder, create=create, account=account))
         self._note(message, _FILED, f" in {folder}")
 
@@ -107,7 +107,7 @@ class _Review:
             say("Nothing in this review is left to undo. For earlier moves: gnusmail undo")
             return
         message, outcome = self._decisions[-1]
-        account, name = _identity(message)
+        account, name = _message_ref(message)
         result = None if outcome == _SKIPPED else self._client.undo([name], account=account)
         self._decisions.pop()  # also if it was refused, or it would bar the way to those before it
         if result:
@@ -115,15 +115,15 @@ class _Review:
         self._again = message
         say(f"Undone: {message['subject'] or '(no subject)'}")
 
-    def _note(self, message: "Suggestion", outcome: str, where: str = "") -> None:
+    def _note(self, message: "SuggestionView", outcome: str, where: str = "") -> None:
         self._decisions.append((message, outcome))
         say(f"{outcome}{where}: {message['subject'] or '(no subject)'}")
 
 
-def _identity(message: "Suggestion") -> tuple[str, str]:
+def _message_ref(message: "SuggestionView") -> tuple[str, str]:
     return message["account"], message["id"] or ""
 
 
-def _check(result: "Result") -> None:
+def _check(result: "CommandResult") -> None:
     for error in result.refused:
         raise error

@@ -14,7 +14,7 @@ from prompt_toolkit.layout.processors import BeforeInput
 from gnusmail.core.figures import percent
 from gnusmail.core.hold import held_notice
 from gnusmail.core.plain import plain
-from gnusmail.storage.views import Suggestion
+from gnusmail.storage.views import SuggestionView
 
 _KEYS = {"f": "other folder", "l": "leave", "s": "skip", "w": "why", "u": "undo", "q": "quit"}
 _KEY = "bold ansicyan"
@@ -23,7 +23,7 @@ _LONGEST_LINE = 200
 _ESCAPE_WAIT = 0.05  # seconds for the rest of an arrow key's code
 
 
-def read_key(message: Suggestion | None, position: str) -> str:
+def read_key(message: SuggestionView | None, position: str) -> str:
     """One of `_KEYS`, or the number of a folder. Without a message, only undo and quit."""
     if message:
         keys = _KEYS
@@ -40,7 +40,7 @@ def read_key(message: Suggestion | None, position: str) -> str:
     return _show([FormattedTextControl(lambda: text + _legend(keys), show_cursor=False)], bindings)
 
 
-def read_folder(message: Suggestion, folders: Sequence[str]) -> str:
+def read_folder(message: SuggestionView, folders: Sequence[str]) -> str:
     """One of `folders`, the name of a new one, or nothing."""
     picker = _Picker(folders)
     prompt = BufferControl(picker.typed, [BeforeInput("Folder: ", "bold")])
@@ -91,7 +91,7 @@ class _Picker:
         return [*matches, name] if is_new else matches
 
 
-def _describe(message: Suggestion, note: str) -> StyleAndTextTuples:
+def _describe(message: SuggestionView, note: str) -> StyleAndTextTuples:
     received = message["received"]
     when = f"{datetime.fromtimestamp(received).astimezone():%a %d %b %Y, %H:%M}" if received else ""
     return [
@@ -103,7 +103,7 @@ def _describe(message: Suggestion, note: str) -> StyleAndTextTuples:
     ]
 
 
-def _offer(message: Suggestion) -> StyleAndTextTuples:
+def _offer(message: SuggestionView) -> StyleAndTextTuples:
     text: StyleAndTextTuples = [("", "\n")]
     for number, folder in enumerate(message["folders"], 1):
         line = f"{percent(folder['probability']):>5}  {plain(folder['name'])}\n"

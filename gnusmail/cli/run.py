@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName
 from gnusmail.cli.output import progress_bars, say, warn
-from gnusmail.cli.status import print_preview, print_unread
+from gnusmail.cli.status import print_preview, print_unfetched
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     """
     from gnusmail.storage.home import Home
     from gnusmail.storage.settings import settings_in_force
-    from gnusmail.storage.settings_file import unsettled_notice
+    from gnusmail.storage.settings_file import incomplete_notice
 
     overview = client().overview(account)
     unsynced = {each["name"] for each in overview.status()["accounts"] if not each["synced"]}
@@ -35,7 +35,7 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
         if event["event"] == "caught up":
             (account,) = client().status(event["account"])[0]["accounts"]
             say(f"{account['name']}: {count(account['waiting'], 'suggestion')} waiting.", bold=True)
-            print_unread(account)
+            print_unfetched(account)
             if account["name"] in unsynced:
                 unsynced.remove(account["name"])
                 print_preview(account)
@@ -46,8 +46,8 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     failures = serve(Home.find(), once=once, only=account, tell=tell)
     if not once:
         return 0
-    if not settings_in_force(home := Home.find()).is_settled:
-        warn(unsettled_notice(home))
+    if not settings_in_force(home := Home.find()).is_complete:
+        warn(incomplete_notice(home))
     problems = {each["name"]: each["error"] for each in overview.status()["accounts"] if each["error"]}
     problems |= {name: " ".join(error.args) for name, error in failures.items()}
     for name, problem in problems.items():

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from gnusmail.cli.mailbox_options import account_dir, check_options, open_source
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say, warn
-from gnusmail.cli.reading import account_dir, check_options, open_source
 from gnusmail.core.errors import SignInError, UnreachableError, UsageError
 from gnusmail.storage.home import INDEX_FILE, Home
 
 if TYPE_CHECKING:
-    from gnusmail.mining.search.ranking import Result
+    from gnusmail.mining.search.ranking import SearchResult
 
 _FLAG = re.compile(r"--[a-z][a-z-]*(=.*)?")
 
@@ -61,18 +61,18 @@ def search(
         say("No message matches.")
 
 
-def _search(typed: str, top: int, path: Path | None, account: str | None) -> list["Result"]:
+def _search(typed: str, top: int, path: Path | None, account: str | None) -> list["SearchResult"]:
     from gnusmail.mining.search import ranking
-    from gnusmail.mining.search.index import catch_up, find_backlog, is_empty, open_index
+    from gnusmail.mining.search.index import catch_up, find_pending, is_empty, open_index
     from gnusmail.mining.search.purging import purge_if_due
     from gnusmail.mining.search.query import Query
 
     file = _index_file(path, account)
     with open_source(path, account) as source, open_index(file) as index:
         try:
-            if backlog := find_backlog(index, source):
+            if pending := find_pending(index, source):
                 with progress("Indexing") as advance:
-                    catch_up(index, source, backlog, advance)
+                    catch_up(index, source, pending, advance)
         except (UnreachableError, SignInError) as error:
             if is_empty(index):
                 raise
@@ -109,7 +109,7 @@ def _report_erased(number: int, as_json: bool) -> None:
         say("There was no search index.")
 
 
-def _document(result: "Result") -> dict[str, object]:
+def _document(result: "SearchResult") -> dict[str, object]:
     document = result._asdict() | {"score": round(result.score, 9)}
     document["from"] = document.pop("sender")
     return document

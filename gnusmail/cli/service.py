@@ -12,7 +12,7 @@ from gnusmail.storage.settings import load_settings
 
 app = App(name="service", help="Start gnusmail at login, or stop doing so.")
 
-_PATIENCE = 20
+_TIMEOUT = 20
 
 
 @app.command
@@ -74,13 +74,13 @@ def _stop(home: Home) -> None:
 
 def _is_running(home: Home) -> bool:
     from gnusmail.daemon.overview import Overview
-    from gnusmail.storage.settings import Settings
+    from gnusmail.storage.settings import UserSettings
 
-    return Overview(home, Settings()).status()["running"]
+    return Overview(home, UserSettings()).status()["running"]
 
 
 def _comes_true(condition: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     while not (is_true := condition()) and time.monotonic() < deadline:
         time.sleep(0.05)
     return is_true

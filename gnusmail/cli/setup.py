@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gnusmail.cli import auto, service
-from gnusmail.cli.account import Terminal
+from gnusmail.cli.account import TerminalPrompter
 from gnusmail.cli.connection import client
-from gnusmail.cli.dialogue import agrees, ask, choose, heading, need_terminal, tidy_ending
+from gnusmail.cli.dialogue import agrees, ask, choose, heading, interrupt_on_termination, need_terminal
 from gnusmail.cli.folders import print_folders
-from gnusmail.cli.output import complain, progress, say
+from gnusmail.cli.output import print_error, progress, say
 from gnusmail.cli.run import serve
 from gnusmail.cli.status import print_preview
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import load_settings, nearest
+from gnusmail.storage.settings import did_you_mean, load_settings
 
 if TYPE_CHECKING:
     from gnusmail.core.mailbox import Folder
@@ -31,7 +31,7 @@ def setup() -> int:
     say("gnusmail learns how you file your email, and suggests folders for new mail.", bold=True)
     say("It works on this machine, and moves nothing until you say so. Ctrl-C leaves at any point.")
     try:
-        with tidy_ending():
+        with interrupt_on_termination():
             name = (_existing(before) or _add(home)).name
         heading("Learning from your filed mail")
         _learn(home, name)
@@ -59,23 +59,23 @@ def _existing(accounts: tuple[Account, ...]) -> Account | None:
 
 def _add(home: Home) -> Account:
     """Saves the account and its secret together, or neither."""
-    from gnusmail.cli.setup_questions import Interview
+    from gnusmail.cli.setup_questions import AccountWizard
     from gnusmail.mail.signin.enrolment import checked, enrolling
 
     others = load_settings(home).accounts
-    interview = Interview([other.name for other in others])
-    account = interview.begin()
+    wizard = AccountWizard([other.name for other in others])
+    account = wizard.begin()
     while True:
         if same := next((other for other in others if _mailbox(other) == _mailbox(account)), None):
             say(f'That mailbox is already set up, as "{same.name}".')
             return same
         try:
-            with enrolling(account := checked(account), Terminal()) as folders:
+            with enrolling(account := checked(account), TerminalPrompter()) as folders:
                 account = _choose_folders(account, folders)
                 _save(home, account)
                 return account
         except GnusmailError as error:
-            account = interview.after(error, account)
+            account = wizard.after(error, account)
 
 
 def _mailbox(account: Account) -> object:
@@ -97,11 +97,11 @@ def _save(home: Home, account: Account) -> None:
 
 
 def _choose_folders(account: Account, folders: "list[Folder]") -> Account:
-    from gnusmail.engine.folders import as_chosen
+    from gnusmail.engine.sync.folders import apply_chosen_roles
 
     heading("Your folders")
     print_folders(folders)
-    while names := [folder.name for folder in as_chosen(folders, account) if folder.role.takes_mail]:
+    while names := [folder.name for folder in apply_chosen_roles(folders, account) if folder.role.takes_mail]:
         say()
         say(f"It will learn from {count(len(names), 'folder')}. Press Enter, or name one to leave out.")
         if not (typed := ask("Leave out", "")):
@@ -113,7 +113,7 @@ def _choose_folders(account: Account, folders: "list[Folder]") -> Account:
         ):
             account = replace(account, exclude=(*account.exclude, name))
         else:
-            say(f'"{typed}" is not among them. {nearest(typed, names)}')
+            say(f'"{typed}" is not among them. {did_you_mean(typed, names)}')
     return account
 
 
@@ -169,7 +169,7 @@ def _offer_start_at_login() -> None:
         try:
             service.install()
         except GnusmailError as error:
-            complain(error)
+            print_error(error)
 
 
 def _say_what_is_next(name: str) -> None:

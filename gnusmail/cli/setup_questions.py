@@ -21,7 +21,7 @@ _STARTTLS_BY_PORT = {143: True, 993: False}
 _LONGEST_NAME = 14  # characters, each of up to four bytes
 
 
-class Interview:
+class AccountWizard:
     def __init__(self, taken_names: Collection[str]) -> None:
         self._taken_names = taken_names
         self._provider: Provider | None = None
@@ -54,7 +54,7 @@ class Interview:
             again: lambda account: account,
             server: _ask_server,
             certificate: _ask_certificate,
-            "Sign in another way": self._ask_way_in,
+            "Sign in another way": self._ask_sign_in_method,
             "Start again with another address": lambda account: self.begin(),
         }
         likeliest = certificate if "certificate" in error.cause else server
@@ -76,9 +76,9 @@ class Interview:
                 self._provider = None
         else:
             say(f"{domain} does not announce its IMAP server. Your mail program's settings name it.")
-        return self._ask_way_in(account if self._provider else _ask_server(account))
+        return self._ask_sign_in_method(account if self._provider else _ask_server(account))
 
-    def _ask_way_in(self, account: Account) -> Account:
+    def _ask_sign_in_method(self, account: Account) -> Account:
         provider = self._provider or Provider("", "")
         account = replace(account, password_command=None, token_command=None, oauth=None, client_id=None)
         heading("Signing in")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName, Json, duration
-from gnusmail.cli.output import print_json, print_table, say, some
+from gnusmail.cli.output import abridged_list, print_json, print_table, say
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
-    from gnusmail.daemon.overview import Status
+    from gnusmail.daemon.overview import ServiceStatus
     from gnusmail.storage.views import AccountStatus
 
 _ENOUGH_TO_JUDGE = 20
@@ -27,7 +27,7 @@ def status(*, account: AccountName = None, as_json: Json = False) -> None:
         raise broken
 
 
-def _print_status(found: "Status") -> None:
+def _print_status(found: "ServiceStatus") -> None:
     if not found["accounts"]:
         say("There is no account yet. Add one: gnusmail setup")
         return
@@ -71,16 +71,16 @@ def print_preview(account: "AccountStatus") -> None:
         )
         say(f"Mixed up most: {'; '.join(mixed)}.")
     if preview["left_out"]:
-        say(f"Not counted, as a rule seems to fill them: {some(preview['left_out'])}.")
+        say(f"Not counted, as a rule seems to fill them: {abridged_list(preview['left_out'])}.")
 
 
-def describe_switch(switch: Mapping[str, Any]) -> str:
-    moment = "it is read" if switch["when"] == "read" else "it arrives"
-    wait = f"{duration(switch['after'])} after" if switch["after"] else "as soon as"
-    return f"mail moves {wait} {moment}, at {100 * switch['precision']:g}% precision"
+def describe_policy(policy: Mapping[str, Any]) -> str:
+    moment = "it is read" if policy["when"] == "read" else "it arrives"
+    wait = f"{duration(policy['after'])} after" if policy["after"] else "as soon as"
+    return f"mail moves {wait} {moment}, at {100 * policy['precision']:g}% precision"
 
 
-def print_unread(account: "AccountStatus") -> None:
+def print_unfetched(account: "AccountStatus") -> None:
     """Says which mail has not been read, and why."""
     if account["postponed"]:
         say(account["postponed"])
@@ -96,7 +96,7 @@ def _print_account(account: "AccountStatus") -> None:
     say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
-    print_unread(account)
+    print_unfetched(account)
     if account["notice"]:
         say(account["notice"])
     if account["progress"]:
@@ -113,7 +113,7 @@ def _print_account(account: "AccountStatus") -> None:
         return
     print_preview(account)
     if account["auto"]:
-        say(f"Automatic filing is on: {describe_switch(account['auto'])}.")
+        say(f"Automatic filing is on: {describe_policy(account['auto'])}.")
     elif any(folder["switched_on"] for folder in account["folders"]):
         say("Automatic filing is on for some folders.")
     else:

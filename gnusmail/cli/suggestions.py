@@ -17,7 +17,7 @@ from gnusmail.core.sender_names import short_sender
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import Overview
-    from gnusmail.storage.views import Suggestion
+    from gnusmail.storage.views import SuggestionView
 
 NOTHING_LEARNED = "Nothing has been learned yet. File some mail into folders, and run: gnusmail run"
 
@@ -46,7 +46,7 @@ def suggestions(
     return report_failures(overview.failures)
 
 
-def print_suggestions(waiting: "list[Suggestion]", *, with_account: bool = False) -> None:
+def print_suggestions(waiting: "list[SuggestionView]", *, with_account: bool = False) -> None:
     rows = [
         (
             each["id"],
@@ -65,7 +65,7 @@ def print_suggestions(waiting: "list[Suggestion]", *, with_account: bool = False
     _print_holds(waiting)
 
 
-def _print_holds(waiting: "list[Suggestion]") -> None:
+def _print_holds(waiting: "list[SuggestionView]") -> None:
     ids_by_reason: dict[str, list[str]] = {}
     for each in waiting:
         if each["held"]:

@@ -73,7 +73,7 @@ class Changes:
     keys: Sequence[str]  # every message, oldest first; a key holds while its message stays in the folder
     flags: Mapping[str, Flag]  # at least those that are new or changed since the stamp given
     renumbered: bool = False  # keys from before may now name other messages
-    identities: Mapping[str, str] = field(default_factory=dict)  # the server's own, for the keys in flags
+    server_ids: Mapping[str, str] = field(default_factory=dict)  # the server's own, for the keys in flags
     predating: int = 0  # how many of the first keys were in the folder at the stamp given, in view or not
     unlisted: int = 0  # how many messages the mailbox counts in the folder, but would not list
     checksums: Sequence[int] = ()  # of the newest few's sizes and times, where a rename may change the keys
@@ -85,21 +85,21 @@ class Fetched(NamedTuple):
     size: int  # of the whole message
     received: float  # seconds since 1970
     flags: Flag
-    identity: str | None = None  # the server's own lasting id, where it has one
+    server_id: str | None = None  # the server's own lasting id, where it has one
     traits: Trait = Trait(0)
 
 
-class Survey(NamedTuple):
+class FolderSurvey(NamedTuple):
     """What has come into a folder since a cursor. It holds nothing readable of any message."""
 
     cursor: str
-    marks: Sequence[bytes] = ()  # the fingerprints of those still there, or their `delivery_mark`s
+    signatures: Sequence[bytes] = ()  # the fingerprints of those still there, or their `delivery_signature`s
     passed: int = 0  # at least so many have come and gone again
     passed_by: float = sys.float_info.max  # when the last of those had gone
     unbroken: int = 0  # how many of the last came one after another, with none gone in between
 
 
-def delivery_mark(received: float, size: int | None = None) -> bytes:
+def delivery_signature(received: float, size: int | None = None) -> bytes:
     """Identifies a message within one mailbox, well enough and without its text."""
     return f"{received} {size}".encode()
 
@@ -137,8 +137,10 @@ class Mailbox(Protocol):
     def stream(self, folder: str, key: str) -> Iterator[bytes]:
         """The whole of a message, in pieces. Raises `RefusedError` rather than give only a part."""
 
-    def survey(self, cursors: Mapping[str, str | None], marked: Collection[str]) -> dict[str, Survey]:
-        """Surveys these folders, and gives marks for those in `marked`. Cheap when none has changed."""
+    def survey(
+        self, cursors: Mapping[str, str | None], with_signatures: Collection[str]
+    ) -> dict[str, FolderSurvey]:
+        """Surveys these folders, with signatures for those in `with_signatures`. Cheap if none changed."""
 
     def move(
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None

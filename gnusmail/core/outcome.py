@@ -9,4 +9,4 @@ class Outcome(NamedTuple):
     time: float
     prediction: Prediction  # made before the label was known
     label: Label  # where the user put it, or UNFILED
-    by_rule: bool = False  # its folder is one that a server's rule fills
+    filled_by_server: bool = False  # its folder is one that a server's rule fills

@@ -11,7 +11,7 @@ from gnusmail.core.learner import Label
 from gnusmail.core.message import Address
 from gnusmail.core.sender_names import addresses_in, skeleton
 
-Part: TypeAlias = Literal["name", "address", "owner", "mailing_list"]  # of an origin
+OriginPart: TypeAlias = Literal["name", "address", "owner", "mailing_list"]  # of an origin
 
 _RELAY_NAMES = 3  # an address that has carried this many names forwards other people's words
 _DISCUSSION_MEMBERS = 3  # a list with this many owners among its senders is no one sender's newsletter
@@ -56,7 +56,7 @@ class FiledOrigin(NamedTuple):
 class FiledMail(Protocol):
     """The origins of the user's filed mail."""
 
-    def sharing(self, part: Part, value: int) -> Sequence[FiledOrigin]:
+    def sharing(self, part: OriginPart, value: int) -> Sequence[FiledOrigin]:
         """Those with this value in that part of their origin."""
 
 

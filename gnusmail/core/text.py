@@ -53,7 +53,7 @@ _END_OF_OWN_TEXT = re.compile(
           [^.]{0,160}(?:confidential|privileged|property\ of|intended\ (?:only|solely)) ))""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_BORROWED_LINE = re.compile(
+_QUOTED_LINE = re.compile(
     r"""^[ \t]{0,8}(?: >.*
       | (?:from|to|cc|bcc|sent|sent\ by|date|subject|reply-to):.* (?:(?<=[,;\ ])\n.*[@/].*)*
       | -{2,40}\ ?forwarded\ (?:by|message).* | begin\ forwarded\ message:
@@ -95,11 +95,11 @@ class Stems:
     language: str
 
     def __iter__(self) -> Iterator[Feature]:
-        stems = ((telling_stem(word, self.language), word) for word in self.words)
+        stems = ((content_stem(word, self.language), word) for word in self.words)
         return (Feature(self.field, found, word) for found, word in stems if found)
 
 
-def telling_stem(word: str, language: str) -> str | None:
+def content_stem(word: str, language: str) -> str | None:
     if word in STOP_WORDS or len(word) > LONGEST_WORD or (len(word) == 1 and word.isascii()):
         return None
     return stem(word, language)
@@ -130,7 +130,7 @@ def topic(subject: str) -> str:
 
 def own_text(body: str) -> str:
     """A body without quotes, forwarded headers, signatures and disclaimers."""
-    return _BORROWED_LINE.sub("", _END_OF_OWN_TEXT.split(body, maxsplit=1)[0]).strip()
+    return _QUOTED_LINE.sub("", _END_OF_OWN_TEXT.split(body, maxsplit=1)[0]).strip()
 
 
 @lru_cache(maxsize=128)  # several filters ask about each message of a batch

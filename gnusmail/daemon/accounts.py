@@ -6,8 +6,8 @@ from collections.abc import Callable
 from gnusmail.core.account import Account
 from gnusmail.core.errors import UsageError
 from gnusmail.core.plain import plain
-from gnusmail.daemon.channel import service_or_lock
 from gnusmail.daemon.client import Client
+from gnusmail.daemon.ipc import service_or_lock
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings_editing import drop_account, save_account, update_account
 
@@ -26,7 +26,7 @@ def add_account(home: Home, account: Account, *, must_be_new: bool = False) -> N
 
 def change_account(home: Home, name: str, change: Callable[[Account], Account]) -> None:
     update_account(home, name, change)
-    Client(home).follow_folders(name)
+    Client(home).sync_folders(name)
 
 
 def remove_account(home: Home, name: str) -> None:

@@ -13,7 +13,7 @@ from threading import Condition, Event, Thread
 
 from gnusmail.storage.views import PastMove
 
-_PATIENCE = 120
+_TIMEOUT = 120
 _GRACE = 1  # seconds between asking it to end and ending it
 _MARKER = "GNUSMAIL_AFTER_MOVE"
 
@@ -95,7 +95,7 @@ def _run(command: str, moves: list[PastMove], stopping: Event) -> str | None:
             env=os.environ | {_MARKER: "1"},
             start_new_session=True,
         )
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     try:
         while time.monotonic() < deadline and not stopping.is_set():
             with suppress(subprocess.TimeoutExpired):

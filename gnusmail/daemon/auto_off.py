@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.daemon.channel import lock_if_free
+from gnusmail.daemon.ipc import lock_if_free
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.storage.home import Home, make_private, replace_text
 from gnusmail.storage.settings import settings_in_force
@@ -20,7 +20,7 @@ from gnusmail.storage.state import State, state_file
 from gnusmail.storage.views import AccountStatus
 
 _PREFIX = "auto-off"
-_STATE_PATIENCE = 0.5
+_STATE_TIMEOUT = 0.5
 
 
 class AutoOffRequests:
@@ -49,18 +49,18 @@ class AutoOffRequests:
     def apply(self, state: State) -> None:
         """Carries them into the state. The caller holds the lock."""
         for file, name in self.pending().items():
-            from gnusmail.engine.switches import set_switch  # `status` must not load the engine
+            from gnusmail.engine.policy.auto_file import set_policy  # `status` must not load the engine
 
             folders = [folder for folder in state.folders.all().values() if name in ("", folder.name)]
             with state.db:
                 if not name:
-                    set_switch(state, None, None)
+                    set_policy(state, None, None)
                 for folder in folders:
                     if name:
-                        set_switch(state, None, folder)
+                        set_policy(state, None, folder)
                     state.folders.update(folder.label, automatic=False)
-                state.facts.set("notice", None)
-                state.facts.set("refusal", None)
+                state.metadata.set("notice", None)
+                state.metadata.set("auto-file error", None)
             file.unlink(missing_ok=True)
 
     def apply_if_possible(self) -> None:
@@ -81,7 +81,7 @@ class AutoOffRequests:
     def _check_state(self, statement: str) -> None:
         """Fails soon where an ordinary connection would wait for half a minute."""
         if (file := state_file(self._home, self._account)).exists():
-            with closing(sqlite3.connect(file, timeout=_STATE_PATIENCE)) as db:
+            with closing(sqlite3.connect(file, timeout=_STATE_TIMEOUT)) as db:
                 db.execute(statement)
 
 

@@ -8,24 +8,24 @@ from typing import Any, Literal, NamedTuple
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import run_after_move
 from gnusmail.daemon.auto_off import AutoOffRequests, accounts_to_switch_off, switch_off
-from gnusmail.daemon.channel import (
-    ServiceSilentError,
+from gnusmail.daemon.ipc import (
     ServiceStoppedError,
-    dial,
+    ServiceUnresponsiveError,
+    connect_to_service,
     service_or_lock,
 )
 from gnusmail.daemon.isolation import for_each_account, of_account
 from gnusmail.daemon.lookup import find_messages
-from gnusmail.daemon.overview import Overview, Status
+from gnusmail.daemon.overview import Overview, ServiceStatus
 from gnusmail.storage import views
 from gnusmail.storage.home import Home, make_private
-from gnusmail.storage.journal import Kind, Move
+from gnusmail.storage.journal import Move, MoveKind
 from gnusmail.storage.settings import load_settings, settings_in_force
 from gnusmail.storage.state import State
 
 
-class Result(NamedTuple):
-    done: list[views.Done]
+class CommandResult(NamedTuple):
+    done: list[views.HandledMessage]
     refused: list[GnusmailError]
 
 
@@ -38,7 +38,7 @@ class Client:
     def overview(self, account: str | None = None) -> Overview:
         return Overview(self._home, load_settings(self._home), account)
 
-    def status(self, account: str | None = None) -> tuple[Status, GnusmailError | None]:
+    def status(self, account: str | None = None) -> tuple[ServiceStatus, GnusmailError | None]:
         """If the settings are broken, it goes by the last good ones, and also gives what is wrong."""
         settings, _, broken = settings_in_force(self._home)
         if broken and not settings.accounts:
@@ -52,25 +52,25 @@ class Client:
         folder: str | None = None,
         create: bool = False,
         account: str | None = None,
-    ) -> Result:
+    ) -> CommandResult:
         """What goes into a folder made for it is undone as one."""
         return self._for_messages("accept", ids, account, folder=folder, create=create, together=create)
 
-    def dismiss(self, ids: Sequence[str], *, account: str | None = None) -> Result:
+    def dismiss(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
         return self._for_messages("dismiss", ids, account)
 
-    def undo(self, ids: Sequence[str], *, account: str | None = None) -> Result:
+    def undo(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
         """Of a message that was dismissed, takes that back instead."""
         return self._for_messages("undo", ids, account)
 
-    def undo_recent(self, seconds: float | None = None, *, account: str | None = None) -> Result:
+    def undo_recent(self, seconds: float | None = None, *, account: str | None = None) -> CommandResult:
         """Undoes the moves of the last so many seconds. Without, the last move, or all of its batch."""
 
         def recent(state: State) -> list[tuple[Move, str, str]]:
             moves = (
-                state.journal.standing(limit=1)
+                state.journal.undoable(limit=1)
                 if seconds is None
-                else state.journal.standing(time.time() - seconds)
+                else state.journal.undoable(time.time() - seconds)
             )
             if seconds is None and moves and moves[0].batch:
                 moves = state.journal.batch(moves[0].batch)
@@ -80,7 +80,7 @@ class Client:
         found = [moves for moves in overview.each(recent) if moves]
         if seconds is None and found:
             last = max(found, key=lambda moves: moves[-1][0].at)
-            shared = last[0][0].kind is Kind.BACKLOG
+            shared = last[0][0].kind is MoveKind.BACKLOG
             found = [moves for moves in found if moves[0][0].batch == last[0][0].batch] if shared else [last]
         ids = {moves[0][1]: list({id_: None for *_, id_ in moves}) for moves in found}
         return self._gather("undo", {name: {"ids": ids[name]} for name in ids}, overview.failures.values())
@@ -93,7 +93,7 @@ class Client:
             self._names(account), lambda name: self._ask(name, "plan_backlog", least=least)
         )
 
-    def clear_backlog(self, plans: Mapping[str, Mapping[str, str]]) -> Result:
+    def clear_backlog(self, plans: Mapping[str, Mapping[str, str]]) -> CommandResult:
         batch = time.time_ns()  # the same in every account, so that it undoes as one
         return self._gather(
             "clear_backlog", {name: {"plan": plan, "batch": batch} for name, plan in plans.items() if plan}
@@ -107,9 +107,11 @@ class Client:
         explanation: views.Explanation = self._ask(account, "explain", message=message)
         return explanation
 
-    def classify(self, start: bytes, size: int, *, account: str | None = None) -> views.Suggestion:
+    def classify(self, start: bytes, size: int, *, account: str | None = None) -> views.SuggestionView:
         name = load_settings(self._home).account(account).name
-        suggestion: views.Suggestion = self._ask(name, "classify", start=start.decode("latin-1"), size=size)
+        suggestion: views.SuggestionView = self._ask(
+            name, "classify", start=start.decode("latin-1"), size=size
+        )
         return suggestion
 
     def auto_on(
@@ -122,10 +124,10 @@ class Client:
         account: str | None = None,
     ) -> dict[str, GnusmailError]:
         """Returns the accounts that failed. The others are switched on."""
-        switch = {"precision": precision, "when": when, "after": after}
+        policy = {"precision": precision, "when": when, "after": after}
         names = [load_settings(self._home).account(account).name] if folder else self._names(account)
         return for_each_account(
-            names, lambda name: self._ask(name, "switch", settings=switch, folder=folder)
+            names, lambda name: self._ask(name, "set_auto_file", policy=policy, folder=folder)
         )[1]
 
     def auto_off(self, *, folder: str | None = None, account: str | None = None) -> dict[str, GnusmailError]:
@@ -135,35 +137,35 @@ class Client:
             name for name in names if not folder or not AutoOffRequests(self._home, name).is_unknown(folder)
         ]
         if not known:  # nothing can be on its way to that folder, but the mailbox may have it by now
-            self._ask(names[0], "switch", settings=None, folder=folder)
+            self._ask(names[0], "set_auto_file", policy=None, folder=folder)
         failures = switch_off(self._home, known, folder)
-        self._nudge()
+        self._wake_without_waiting()
         return failures
 
-    def follow_folders(self, account: str) -> None:
+    def sync_folders(self, account: str) -> None:
         """Hurries on what the settings already say, so a service that cannot answer is no failure."""
-        with suppress(ServiceSilentError):
-            self._ask(account, "follow_folders")
+        with suppress(ServiceUnresponsiveError):
+            self._ask(account, "sync_folders")
 
     def pause(self) -> None:
         make_private(self._home.pause_file)
-        self._nudge()
+        self._wake_without_waiting()
 
     def resume(self) -> None:
         self._home.pause_file.unlink(missing_ok=True)
-        self._nudge()
+        self._wake_without_waiting()
 
     def wake(self) -> None:
         """Has the service, if there is one that answers, read its settings and try every account now."""
-        with suppress(ServiceSilentError, ServiceStoppedError):
-            if line := dial(self._home):
-                with line:
-                    line.ask("wake")
+        with suppress(ServiceUnresponsiveError, ServiceStoppedError):
+            if connection := connect_to_service(self._home):
+                with connection:
+                    connection.ask("wake")
 
     def stop_service(self) -> None:
-        if line := dial(self._home):
-            with line:
-                line.ask("stop")
+        if connection := connect_to_service(self._home):
+            with connection:
+                connection.ask("stop")
 
     def events(self) -> Iterator[dict[str, Any]]:
         """What the service announces, starting with "changed", until it stops. Empty if it is not running.
@@ -171,26 +173,26 @@ class Client:
         Each has an `event`: "changed", "progress", or "arrived" or "filed" with an `account` and `ids`.
         """
         with suppress(EOFError, OSError, GnusmailError):
-            if line := dial(self._home):
-                with line:
-                    line.ask("listen")
+            if connection := connect_to_service(self._home):
+                with connection:
+                    connection.ask("listen")
                     yield {"event": "changed"}
                     while True:
-                        yield line.receive()
+                        yield connection.receive()
 
-    def _nudge(self) -> None:
+    def _wake_without_waiting(self) -> None:
         """Wakes the service without waiting for it."""
         with suppress(GnusmailError, OSError):
-            if line := dial(self._home):
-                with line:
-                    line.tell("wake")
+            if connection := connect_to_service(self._home):
+                with connection:
+                    connection.send_request("wake")
 
     def _names(self, account: str | None) -> list[str]:
         return [each.name for each in load_settings(self._home).at_least_one(account)]
 
     def _for_messages(
         self, operation: str, names: Sequence[str], account: str | None, **arguments: object
-    ) -> Result:
+    ) -> CommandResult:
         found, refused = self._find(names, account)
         return self._gather(
             operation, {name: {"ids": ids, **arguments} for name, ids in found.items()}, refused
@@ -201,20 +203,20 @@ class Client:
         operation: str,
         arguments: Mapping[str, Mapping[str, Any]],
         refused: Iterable[GnusmailError] = (),
-    ) -> Result:
+    ) -> CommandResult:
         """Asks each account with its own arguments, whatever becomes of the others."""
         done = []
         reasons: dict[tuple[str, ...], None] = {}
         failures = list(refused)
         for name, own in arguments.items():
             try:
-                answer: views.Answer = self._ask(name, operation, **own)
+                answer: views.OperationResult = self._ask(name, operation, **own)
             except GnusmailError as error:
                 failures.append(of_account(name, error) if len(self._names(None)) > 1 else error)
             else:
                 done += answer["done"]
                 reasons |= {tuple(each): None for each in answer["refused"]}
-        return Result(done, failures + [GnusmailError(*each) for each in reasons])
+        return CommandResult(done, failures + [GnusmailError(*each) for each in reasons])
 
     def _find(
         self, names: Sequence[str], account: str | None
@@ -234,14 +236,14 @@ class Client:
             if service:
                 return service.ask(operation, account, **arguments)
             from gnusmail.daemon.logs import start_logging
-            from gnusmail.daemon.session import Session
+            from gnusmail.daemon.session import AccountSession
 
             start_logging(self._home)
             settings = load_settings(self._home)
-            session = Session(self._home, settings.account(account), settings)
+            session = AccountSession(self._home, settings.account(account), settings)
             try:
                 return session.perform(operation, arguments)
             finally:
-                session.rest()
-                session.hang_up()
+                session.close_state()
+                session.disconnect()
                 after_unlocking.callback(run_after_move, settings.after_move, session.take_moves())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.storage.trouble import in_plain_words
+from gnusmail.storage.errors import to_user_error
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def for_each_account(
         except Exception as error:
             if len(names) == 1 or (os.environ.get("GNUSMAIL_DEBUG") and not isinstance(error, GnusmailError)):
                 raise
-            failures[name] = of_account(name, in_plain_words(error))
+            failures[name] = of_account(name, to_user_error(error))
     return results, failures
 
 

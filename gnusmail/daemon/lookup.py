@@ -43,7 +43,7 @@ def _matches(overview: Overview, names: Sequence[str]) -> dict[str, list[tuple[s
 
     def look_up(state: State) -> None:
         for name, found in matches.items():
-            found += [(state.account, message.id) for message in state.messages.called(name)]
+            found += [(state.account, message.id) for message in state.messages.find_by_name(name)]
 
     overview.each(look_up)
     return matches

@@ -6,20 +6,20 @@ from typing import Any, TypedDict, TypeVar
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.daemon.auto_off import AutoOffRequests, show_as_off
-from gnusmail.daemon.channel import ServiceSilentError, dial
+from gnusmail.daemon.ipc import ServiceUnresponsiveError, connect_to_service
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.storage import views
 from gnusmail.storage.database import connect
+from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings, settings_in_force
-from gnusmail.storage.settings_file import unsettled_notice
+from gnusmail.storage.settings import UserSettings, settings_in_force
+from gnusmail.storage.settings_file import incomplete_notice
 from gnusmail.storage.state import State
-from gnusmail.storage.trouble import in_plain_words
 
 T = TypeVar("T")
 
 
-class Status(TypedDict):
+class ServiceStatus(TypedDict):
     running: bool
     paused: bool
     accounts: list[views.AccountStatus]
@@ -28,7 +28,7 @@ class Status(TypedDict):
 class Overview:
     """A reader of all accounts, or of the one named. Those that cannot be read go into `failures`."""
 
-    def __init__(self, home: Home, settings: Settings, account: str | None = None) -> None:
+    def __init__(self, home: Home, settings: UserSettings, account: str | None = None) -> None:
         self._home = home
         self._settings = settings
         self.accounts = [each.name for each in settings.chosen(account)]
@@ -43,7 +43,7 @@ class Overview:
         self.failures |= failures
         return list(found.values())
 
-    def suggestions(self, *, backlog: bool = False, limit: int = -1) -> list[views.Suggestion]:
+    def suggestions(self, *, backlog: bool = False, limit: int = -1) -> list[views.SuggestionView]:
         """Newest first. The limit is for each account."""
         found = self.each(lambda state: views.suggestions(state, backlog=backlog, limit=limit))
         return sorted((one for some in found for one in some), key=lambda one: -(one["received"] or 0))
@@ -52,29 +52,29 @@ class Overview:
         found = self.each(lambda state: views.history(state, limit=limit))
         return sorted((move for moves in found for move in moves), key=lambda move: move["at"], reverse=True)
 
-    def status(self) -> Status:
+    def status(self) -> ServiceStatus:
         service = self._ping()
         accounts = [self._account_status(name) for name in self.accounts]
         for account in accounts if service else ():
             account["error"] = service["errors"].get(account["name"]) or account["error"]
             account["progress"] = service["progress"].get(account["name"])
-        _, is_settled, broken = settings_in_force(self._home)
+        _, is_complete, broken = settings_in_force(self._home)
         for account in accounts:
             if broken:
                 account["error"] = (
                     f"{broken.cause} {broken.remedy} Until then, nothing is filed automatically."
                 )
-            elif not is_settled:
-                account["notice"] = unsettled_notice(self._home)
+            elif not is_complete:
+                account["notice"] = incomplete_notice(self._home)
         return {"running": bool(service), "paused": self._home.pause_file.exists(), "accounts": accounts}
 
     def _ping(self) -> dict[str, Any]:
         try:
-            if not (line := dial(self._home)):
+            if not (connection := connect_to_service(self._home)):
                 return {}
-            with line:
-                return dict(line.ask("ping"))
-        except ServiceSilentError as error:
+            with connection:
+                return dict(connection.ask("ping"))
+        except ServiceUnresponsiveError as error:
             return {"errors": dict.fromkeys(self.accounts, " ".join(error.args)), "progress": {}}
         except GnusmailError:
             return {}
@@ -88,7 +88,7 @@ class Overview:
             show_as_off(status, switched_off)
         except Exception as error:
             with State(name, connect(None)) as empty:
-                return {**views.status(empty), "error": " ".join(in_plain_words(error).args)}
+                return {**views.status(empty), "error": " ".join(to_user_error(error).args)}
         folders = {folder["name"] for folder in status["folders"]}
         for rule in self._settings.rules:
             is_its_own = rule.account == name or len(self._settings.accounts) == 1

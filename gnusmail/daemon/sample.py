@@ -13,10 +13,10 @@ from typing import Any
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
-_HISTORY = (7 * _DAY, 180 * _DAY)  # how long ago a filed thread began
+_THREAD_AGES = (7 * _DAY, 180 * _DAY)  # how long ago a filed thread began
 
 
-class Sample:
+class SampleMailbox:
     """Writes itself as a Maildir at `root`."""
 
     def __init__(self, root: Path) -> None:
@@ -28,11 +28,11 @@ class Sample:
         for topic in self._script["topics"]:
             folder = self._inbox.add_folder(topic["folder"].replace("/", "."))
             for subject in topic["subjects"] * topic.get("rounds", 1):
-                for message, date in self._thread(topic, subject, now - self._random.uniform(*_HISTORY)):
+                for message, date in self._thread(topic, subject, now - self._random.uniform(*_THREAD_AGES)):
                     _store(folder, message, date, is_read=True)
-        for place, letter in enumerate(self._script["inbox"], 1):
+        for place, spec in enumerate(self._script["inbox"], 1):
             date = now - place * 5 * _HOUR
-            _store(self._inbox, self._compose(letter, date), date, is_read=place > 4)
+            _store(self._inbox, self._compose(spec, date), date, is_read=place > 4)
 
     def deliver(self) -> str:
         """A new message arrives. Gives its Message-ID."""
@@ -44,30 +44,30 @@ class Sample:
         subject = subject.format(number=self._random.randrange(1000, 10_000))
         earlier: list[str] = []
         for _ in range(1 + self._random.randint(0, topic.get("replies", 0))):
-            letter = {
+            spec = {
                 "sender": self._random.choice(topic["people"]),
                 "subject": f"Re: {subject}" if earlier else subject,
                 "body": "\n".join(self._random.sample(topic["lines"], 2)),
                 "list": topic.get("list"),
             }
-            message = self._compose(letter, date)
+            message = self._compose(spec, date)
             if earlier:
                 message["In-Reply-To"], message["References"] = earlier[-1], " ".join(earlier)
             earlier.append(str(message["Message-ID"]))
             yield message, date
             date += self._random.uniform(_HOUR, _DAY)
 
-    def _compose(self, letter: Mapping[str, Any], date: float) -> Message:
+    def _compose(self, spec: Mapping[str, Any], date: float) -> Message:
         people = self._script["people"]
         message = Message()
-        message["From"] = people[letter["sender"]]
-        message["To"] = letter["list"].replace(".", "@", 1) if letter.get("list") else people["owner"]
-        message["Subject"] = letter["subject"]
+        message["From"] = people[spec["sender"]]
+        message["To"] = spec["list"].replace(".", "@", 1) if spec.get("list") else people["owner"]
+        message["Subject"] = spec["subject"]
         message["Date"] = formatdate(date, localtime=True)
         message["Message-ID"] = f"<{next(self._numbers)}@sample.example>"
-        if letter.get("list"):
-            message["List-Id"] = f"<{letter['list']}>"
-        message.set_payload(f"{letter['body']}\n")
+        if spec.get("list"):
+            message["List-Id"] = f"<{spec['list']}>"
+        message.set_payload(f"{spec['body']}\n")
         return message
 
 

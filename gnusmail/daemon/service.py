@@ -14,16 +14,22 @@ from typing import Any
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import AfterMoveQueue
-from gnusmail.daemon.channel import Line, ServiceStoppedError, dial, listening, service_or_lock
+from gnusmail.daemon.ipc import (
+    IpcConnection,
+    ServiceStoppedError,
+    connect_to_service,
+    listening,
+    service_or_lock,
+)
 from gnusmail.daemon.worker import Job, Worker
 from gnusmail.mail.signin.backoff import SignInBackoff
+from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings, load_settings, settings_in_force
-from gnusmail.storage.trouble import in_plain_words
+from gnusmail.storage.settings import UserSettings, load_settings, settings_in_force
 
 _TICK = 0.25
 _GRACE = 2  # seconds for a step to end by itself
-_EVENTS_HELD = 1_000  # for a listener that has stalled
+_EVENT_QUEUE_SIZE = 1_000  # for a listener that has stalled
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +52,14 @@ class Service:
         self._once = once
         self._only = only
         self._on_event = on_event
-        self._settings = Settings()
+        self._settings = UserSettings()
         self._settings_stamp: object = ()
-        self._is_settled = True
+        self._is_complete = True
         self._after_move = AfterMoveQueue()
         self._workers: dict[str, Worker] = {}
         self._progress: dict[str, object] = {}
         self._listeners: list[Queue[dict[str, Any]]] = []
-        self._callers: set[Line] = set()  # those that wait for an answer
+        self._clients: set[IpcConnection] = set()  # those that wait for an answer
         self._reloading = Lock()
         self._is_stopping = self._was_told_to_stop = False
 
@@ -80,7 +86,7 @@ class Service:
 
     def _run_locked(self) -> None:
         self._settings_stamp = self._stamp()
-        settings, self._is_settled, error = settings_in_force(self._home)
+        settings, self._is_complete, error = settings_in_force(self._home)
         if error:
             raise error
         if self._once:
@@ -89,24 +95,24 @@ class Service:
         else:
             self._after_move.start()
         with listening(self._home) as (listener, token):
-            porter = Thread(target=self._accept, args=(listener, token), daemon=True)
+            accept_thread = Thread(target=self._accept, args=(listener, token), daemon=True)
             try:
                 self._start_workers(settings)
-                porter.start()
+                accept_thread.start()
                 self._wait()
             finally:
                 self._stop_workers()
-                if porter.is_alive():
+                if accept_thread.is_alive():
                     # Left waiting, it could take calls meant for whatever next gets the socket's number.
-                    with suppress(GnusmailError), dial(self._home) or nullcontext():
-                        porter.join(_GRACE)
+                    with suppress(GnusmailError), connect_to_service(self._home) or nullcontext():
+                        accept_thread.join(_GRACE)
 
     def _wait(self) -> None:
         while not self._is_stopping:
             behind = [worker for worker in list(self._workers.values()) if not worker.caught_up.is_set()]
             if behind:
                 behind[0].caught_up.wait(_TICK)
-            elif self._once and not self._callers:
+            elif self._once and not self._clients:
                 return
             else:
                 time.sleep(_TICK)
@@ -121,22 +127,22 @@ class Service:
     def _stop_workers(self) -> None:
         with self._reloading:
             self._is_stopping = True
-            _retire(list(self._workers.values()), patience=_GRACE)
+            _stop_and_join(list(self._workers.values()), timeout=_GRACE)
 
     def _reload(self) -> None:
         """Follows a change to the settings."""
         with self._reloading:
             stamp = self._stamp()
             is_changed = stamp != self._settings_stamp
-            if self._is_stopping or (self._is_settled and not is_changed):
+            if self._is_stopping or (self._is_complete and not is_changed):
                 return
-            settings, is_settled, error = settings_in_force(self._home)
-            if not is_changed and not is_settled:
+            settings, is_complete, error = settings_in_force(self._home)
+            if not is_changed and not is_complete:
                 return
-            self._settings_stamp, self._is_settled = stamp, is_settled
+            self._settings_stamp, self._is_complete = stamp, is_complete
             if error:
                 log.warning("%s Until then, nothing is filed automatically.", error)
-            elif is_settled:
+            elif is_complete:
                 self._start_workers(settings)
         self._publish("changed")
 
@@ -146,10 +152,10 @@ class Service:
             return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
         return None
 
-    def _start_workers(self, settings: Settings) -> None:
+    def _start_workers(self, settings: UserSettings) -> None:
         """Restarts those that these settings concern. The others look again for mail that had to wait."""
-        outdated = [worker for worker in self._workers.values() if not worker.obeys(settings)]
-        _retire(outdated, patience=_GRACE)
+        outdated = [worker for worker in self._workers.values() if not worker.matches_settings(settings)]
+        _stop_and_join(outdated, timeout=_GRACE)
         workers = {}
         for account in settings.accounts:
             worker = self._workers.get(account.name)
@@ -165,10 +171,10 @@ class Service:
                     predecessor=worker,
                 )
                 if self._only not in (None, account.name):
-                    worker.stand_by()
+                    worker.commands_only()
                 worker.start()
             else:
-                worker.ring()
+                worker.notify()
             workers[account.name] = worker
         self._settings, self._workers = settings, workers
 
@@ -188,42 +194,44 @@ class Service:
         while not self._is_stopping:
             try:
                 Thread(
-                    target=self._serve, args=(Line(listener.accept(), self._home), token), daemon=True
+                    target=self._serve,
+                    args=(IpcConnection(listener.accept(), self._home), token),
+                    daemon=True,
                 ).start()
             except OSError:
                 time.sleep(_TICK)
 
-    def _serve(self, line: Line, token: str) -> None:
-        with line, suppress(EOFError, OSError, ValueError):
-            while secrets.compare_digest((request := line.receive()).get("token", ""), token):
+    def _serve(self, connection: IpcConnection, token: str) -> None:
+        with connection, suppress(EOFError, OSError, ValueError):
+            while secrets.compare_digest((request := connection.receive()).get("token", ""), token):
                 if request["operation"] == "listen":
-                    self._stream_events(line)
-                self._callers.add(line)
+                    self._stream_events(connection)
+                self._clients.add(connection)
                 try:
-                    line.send(**self._reply(request, line))
+                    connection.send(**self._reply(request, connection))
                 finally:
-                    self._callers.remove(line)
+                    self._clients.remove(connection)
 
-    def _reply(self, request: dict[str, Any], line: Line) -> dict[str, Any]:
+    def _reply(self, request: dict[str, Any], connection: IpcConnection) -> dict[str, Any]:
         try:
-            return {"answer": self._answer(request, line)}
+            return {"answer": self._answer(request, connection)}
         except Exception as error:
-            return {"error": in_plain_words(error).args}
+            return {"error": to_user_error(error).args}
 
-    def _answer(self, request: dict[str, Any], line: Line) -> Any:
+    def _answer(self, request: dict[str, Any], connection: IpcConnection) -> Any:
         operation = request["operation"]
         if operation == "ping":
             failing = [worker for worker in self._workers.values() if worker.error]
             errors = {worker.account.name: " ".join(str(worker.error).splitlines()) for worker in failing}
             return {"pid": os.getpid(), "errors": errors, "progress": dict(self._progress)}
         if operation == "stop":
-            return None if line.has_hung_up() else self.stop()
+            return None if connection.is_closed_by_peer() else self.stop()
         self._reload()
         if operation == "wake":
             for worker in self._workers.values():
                 worker.retry_now()
             return self._publish("changed")
-        job = Job(operation, request["arguments"], line.has_hung_up)
+        job = Job(operation, request["arguments"], connection.is_closed_by_peer)
         while not (worker := self._worker_of(request["account"])).perform(job):
             if self._is_stopping or self._worker_of(request["account"]) is worker:
                 raise ServiceStoppedError
@@ -236,24 +244,24 @@ class Service:
         with self._reloading:
             return self._workers[self._settings.account(account).name]
 
-    def _stream_events(self, line: Line) -> None:
-        events: Queue[dict[str, Any]] = Queue(_EVENTS_HELD)
+    def _stream_events(self, connection: IpcConnection) -> None:
+        events: Queue[dict[str, Any]] = Queue(_EVENT_QUEUE_SIZE)
         self._listeners.append(events)
         try:
-            line.send(answer=None)
+            connection.send(answer=None)
             while True:
-                line.send(**events.get())
+                connection.send(**events.get())
         finally:
             self._listeners.remove(events)
 
 
-def _retire(workers: list[Worker], patience: float) -> None:
+def _stop_and_join(workers: list[Worker], timeout: float) -> None:
     """A step that is cut off loses nothing: the journal finishes it at the next start."""
     for worker in workers:
         worker.stop()
     for cut_off in (False, True):
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         for worker in workers:
             if cut_off:
-                worker.hang_up()
+                worker.disconnect()
             worker.join(max(0, deadline - time.monotonic()))

@@ -17,10 +17,10 @@ from gnusmail.engine.operations import Operations
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.storage import views
 from gnusmail.storage.database import set_aside
+from gnusmail.storage.errors import DamagedStateError, to_user_error
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings, settings_in_force
+from gnusmail.storage.settings import UserSettings, settings_in_force
 from gnusmail.storage.state import State, state_file
-from gnusmail.storage.trouble import DamagedStateError, in_plain_words
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +29,14 @@ def _never() -> bool:
     return False
 
 
-class Session:
+class AccountSession:
     """Opens an account's mailbox and state when they are first needed, and contains their failures."""
 
     def __init__(
         self,
         home: Home,
         account: Account,
-        settings: Settings,
+        settings: UserSettings,
         announce: Callable[[str, list[str]], None] = lambda event, ids: None,
     ) -> None:
         self._home = home
@@ -50,7 +50,7 @@ class Session:
         self._is_cancelled: Callable[[], bool] = _never
         self._was_checked = False
 
-    def obeys(self, settings: Settings) -> bool:
+    def matches_settings(self, settings: UserSettings) -> bool:
         """Whether these settings are the same as its own, in all that concerns it."""
         own = self._settings
         same_for_all = replace(settings, accounts=own.accounts, notifications=own.notifications) == own
@@ -82,14 +82,14 @@ class Session:
                 engine.state if engine else opened.enter_context(State.own(self._home, self._account.name))
             )
             with state.db:
-                state.facts.set("error", error and f"{error.cause} {error.remedy}")
+                state.metadata.set("error", error and f"{error.cause} {error.remedy}")
 
     def wait_for_change(self) -> None:
         """Call only once the engine has worked."""
         assert self._mailbox
         self._mailbox.wait()
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         """Closes the mailbox, from any thread. That breaks off a step that waits on the network."""
         if self._mailbox:
             self._mailbox.close()
@@ -112,10 +112,10 @@ class Session:
             raise self._recover(error) from None
         except Exception as error:
             log.info("What went wrong with %s:", self._account.name, exc_info=error)
-            self.rest()  # the model may now be ahead of the state
+            self.close_state()  # the model may now be ahead of the state
             raise self._recover(self._diagnose(error)) from error
 
-    def rest(self) -> None:
+    def close_state(self) -> None:
         """Closes the state, from the thread that used it."""
         if self._engine:
             self._engine.state.db.close()
@@ -127,7 +127,7 @@ class Session:
         if self._home.pause_file.exists() or self._auto_off.pending():
             return True
         in_force = settings_in_force(self._home)
-        return not in_force.is_current or not self.obeys(in_force.settings)
+        return not in_force.is_current or not self.matches_settings(in_force.settings)
 
     def _open(self) -> Engine:
         account = self._account
@@ -157,9 +157,9 @@ class Session:
                 with State.read(self._home, self._account.name) as state:
                     state.check(thoroughly=True)
             except Exception as finding:
-                if isinstance(damage := in_plain_words(finding), DamagedStateError):
+                if isinstance(damage := to_user_error(finding), DamagedStateError):
                     return damage
-        return in_plain_words(error)
+        return to_user_error(error)
 
     def _recover(self, error: GnusmailError) -> GnusmailError:
         """Gives what to report."""
@@ -167,11 +167,11 @@ class Session:
             if isinstance(error, DamagedStateError):
                 self._start_afresh()
         except (OSError, sqlite3.Error) as obstacle:
-            return in_plain_words(obstacle)
+            return to_user_error(obstacle)
         return error
 
     def _start_afresh(self) -> None:
-        self.rest()
+        self.close_state()
         aside = set_aside(state_file(self._home, self._account.name))
         notice = (
             f"The state file was damaged, and was set aside as {aside}. Your folders are learned again "
@@ -179,4 +179,4 @@ class Session:
         )
         log.warning("%s: %s", self._account.name, notice)
         with State.own(self._home, self._account.name) as state, state.db:
-            state.facts.set("notice", notice)
+            state.metadata.set("notice", notice)

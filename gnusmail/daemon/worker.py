@@ -15,12 +15,12 @@ from typing import Any
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError
-from gnusmail.daemon.doorbell import Doorbell, retry_delay
-from gnusmail.daemon.session import Session
+from gnusmail.daemon.change_watcher import ChangeWatcher, retry_delay
+from gnusmail.daemon.session import AccountSession
 from gnusmail.engine.engine import Engine, Progress
+from gnusmail.storage.errors import DamagedStateError
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import Settings
-from gnusmail.storage.trouble import DamagedStateError
+from gnusmail.storage.settings import UserSettings
 from gnusmail.storage.views import PastMove
 
 # These need the account to be wholly up to date. They wait while the usual short steps get it there.
@@ -50,7 +50,7 @@ class Worker(Thread):
         self,
         home: Home,
         account: Account,
-        settings: Settings,
+        settings: UserSettings,
         publish: Callable[..., None],
         on_moves: Callable[[list[PastMove]], None],
         *,
@@ -62,7 +62,9 @@ class Worker(Thread):
         self.error: GnusmailError | None = None
         self.caught_up = Event()  # or failed to
         self._publish = partial(publish, account=account.name)
-        self._session = Session(home, account, settings, lambda event, ids: self._publish(event, ids=ids))
+        self._session = AccountSession(
+            home, account, settings, lambda event, ids: self._publish(event, ids=ids)
+        )
         self._on_moves = on_moves
         self._once = once
         self._may_file = True
@@ -71,30 +73,30 @@ class Worker(Thread):
         self._predecessor = predecessor
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()  # None is the bell
         self._stopping = Event()
-        self._doorbell = Doorbell(self._session.wait_for_change, self.ring, self._stopping)
+        self._watcher = ChangeWatcher(self._session.wait_for_change, self.notify, self._stopping)
         self._work_at: float | None = 0.0  # None while there is nothing to do
-        self._must_look = True
-        self._has_rung = self._is_rebuilding = False
+        self._must_poll = True
+        self._is_notified = self._is_rebuilding = False
         self._failures = 0
-        self._looked_at = self._reported_at = 0.0
+        self._polled_at = self._reported_at = 0.0
         self._reported_changes = -1
         self._reported_progress: Progress | None = None
 
-    def stand_by(self) -> None:
+    def commands_only(self) -> None:
         """Call before it starts, and it works only on commands."""
         self._once, self._may_file, self._work_at = True, False, None
         self.caught_up.set()
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._jobs.put(None)
 
     def retry_now(self) -> None:
         if self.error:
             self._work_at = 0.0
-        self.ring()
+        self.notify()
 
-    def obeys(self, settings: Settings) -> bool:
-        return self._session.obeys(settings)
+    def matches_settings(self, settings: UserSettings) -> bool:
+        return self._session.matches_settings(settings)
 
     def perform(self, job: Job) -> bool:
         """Waits until the job has its answer. False if this worker was retired before it got to it."""
@@ -106,38 +108,38 @@ class Worker(Thread):
     def stop(self) -> None:
         """It ends after the step in hand."""
         self._stopping.set()
-        self._doorbell.healthy.set()
-        self.ring()
+        self._watcher.healthy.set()
+        self.notify()
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         """Breaks off a step that waits on the network."""
-        self._session.hang_up()
+        self._session.disconnect()
 
     def run(self) -> None:
         if self._predecessor:
             self._predecessor.join()
             self._predecessor = None
         if not self._once:
-            self._doorbell.start()
+            self._watcher.start()
         while not self._stopping.is_set():
             try:
-                patience = None if self._work_at is None else max(0, self._work_at - time.monotonic())
-                self._take(self._jobs.get(timeout=patience))
+                timeout = None if self._work_at is None else max(0, self._work_at - time.monotonic())
+                self._take(self._jobs.get(timeout=timeout))
             except Empty:
                 self._work()
                 if moves := self._session.take_moves():
                     self._on_moves(moves)
                 while self._due:
                     self._perform(self._due.pop(0))
-        self._session.rest()
-        self.hang_up()
+        self._session.close_state()
+        self.disconnect()
 
     def _take(self, job: Job | None) -> None:
         if not job:
-            self._has_rung = True
+            self._is_notified = True
         elif job.operation in _AFTER_SYNC:
             self._after_sync.append(job)
-            self._must_look, self._work_at = True, 0.0
+            self._must_poll, self._work_at = True, 0.0
         else:
             self._perform(job)
         if self._work_at is None and not self._once:
@@ -151,7 +153,7 @@ class Worker(Thread):
                 job.moves = self._session.take_moves()
         except (GnusmailError, WorkCancelledError) as error:
             job.answer.set_exception(error)
-            self._must_look = True
+            self._must_poll = True
         else:
             job.answer.set_result(answer)
 
@@ -159,12 +161,12 @@ class Worker(Thread):
         try:
             with self._session.engine() as engine:
                 is_busy = self._step(engine)
-                if not is_busy or time.monotonic() > self._looked_at + _RECOVERED_AFTER:
+                if not is_busy or time.monotonic() > self._polled_at + _RECOVERED_AFTER:
                     self._clear_error()
                 self._report(engine, is_busy=is_busy)
         except GnusmailError as error:
             if isinstance(error, DamagedStateError) and not self._is_rebuilding:
-                self._is_rebuilding = self._must_look = True  # it has been set aside
+                self._is_rebuilding = self._must_poll = True  # it has been set aside
             else:
                 self._fail(error)
         else:
@@ -175,16 +177,16 @@ class Worker(Thread):
                     self.caught_up.set()
 
     def _step(self, engine: Engine) -> bool:
-        if self._must_look:
-            if not self._looked_at:
+        if self._must_poll:
+            if not self._polled_at:
                 engine.state.check()
-            self._looked_at = time.monotonic()
-            engine.look()
-            self._must_look = False
-            self._doorbell.healthy.set()
-        elif self._has_rung:
-            engine.ring()
-        self._has_rung = False
+            self._polled_at = time.monotonic()
+            engine.poll()
+            self._must_poll = False
+            self._watcher.healthy.set()
+        elif self._is_notified:
+            engine.notify()
+        self._is_notified = False
         if not self._after_sync:
             return engine.step(may_file=self._may_file)
         if not engine.step_to_full_catch_up(may_file=self._may_file):
@@ -194,9 +196,9 @@ class Worker(Thread):
     def _fail(self, error: GnusmailError) -> None:
         if self._stopping.is_set():
             return
-        self._doorbell.healthy.clear()
+        self._watcher.healthy.clear()
         self._failures += 1
-        self._must_look = True
+        self._must_poll = True
         delay = min(retry_delay(error, self._failures), _LONGEST_SLEEP)
         self._work_at = None if self._once else time.monotonic() + delay
         while self._after_sync:

@@ -9,57 +9,57 @@ from typing import Generic, NamedTuple, TypeVar
 from PySide6.QtCore import QObject, QSettings, QTimer
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.desktop.desk import Desk
 from gnusmail.desktop.notices import Notices
 from gnusmail.desktop.notifier import Notice, Notifier, PlainNotifier
-from gnusmail.desktop.snapshot import Key, key
-from gnusmail.desktop.wording import inset
-from gnusmail.storage.views import PastMove, Suggestion, timestamp
+from gnusmail.desktop.snapshot import MessageRef, message_ref
+from gnusmail.desktop.view_model import ViewModel
+from gnusmail.desktop.wording import bidi_isolate
+from gnusmail.storage.views import PastMove, SuggestionView, timestamp
 
 T = TypeVar("T")
 
 # Times are in seconds.
-GATHERING = 0.4  # for mail that arrives together
+BATCH_WINDOW = 0.4  # for mail that arrives together
 BURST_SIZE = 4
 BURST_SPAN = 30
-BURST_LULL = 1.5
-TROUBLE_LASTS = 20  # a connection that comes back sooner is not news
+BURST_GAP = 1.5
+ERROR_DELAY = 20  # a connection that comes back sooner is not news
 DIGEST_HOUR = 9
 _DIGEST_CHECK = 15 * 60  # a timer set for the hour itself would run late by as long as the machine slept
 
 
 class _Shown(NamedTuple):
     notice: Notice
-    keys: list[Key]
+    keys: list[MessageRef]
     at: float
 
 
-class _Stream(Generic[T]):
+class _NoticeBatcher(Generic[T]):
     """One kind of news about messages: a notice for each, or one for a whole burst."""
 
     def __init__(
         self,
         parent: QObject,
         notifier: Notifier | PlainNotifier,
-        current: Callable[[], Mapping[Key, T]],
+        current: Callable[[], Mapping[MessageRef, T]],
         word: Callable[[Sequence[T]], Notice],
     ) -> None:
         self._notifier, self._current, self._word = notifier, current, word
-        self._new: dict[Key, None] = {}
+        self._new: dict[MessageRef, None] = {}
         self._gathering_since = 0.0
         self._shown: list[_Shown] = []
         self._timer = QTimer(parent, singleShot=True)
         self._timer.timeout.connect(self._announce)
 
-    def add(self, keys: list[Key]) -> None:
+    def add(self, keys: list[MessageRef]) -> None:
         if not keys:
             return
         self._new |= dict.fromkeys(keys)
         if not self._timer.isActive():
             self._gathering_since = time.monotonic()
-            self._timer.start(int(GATHERING * 1000))
+            self._timer.start(int(BATCH_WINDOW * 1000))
         if self._is_burst() and time.monotonic() < self._gathering_since + BURST_SPAN:
-            self._timer.start(int(BURST_LULL * 1000))
+            self._timer.start(int(BURST_GAP * 1000))
 
     def withdraw_stale(self) -> None:
         if self._shown:
@@ -96,71 +96,73 @@ class Announcer:
     """`memory` is a file that keeps a restart from repeating a digest or an account's trouble."""
 
     def __init__(
-        self, desk: Desk, notifier: Notifier | PlainNotifier, notices: Notices, memory: Path
+        self, view_model: ViewModel, notifier: Notifier | PlainNotifier, notices: Notices, memory: Path
     ) -> None:
-        self._desk, self._notifier, self._notices = desk, notifier, notices
-        self._memory = QSettings(str(memory), QSettings.Format.IniFormat, desk)
-        self._arrivals = _Stream(desk, notifier, self._waiting, notices.arrived)
-        self._moves = _Stream(desk, notifier, self._standing_moves, notices.filed)
-        self._troubled_since: dict[str, float] = {}
+        self._view_model, self._notifier, self._notices = view_model, notifier, notices
+        self._memory = QSettings(str(memory), QSettings.Format.IniFormat, view_model)
+        self._arrivals = _NoticeBatcher(view_model, notifier, self._waiting, notices.arrived)
+        self._moves = _NoticeBatcher(view_model, notifier, self._undoable_moves, notices.filed)
+        self._failing_since: dict[str, float] = {}
         self._single: dict[str, Notice] = {}  # by topic, of which each has one notice at most
-        self._timer = QTimer(desk, singleShot=True)
+        self._timer = QTimer(view_model, singleShot=True)
         self._timer.timeout.connect(self._reconsider)
-        desk.changed.connect(self._reconsider)
-        desk.arrived.connect(self._on_arrival)
-        desk.filed.connect(self._moves.add)
+        view_model.changed.connect(self._reconsider)
+        view_model.arrived.connect(self._on_arrival)
+        view_model.filed.connect(self._moves.add)
 
     def tell_failure(self, failure: GnusmailError) -> None:
         """The user asked for what failed, so this is shown whatever the settings."""
-        self._replace("failure", self._notices.trouble("That did not work", " ".join(failure.args)))
+        self._replace("failure", self._notices.error("That did not work", " ".join(failure.args)))
 
-    def _on_arrival(self, keys: list[Key]) -> None:
+    def _on_arrival(self, keys: list[MessageRef]) -> None:
         waiting = self._waiting()
         self._arrivals.add([each for each in keys if each in waiting and self._is_likely(waiting[each])])
 
-    def _is_likely(self, message: Suggestion) -> bool:
+    def _is_likely(self, message: SuggestionView) -> bool:
         chance = message["folders"][0]["probability"] * message["filed"]
-        return chance >= self._desk.snapshot.notifications.floor
+        return chance >= self._view_model.snapshot.notifications.floor
 
     def _mode(self) -> str:
-        return "off" if self._desk.snapshot.is_paused else self._desk.snapshot.notifications.mode
+        return "off" if self._view_model.snapshot.is_paused else self._view_model.snapshot.notifications.mode
 
-    def _waiting(self) -> dict[Key, Suggestion]:
-        return {key(each): each for each in self._desk.snapshot.waiting if self._mode() == "each"}
+    def _waiting(self) -> dict[MessageRef, SuggestionView]:
+        return {
+            message_ref(each): each for each in self._view_model.snapshot.waiting if self._mode() == "each"
+        }
 
-    def _standing_moves(self) -> dict[Key, PastMove]:
-        moves = self._desk.snapshot.history if self._mode() == "each" else []
-        return {key(move): move for move in moves if move["automatic"] and not move["undone"]}
+    def _undoable_moves(self) -> dict[MessageRef, PastMove]:
+        moves = self._view_model.snapshot.history if self._mode() == "each" else []
+        return {message_ref(move): move for move in moves if move["automatic"] and not move["undone"]}
 
     def _reconsider(self) -> None:
         self._arrivals.withdraw_stale()
         self._moves.withdraw_stale()
-        waits = self._consider_troubles() if self._desk.snapshot.is_running else []
+        waits = self._consider_errors() if self._view_model.snapshot.is_running else []
         if self._mode() == "digest":
             self._consider_digest()
             waits.append(_DIGEST_CHECK)
         if waits:
             self._timer.start(int(min(waits) * 1000))
 
-    def _consider_troubles(self) -> list[float]:
+    def _consider_errors(self) -> list[float]:
         """Gives how long each trouble has still to last before it is announced."""
-        troubles, now, waits = self._desk.snapshot.troubles, time.monotonic(), []
-        self._troubled_since = {name: self._troubled_since.get(name, now) for name in troubles}
-        for name in (account["name"] for account in self._desk.snapshot.accounts):
+        errors, now, waits = self._view_model.snapshot.errors, time.monotonic(), []
+        self._failing_since = {name: self._failing_since.get(name, now) for name in errors}
+        for name in (account["name"] for account in self._view_model.snapshot.accounts):
             topic = f"trouble/{name}"
-            if name not in troubles:
+            if name not in errors:
                 self._replace(topic, None)
                 if self._memory.contains(topic):
                     self._memory.remove(topic)
-            elif (wait := self._troubled_since[name] + TROUBLE_LASTS - now) > 0:
+            elif (wait := self._failing_since[name] + ERROR_DELAY - now) > 0:
                 waits.append(wait)
             elif not self._memory.contains(topic) and self._mode() != "off":
                 self._memory.setValue(topic, True)
-                self._replace(topic, self._notices.trouble(f"Trouble with {inset(name)}", troubles[name]))
+                self._replace(topic, self._notices.error(f"Trouble with {bidi_isolate(name)}", errors[name]))
         return waits
 
     def _consider_digest(self) -> None:
-        snapshot, now = self._desk.snapshot, datetime.now(UTC).astimezone()
+        snapshot, now = self._view_model.snapshot, datetime.now(UTC).astimezone()
         day, last = str((now - timedelta(hours=DIGEST_HOUR)).date()), self._memory.value("digest")
         if day == last:
             return

@@ -11,11 +11,11 @@ from PySide6.QtCore import QSocketNotifier, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
+from gnusmail.desktop.actions import ActionResult
 from gnusmail.desktop.autostart.entry import packaged
-from gnusmail.desktop.clerk import Report
-from gnusmail.desktop.desk import Desk
 from gnusmail.desktop.instance import take_request
 from gnusmail.desktop.tray import Tray
+from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.frame import ReviewWindow
 from gnusmail.storage.home import Home, make_private
 
@@ -24,8 +24,8 @@ _NO_TRAY = "This desktop shows no tray. Notifications still work, and so does: g
 
 
 def run_window(home: Home) -> int:
-    with _desk(home) as desk:
-        window = ReviewWindow(desk)
+    with _view_model(home) as view_model:
+        window = ReviewWindow(view_model)
         window.present()
         return QApplication.exec()
 
@@ -44,20 +44,23 @@ def run_tray(home: Home) -> int:
         if take_request(home, "quit"):
             QApplication.exit(0)
 
-    def tell_if_unseen(report: Report) -> None:
+    def tell_if_unseen(report: ActionResult) -> None:
         if report.failure and not QApplication.activeWindow():
             announcer.tell_failure(report.failure)
 
-    with _desk(home) as desk:
+    with _view_model(home) as view_model:
         QApplication.setQuitOnLastWindowClosed(False)
-        window = cache(lambda: ReviewWindow(desk))
+        window = cache(lambda: ReviewWindow(view_model))
         notifier = PlainNotifier() if sys.platform == "darwin" else Notifier(packaged(_ICON), open_window)
         announcer = Announcer(
-            desk, notifier, Notices(desk, open_window), make_private(home.state_dir / "announced.ini")
+            view_model,
+            notifier,
+            Notices(view_model, open_window),
+            make_private(home.state_dir / "announced.ini"),
         )
-        tray = Tray(desk, open_window)
-        desk.reported.connect(tell_if_unseen)
-        desk.folder_touched.connect(answer_requests)
+        tray = Tray(view_model, open_window)
+        view_model.reported.connect(tell_if_unseen)
+        view_model.folder_touched.connect(answer_requests)
         QTimer.singleShot(0, answer_requests)
         if not QSystemTrayIcon.isSystemTrayAvailable():
             print(_NO_TRAY, file=sys.stderr)
@@ -68,14 +71,14 @@ def run_tray(home: Home) -> int:
 
 
 @contextmanager
-def _desk(home: Home) -> Iterator[Desk]:
+def _view_model(home: Home) -> Iterator[ViewModel]:
     application = QApplication(["gnusmail"])
     application.setDesktopFileName("gnusmail")
     application.setWindowIcon(QIcon(str(packaged(_ICON))))
-    desk = Desk(home)
+    view_model = ViewModel(home)
     with _quitting_on_signals():
-        yield desk
-    desk.finish()
+        yield view_model
+    view_model.finish()
 
 
 @contextmanager

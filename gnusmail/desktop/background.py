@@ -14,12 +14,12 @@ from typing import TypeVar
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.storage.trouble import in_plain_words
+from gnusmail.storage.errors import to_user_error
 
 T = TypeVar("T")
 
 
-class Relay(QObject):
+class GuiThreadDispatcher(QObject):
     """Any thread may `call`, and the function then runs on the thread that draws."""
 
     _called = Signal(object)
@@ -36,11 +36,11 @@ class Relay(QObject):
         function()
 
 
-class Lane:
+class SerialExecutor:
     """Does one piece of work after another, in the order given."""
 
     def __init__(self) -> None:
-        self._relay = Relay()
+        self._dispatcher = GuiThreadDispatcher()
         self._queue: Queue[Callable[[], None]] = Queue()
         Thread(target=self._work, daemon=True).start()
 
@@ -51,8 +51,8 @@ class Lane:
             try:
                 result: T | GnusmailError = work()
             except Exception as error:
-                result = in_plain_words(error)
-            self._relay.call(partial(then, result))
+                result = to_user_error(error)
+            self._dispatcher.call(partial(then, result))
 
         self._queue.put(attempt)
 

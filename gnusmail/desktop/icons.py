@@ -9,26 +9,26 @@ _SIZES = (16, 22, 24, 32, 48, 64, 128)
 _GRID = 32
 
 
-class Sign(Enum):
+class StatusIcon(Enum):
     """Each is a colour, and strokes on the grid."""
 
     CLEAR = ("#5f7896", (((11, 18.5), (14.5, 22), (21.5, 14)),))
     WAITING = ("#2f7de1", (((16, 12.5), (16, 23)), ((11, 18.5), (16, 23.5), (21, 18.5))))
     PAUSED = ("#7c828c", (((12.5, 13.5), (12.5, 23)), ((19.5, 13.5), (19.5, 23))))
-    TROUBLE = ("#d9541e", (((16, 12), (16, 18.5)), ((16, 24), (16, 24.1))))
+    ERROR = ("#d9541e", (((16, 12), (16, 18.5)), ((16, 24), (16, 24.1))))
     STOPPED = ("#7c828c", (((11.5, 13.5), (20.5, 22.5)), ((20.5, 13.5), (11.5, 22.5))))
 
 
-def icon(sign: Sign, number: int = 0) -> QIcon:
+def icon(status_icon: StatusIcon, number: int = 0) -> QIcon:
     """A number of one or two digits takes the place of the sign's strokes."""
     result = QIcon()
     for size in _SIZES:
-        result.addPixmap(_picture(sign, size, number))
+        result.addPixmap(_picture(status_icon, size, number))
     return result
 
 
-def _picture(sign: Sign, size: int, number: int) -> QPixmap:
-    colour, strokes = sign.value
+def _picture(status_icon: StatusIcon, size: int, number: int) -> QPixmap:
+    colour, strokes = status_icon.value
     pixmap = QPixmap(size, size)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

@@ -11,10 +11,10 @@ from gnusmail.storage.home import Home, make_private
 Request: TypeAlias = Literal["window", "quit"]
 
 
-def lock_tray(home: Home, patience: float) -> AbstractContextManager[object] | None:
+def lock_tray(home: Home, timeout: float) -> AbstractContextManager[object] | None:
     """None if a tray is running."""
     try:
-        return FileLock(make_private(_file(home, "lock")), mode=0o600).acquire(timeout=patience)
+        return FileLock(make_private(_file(home, "lock")), mode=0o600).acquire(timeout=timeout)
     except Timeout:
         return None
 
@@ -23,7 +23,7 @@ def ask_tray(home: Home, request: Request) -> bool:
     """False if there is none to ask. The request is a file, in a folder that the tray watches."""
     if not _file(home, "lock").exists():
         return False
-    if lock := lock_tray(home, patience=0):
+    if lock := lock_tray(home, timeout=0):
         with lock:
             return False
     make_private(_file(home, request))

@@ -29,7 +29,7 @@ def run_desktop(home: Home, *, window: bool) -> int:
 
     if window:
         return run_window(home)
-    if not (lock := lock_tray(home, patience=0.5)):  # `ask_tray` may hold it for a moment
+    if not (lock := lock_tray(home, timeout=0.5)):  # `ask_tray` may hold it for a moment
         print("The tray is already running. To open its window: gnusmail tray --window", file=sys.stderr)
         return 0
     with lock:

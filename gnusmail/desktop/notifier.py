@@ -16,7 +16,7 @@ from typing import Any
 
 from desktop_notifier import Button, DesktopNotifier, Icon, Notification
 
-from gnusmail.desktop.background import Relay
+from gnusmail.desktop.background import GuiThreadDispatcher
 
 # The words are arguments, so they are never read as AppleScript.
 _SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -37,7 +37,7 @@ class Notifier:
         logging.getLogger("desktop_notifier").addHandler(logging.NullHandler())  # or it prints tracebacks
         self._system = DesktopNotifier("gnusmail", Icon(path=icon))
         self._on_click = on_click
-        self._relay = Relay()
+        self._dispatcher = GuiThreadDispatcher()
         self._names: dict[Notice, str] = {}
         self._in_turn = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
@@ -48,8 +48,8 @@ class Notifier:
             notice.title,
             # On a Linux desktop the body is markup, and the title is not.
             html.escape(notice.body, quote=False) if sys.platform == "linux" else notice.body,
-            buttons=tuple(Button(text, partial(self._relay.call, act)) for text, act in notice.buttons),
-            on_clicked=partial(self._relay.call, self._on_click),
+            buttons=tuple(Button(text, partial(self._dispatcher.call, act)) for text, act in notice.buttons),
+            on_clicked=partial(self._dispatcher.call, self._on_click),
         )
         self._names[notice] = notification.identifier
         self._start(self._send(notification))

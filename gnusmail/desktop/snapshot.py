@@ -5,18 +5,18 @@ from typing import Self, TypeAlias
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.overview import Overview
-from gnusmail.desktop.wording import inset
+from gnusmail.desktop.wording import bidi_isolate
+from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import Notifications, load_settings
-from gnusmail.storage.trouble import in_plain_words
-from gnusmail.storage.views import AccountStatus, Done, PastMove, Suggestion
+from gnusmail.storage.views import AccountStatus, HandledMessage, PastMove, SuggestionView
 
 HISTORY_SHOWN = 5_000
 
-Key: TypeAlias = tuple[str, str]  # an account, and a message's id in it
+MessageRef: TypeAlias = tuple[str, str]  # an account, and a message's id in it
 
 
-def key(message: Suggestion | PastMove | Done) -> Key:
+def message_ref(message: SuggestionView | PastMove | HandledMessage) -> MessageRef:
     return message["account"], message["id"] or ""
 
 
@@ -26,7 +26,7 @@ class Snapshot:
     is_running: bool = False
     is_paused: bool = False
     accounts: list[AccountStatus] = field(default_factory=list)
-    waiting: list[Suggestion] = field(default_factory=list)
+    waiting: list[SuggestionView] = field(default_factory=list)
     history: list[PastMove] = field(default_factory=list)
     notifications: Notifications = field(default_factory=Notifications)
     problem: GnusmailError | None = None  # why nothing could be read
@@ -43,7 +43,7 @@ class Snapshot:
                 waiting += [each for each in overview.suggestions(backlog=backlog) if each["folders"]]
                 history += overview.history(limit=HISTORY_SHOWN)
             except Exception as error:  # one whose state cannot be read must not hide the others
-                account["error"] = account["error"] or " ".join(in_plain_words(error).args)
+                account["error"] = account["error"] or " ".join(to_user_error(error).args)
         return cls(
             is_loaded=True,
             is_running=status["running"],
@@ -55,7 +55,7 @@ class Snapshot:
         )
 
     @property
-    def troubles(self) -> dict[str, str]:
+    def errors(self) -> dict[str, str]:
         """By account."""
         return {account["name"]: account["error"] for account in self.accounts if account["error"]}
 
@@ -73,14 +73,14 @@ class Snapshot:
             return [" ".join(self.problem.args)]
         if self.is_loaded and not self.is_running:
             return ["The service is not running, so new mail is not noticed. Start it: gnusmail run"]
-        return [f"{inset(name)}: {error}" for name, error in self.troubles.items()]
+        return [f"{bidi_isolate(name)}: {error}" for name, error in self.errors.items()]
 
     @property
     def remarks(self) -> list[str]:
         """What is out of the ordinary, without being trouble."""
         remarks = ["Paused: no automatic moves and no notifications."] if self.is_paused else []
         for account in self.accounts:
-            name = inset(account["name"])
+            name = bidi_isolate(account["name"])
             if account["progress"] and not account["synced"]:
                 remarks.append("{1} {0}: {2:,} of {3:,} messages.".format(name, *account["progress"]))
             if account["notice"]:

@@ -9,39 +9,39 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from gnusmail.core.figures import count, percent
-from gnusmail.desktop.desk import Desk
-from gnusmail.desktop.icons import Sign, icon
-from gnusmail.desktop.snapshot import Snapshot, key
-from gnusmail.desktop.wording import brief, inset, sender, subject
-from gnusmail.storage.views import Suggestion
+from gnusmail.desktop.icons import StatusIcon, icon
+from gnusmail.desktop.snapshot import Snapshot, message_ref
+from gnusmail.desktop.view_model import ViewModel
+from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate
+from gnusmail.storage.views import SuggestionView
 
 _NEWEST = 5
 
 
-def condition(snapshot: Snapshot) -> tuple[Sign, str]:
+def tray_status(snapshot: Snapshot) -> tuple[StatusIcon, str]:
     """The sign for the icon, and the same in words."""
     waiting = f"{count(len(snapshot.waiting), 'message')} to file" if snapshot.waiting else "Nothing to file"
-    if snapshot.problem or (snapshot.is_running and snapshot.troubles):
-        return Sign.TROUBLE, "Needs your attention"
+    if snapshot.problem or (snapshot.is_running and snapshot.errors):
+        return StatusIcon.ERROR, "Needs your attention"
     if not snapshot.is_running:
-        return Sign.STOPPED, "Not running"
+        return StatusIcon.STOPPED, "Not running"
     if snapshot.is_paused:
-        return Sign.PAUSED, f"Paused · {waiting}"
+        return StatusIcon.PAUSED, f"Paused · {waiting}"
     if not all(account["synced"] for account in snapshot.accounts):
-        return Sign.CLEAR, "Learning your folders…"
-    return Sign.WAITING if snapshot.waiting else Sign.CLEAR, waiting
+        return StatusIcon.CLEAR, "Learning your folders…"
+    return StatusIcon.WAITING if snapshot.waiting else StatusIcon.CLEAR, waiting
 
 
 class Tray(QSystemTrayIcon):
-    def __init__(self, desk: Desk, open_window: Callable[[], object]) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, view_model: ViewModel, open_window: Callable[[], object]) -> None:
+        super().__init__(view_model)
+        self._view_model = view_model
         self._open_window = open_window
         self._menu = QMenu()
         self._menu.aboutToShow.connect(self._fill_menu)
         self.setContextMenu(self._menu)
         self.activated.connect(self._on_activated)
-        desk.changed.connect(self._update)
+        view_model.changed.connect(self._update)
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         is_click = reason in (self.ActivationReason.Trigger, self.ActivationReason.DoubleClick)
@@ -49,23 +49,23 @@ class Tray(QSystemTrayIcon):
             self._open_window()
 
     def _update(self) -> None:
-        snapshot = self._desk.snapshot
-        sign, words = condition(snapshot)
+        snapshot = self._view_model.snapshot
+        status_icon, words = tray_status(snapshot)
         if (tip := f"gnusmail: {words}") != self.toolTip():
-            self.setIcon(icon(sign, len(snapshot.waiting) if sign is Sign.WAITING else 0))
+            self.setIcon(icon(status_icon, len(snapshot.waiting) if status_icon is StatusIcon.WAITING else 0))
             self.setToolTip(tip)
         if not self._menu.isVisible():  # or an entry could shift under the pointer
             self._fill_menu()
         self.show()
 
     def _fill_menu(self) -> None:
-        desk, snapshot, menu = self._desk, self._desk.snapshot, self._menu
+        view_model, snapshot, menu = self._view_model, self._view_model.snapshot, self._menu
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         menu.clear()
-        _add(menu, condition(snapshot)[1])
+        _add(menu, tray_status(snapshot)[1])
         for warning in snapshot.warnings:
-            for line in textwrap.wrap(brief(warning, 300), 56):
+            for line in textwrap.wrap(truncate(warning, 300), 56):
                 _add(menu, line, self._open_window)
         _add_line(menu)
         for message in snapshot.waiting[:_NEWEST]:
@@ -73,24 +73,26 @@ class Tray(QSystemTrayIcon):
         _add_line(menu)
         _add(menu, "Review…", self._open_window)
         if last := next((move for move in snapshot.history if not move["undone"]), None):
-            move = f"“{inset(subject(last), 28)}” to {inset(last['folder'], 20)}"
-            _add(menu, f"Undo {move}", partial(desk.undo_moves, [last]))
+            move = f"“{bidi_isolate(subject(last), 28)}” to {bidi_isolate(last['folder'], 20)}"
+            _add(menu, f"Undo {move}", partial(view_model.undo_moves, [last]))
         else:
             _add(menu, "Undo")
         _add_line(menu)
-        _add_switch(menu, "Pause", snapshot.is_paused, desk.pause)
-        _add_switch(menu, "File automatically", snapshot.is_automatic, desk.switch)
+        _add_switch(menu, "Pause", snapshot.is_paused, view_model.pause)
+        _add_switch(menu, "File automatically", snapshot.is_automatic, view_model.switch)
         _add_line(menu)
         _add(menu, "Quit the tray", QApplication.quit)
 
-    def _add_message(self, message: Suggestion) -> None:
-        submenu = QMenu(_literal(f"{inset(sender(message), 22)}: {inset(subject(message), 36)}"), self._menu)
+    def _add_message(self, message: SuggestionView) -> None:
+        submenu = QMenu(
+            _literal(f"{bidi_isolate(sender(message), 22)}: {bidi_isolate(subject(message), 36)}"), self._menu
+        )
         self._menu.addMenu(submenu)
         for choice in message["folders"]:
-            file = partial(self._desk.file, {key(message): choice["name"]})
-            _add(submenu, f"File in {inset(choice['name'])} ({percent(choice['probability'])})", file)
+            file = partial(self._view_model.file, {message_ref(message): choice["name"]})
+            _add(submenu, f"File in {bidi_isolate(choice['name'])} ({percent(choice['probability'])})", file)
         _add_line(submenu)
-        _add(submenu, "Leave in the inbox", partial(self._desk.leave, [key(message)]))
+        _add(submenu, "Leave in the inbox", partial(self._view_model.leave, [message_ref(message)]))
 
 
 def _add(menu: QMenu, text: str, act: Callable[[], object] | None = None) -> QAction:

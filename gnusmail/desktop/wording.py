@@ -8,40 +8,44 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.core.plain import plain
 from gnusmail.core.sender_names import short_sender
-from gnusmail.storage.views import Done, PastMove, Suggestion
+from gnusmail.storage.views import HandledMessage, PastMove, SuggestionView
 
 # Commands whose work the window does itself. A remedy that needs a terminal, such as signing in, stays.
 _IN_THE_WINDOW = re.compile(r"gnusmail (accept|history|status|suggestions|folders(?! include))|--create")
 
 
-def brief(text: str, most: int = 200) -> str:
+def truncate(text: str, most: int = 200) -> str:
     text = plain(text[: most + 1]).strip()
     return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
 
 
-def inset(text: str, most: int = 48) -> str:
+def bidi_isolate(text: str, most: int = 48) -> str:
     """For use among our own words, which text that runs from right to left must not reorder."""
-    text = brief(text, most)
+    text = truncate(text, most)
     return text if text.isascii() else f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
 
 
-def subject(message: Suggestion | PastMove | Done) -> str:
-    return brief(message["subject"]) or "(no subject)"
+def subject(message: SuggestionView | PastMove | HandledMessage) -> str:
+    return truncate(message["subject"]) or "(no subject)"
 
 
-def sender(message: Suggestion) -> str:
+def sender(message: SuggestionView) -> str:
     """The name alone, unless the message is held: then the address matters too."""
-    return brief(message["from"] if message["held"] else short_sender(message["from"]), 60) or "(no sender)"
+    return (
+        truncate(message["from"] if message["held"] else short_sender(message["from"]), 60) or "(no sender)"
+    )
 
 
-def these(messages: list[Done]) -> str:
-    return f"“{inset(subject(messages[0]))}”" if len(messages) == 1 else count(len(messages), "message")
+def describe_messages(messages: list[HandledMessage]) -> str:
+    return (
+        f"“{bidi_isolate(subject(messages[0]))}”" if len(messages) == 1 else count(len(messages), "message")
+    )
 
 
-def refusal(error: GnusmailError, messages: Iterable[Suggestion | PastMove]) -> GnusmailError:
+def desktop_error(error: GnusmailError, messages: Iterable[SuggestionView | PastMove]) -> GnusmailError:
     """The command line names a message by its id, which the desktop never shows."""
     words = set(re.findall(r"\w+", error.cause))
-    names = {each["id"]: f"“{inset(subject(each))}”" for each in messages if each["id"] in words}
+    names = {each["id"]: f"“{bidi_isolate(subject(each))}”" for each in messages if each["id"] in words}
     cause = re.sub(r"(?:^Message )?(\w+)", lambda word: names.get(word[1], word[0]), error.cause)
     return GnusmailError(cause, "" if _IN_THE_WINDOW.search(error.remedy) else error.remedy)
 

@@ -9,27 +9,27 @@ from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import PostponedError
 from gnusmail.core.mailbox import Mailbox
-from gnusmail.engine.automatic import AutomaticFiler
-from gnusmail.engine.erasing import Eraser
-from gnusmail.engine.exclusions import Exclusions
-from gnusmail.engine.feature_version import feature_version
-from gnusmail.engine.features import Extractor
-from gnusmail.engine.first_sync import has_history_come_late, next_stage
-from gnusmail.engine.folders import recognise_renames
-from gnusmail.engine.judging import Judge
-from gnusmail.engine.model import Model
-from gnusmail.engine.moving import Mover
-from gnusmail.engine.overflow import OverflowSearch
-from gnusmail.engine.provenance import Provenance
-from gnusmail.engine.reading import Reader
-from gnusmail.engine.rereading import Priority, Rereader
-from gnusmail.engine.scanning import Scanner
-from gnusmail.engine.settling import settle_next
-from gnusmail.engine.suggesting import Refresher, Rules, Suggester
-from gnusmail.engine.switches import switches
+from gnusmail.engine.filing.automatic import AutomaticFiler
+from gnusmail.engine.filing.moving import Mover
+from gnusmail.engine.model.feature_version import feature_version
+from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.model import Model
+from gnusmail.engine.model.suggesting import Rules, Suggester, SuggestionRefresher
+from gnusmail.engine.policy.auto_file import active_policies
+from gnusmail.engine.policy.eligibility import Eligibility
+from gnusmail.engine.policy.lessons import update_stale_lessons
+from gnusmail.engine.sync.erasing import Eraser
+from gnusmail.engine.sync.exclusions import Exclusions
+from gnusmail.engine.sync.fetching import Fetcher
+from gnusmail.engine.sync.first_sync import needs_late_backfill, next_stage
+from gnusmail.engine.sync.folders import recognise_renames
+from gnusmail.engine.sync.overflow import OverflowSearch
+from gnusmail.engine.sync.provenance import Provenance
+from gnusmail.engine.sync.refetching import Refetcher, RefetchPriority
+from gnusmail.engine.sync.scanning import Scanner
 from gnusmail.storage.copies import Urgency
-from gnusmail.storage.journal import Kind
-from gnusmail.storage.settings import Settings
+from gnusmail.storage.journal import MoveKind
+from gnusmail.storage.settings import UserSettings
 from gnusmail.storage.state import State
 
 Progress: TypeAlias = tuple[str, int, int]  # what is under way, how much is done, and of how much
@@ -38,14 +38,14 @@ _LONG_WAIT = 3600
 
 
 class Engine:
-    """`look`, then `step` until it says False. Steps are short, so commands and new mail fit between them."""
+    """`poll`, then `step` until it says False. Steps are short, so commands and new mail fit between them."""
 
     def __init__(
         self,
         state: State,
         mailbox: Mailbox,
         account: Account,
-        settings: Settings,
+        settings: UserSettings,
         is_paused: Callable[[], bool] = lambda: False,
         is_cancelled: Callable[[], bool] = lambda: False,
         announce: Callable[[str, list[str]], None] = lambda event, ids: None,
@@ -55,9 +55,9 @@ class Engine:
         self.account = account
         self.rules = Rules(settings.rules, account.name)
         # Both are slow to load, and a catch-up that finds nothing needs neither.
-        self.extractor = cache(lambda: Extractor(settings.disabled_filters))
+        self.extractor = cache(lambda: FeatureExtractor(settings.disabled_filters))
         self.model = cache(lambda: Model(state, self.extractor))
-        self.judge = Judge(state)
+        self.eligibility = Eligibility(state)
         self.suggester = Suggester(state, self.model, self.rules)
         self.mover = Mover(state, mailbox, self.catch_up, self._may_move)
         exclusions = Exclusions(state.directory, account)
@@ -65,55 +65,55 @@ class Engine:
         self.scanner = Scanner(state, mailbox, exclusions, self.provenance)
         self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
         version = cache(lambda: feature_version(settings.disabled_filters))
-        self._reader = Reader(state, mailbox, self.extractor, self.provenance, version)
-        self._rereader = Rereader(state, self._reader, self.extractor, version)
+        self._fetcher = Fetcher(state, mailbox, self.extractor, self.provenance, version)
+        self._refetcher = Refetcher(state, self._fetcher, self.extractor, version)
         self._overflow = OverflowSearch(state)
-        self._waiting = Refresher(state, self.suggester, "waiting")
-        self._backlog = Refresher(state, self.suggester, "backlog")
-        self._filer = AutomaticFiler(state, self.suggester, self.judge, self.mover)
+        self._recent_refresher = SuggestionRefresher(state, self.suggester, "waiting")
+        self._backlog_refresher = SuggestionRefresher(state, self.suggester, "backlog")
+        self._filer = AutomaticFiler(state, self.suggester, self.eligibility, self.mover)
         self._is_paused = is_paused
         self._is_cancelled = is_cancelled
         self._announce = announce
         self._announced_until: float | None = None  # mail from before the first full catch-up is not news
         self._filed_at: int | None = None
-        self._has_rung = False
+        self._is_notified = False
         self._postponed_until = 0.0
 
-    def look(self) -> None:
-        self._has_rung = False
-        self.scanner.look()
+    def poll(self) -> None:
+        self._is_notified = False
+        self.scanner.poll()
         self._filed_at = None
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         """Asks for a look, as soon as the news from the last one is in."""
-        self._has_rung = True
+        self._is_notified = True
 
     def step(self, *, may_file: bool = True, may_upgrade: bool = True) -> bool:
         """Does a little of the most urgent work."""
         return (
-            self._take_in_news()
+            self._sync_changes()
             or self.suggester.suggest_arrivals()
-            or self._answer_bell()
+            or self._poll_if_notified()
             or self._learn()
-            or self._rereader.read_next(Priority.ARRIVALS)
+            or self._refetcher.fetch_next(RefetchPriority.ARRIVALS)
             or (may_file and self._file_automatically())
             or self._announce_arrivals()
             or self.eraser.erase_next()
-            or self._read_sample()
-            or self._waiting.refresh_next()
-            or self._read_history()
-            or self.judge.update_preview()
-            or self.judge.judge()
-            or self._rereader.read_next(Priority.BACKLOG)
-            or self._backlog.refresh_next()
+            or self._fetch_sample()
+            or self._recent_refresher.refresh_next()
+            or self._fetch_backfill()
+            or self.eligibility.update_preview()
+            or self.eligibility.refresh()
+            or self._refetcher.fetch_next(RefetchPriority.BACKLOG)
+            or self._backlog_refresher.refresh_next()
             or (may_upgrade and self._upgrade_model())
         )
 
     def catch_up(self) -> None:
         """Brings who is where up to date, which is all that a move needs."""
         try:
-            self.look()
-            while not self._is_cancelled() and self._take_in_news():
+            self.poll()
+            while not self._is_cancelled() and self._sync_changes():
                 pass
         finally:
             if self._is_cancelled():  # also after a failure, which some commands would go on from
@@ -121,76 +121,78 @@ class Engine:
 
     def catch_up_fully(self) -> None:
         """Also learns, and brings every suggestion up to date. It files nothing."""
-        self.look()
+        self.poll()
         while self.step_to_full_catch_up(may_file=False):
             pass
 
     def step_to_full_catch_up(self, *, may_file: bool) -> bool:
         """Does a little of what `catch_up_fully` would, and returns False once nothing is left of it."""
-        return self.step(may_file=may_file, may_upgrade=False) or self._backlog.refresh_next(exactly=True)
+        return self.step(may_file=may_file, may_upgrade=False) or self._backlog_refresher.refresh_next(
+            exactly=True
+        )
 
-    def digest(self) -> None:
+    def refresh_suggestions(self) -> None:
         """Lets a command's lessons show in the newest suggestions before it answers."""
         if self._is_synced:
             self._learn()
-            self._waiting.refresh_next()
-            if switches(self.state):
-                self.judge.judge()
+            self._recent_refresher.refresh_next()
+            if active_policies(self.state):
+                self.eligibility.refresh()
 
     def progress(self) -> Progress | None:
         state = self.state
-        if unread := state.copies.count_unread():
+        if unfetched := state.copies.count_unfetched():
             known = state.messages.count()
-            return None if self._is_synced and unread < 100 else ("Reading", known, known + unread)
-        if self._is_learning and (backlog := self.model().backlog) > 100:
-            total = max(backlog, state.messages.count())
-            return "Learning", total - backlog, total
-        if (outdated := self._rereader.remaining) > 100:
+            return None if self._is_synced and unfetched < 100 else ("Reading", known, known + unfetched)
+        if self._is_learning and (unapplied := self.model().unapplied_lessons) > 100:
+            total = max(unapplied, state.messages.count())
+            return "Learning", total - unapplied, total
+        if (outdated := self._refetcher.remaining) > 100:
             total = state.messages.count()
             return "Reading", total - outdated, total
         return None
 
     @property
     def _is_synced(self) -> bool:
-        return bool(self.state.facts.get("stage") == "synced")
+        return bool(self.state.metadata.get("first sync stage") == "synced")
 
     @property
     def _has_caught_up(self) -> bool:
         """As far as the provider's limits allow, since history may take days."""
-        return self._is_synced or bool(self.state.facts.get("postponed"))
+        return self._is_synced or bool(self.state.metadata.get("postponed"))
 
     @property
     def _is_learning(self) -> bool:
-        return bool(self.state.facts.get("learned revision") != self.state.facts.get("revision"))
+        return bool(self.state.metadata.get("learned revision") != self.state.metadata.get("revision"))
 
-    def _take_in_news(self) -> bool:
-        if self.scanner.scan_next() or self._reader.read_next(Urgency.NEWS):
+    def _sync_changes(self) -> bool:
+        if self.scanner.scan_next() or self._fetcher.fetch_next(Urgency.NEW):
             return True
         if self._overflow.widen():
             return True
         recognise_renames(self.state)
         self.provenance.conclude()
         if self.mover.conclude():
-            self.scanner.look()
+            self.scanner.poll()
             return True
-        return settle_next(self.state)
+        return update_stale_lessons(self.state)
 
-    def _answer_bell(self) -> bool:
-        if not self._has_rung:
+    def _poll_if_notified(self) -> bool:
+        if not self._is_notified:
             return False
-        self.look()
+        self.poll()
         return True
 
     def _learn(self) -> bool:
         if not self._is_learning:
             return False
-        if has_history_come_late(self.state):
+        if needs_late_backfill(self.state):
             return self._end_stage()
         model = self.model()
-        if not model.learn_next() or not model.backlog:
+        if not model.learn_next() or not model.unapplied_lessons:
             with self.state.db:
                 model.publish_keywords(self._spell)
-                self.state.facts.set("learned revision", self.state.facts.get("revision"))
+                self.state.metadata.set("learned revision", self.state.metadata.get("revision"))
         return True
 
     def _spell(self, term: int) -> str | None:
@@ -202,31 +204,33 @@ class Engine:
             self.extractor().forget(terms)
 
     def _upgrade_model(self) -> bool:
-        return self._rereader.read_next(Priority.REST) or self._rereader.rebuild_next(self.model.cache_clear)
+        return self._refetcher.fetch_next(RefetchPriority.REST) or self._refetcher.rebuild_next(
+            self.model.cache_clear
+        )
 
-    def _read_sample(self) -> bool:
-        if self._reader.read_next(Urgency.SAMPLE):
+    def _fetch_sample(self) -> bool:
+        if self._fetcher.fetch_next(Urgency.SAMPLE):
             return True
-        return self.state.facts.get("stage") is None and self._end_stage()
+        return self.state.metadata.get("first sync stage") is None and self._end_stage()
 
-    def _read_history(self) -> bool:
+    def _fetch_backfill(self) -> bool:
         """After the first sync, that is mail which failed before, or which has only now come into view."""
         if time.time() < self._postponed_until:
             return False
         try:
-            has_read = any(map(self._reader.read_next, (Urgency.HISTORY, Urgency.OLD_HISTORY)))
+            has_fetched = any(map(self._fetcher.fetch_next, (Urgency.BACKFILL, Urgency.OLD_BACKFILL)))
         except PostponedError as error:
-            return self._postpone_history(error)
+            return self._postpone_backfill(error)
         with self.state.db:
-            self.state.facts.set("postponed", None)
-        return has_read or (not self._is_synced and self._end_stage())
+            self.state.metadata.set("postponed", None)
+        return has_fetched or (not self._is_synced and self._end_stage())
 
-    def _postpone_history(self, error: PostponedError) -> bool:
+    def _postpone_backfill(self, error: PostponedError) -> bool:
         """Before a long wait, the first sync learns what it has read so far."""
         self._postponed_until = error.until
-        is_new = not self.state.facts.get("postponed")
+        is_new = not self.state.metadata.get("postponed")
         with self.state.db:
-            self.state.facts.set("postponed", f"{error.cause} {error.remedy}")
+            self.state.metadata.set("postponed", f"{error.cause} {error.remedy}")
         return is_new and not self._is_synced and error.until > time.time() + _LONG_WAIT and self._end_stage()
 
     def _end_stage(self) -> bool:
@@ -234,18 +238,18 @@ class Engine:
         self.model.cache_clear()
         return True
 
-    def _may_move(self, kind: Kind) -> bool:
-        return not (self._is_paused() if kind is Kind.AUTOMATIC else self._is_cancelled())
+    def _may_move(self, kind: MoveKind) -> bool:
+        return not (self._is_paused() if kind is MoveKind.AUTOMATIC else self._is_cancelled())
 
     def _file_automatically(self) -> bool:
         """Runs after each look, and again once the suggestions have been refreshed."""
-        refreshed_at = self.state.facts.get("waiting revision", 0)
+        refreshed_at = self.state.metadata.get("recent suggestions revision", 0)
         if self._filed_at == refreshed_at or not self._has_caught_up or self._is_paused():
             return False
         try:
             moved = self._filer.file()
         except WorkCancelledError:
-            self.look()  # which records the chunks that did move
+            self.poll()  # which records the chunks that did move
             return True
         self._filed_at = refreshed_at
         if moved and self._announced_until is not None:

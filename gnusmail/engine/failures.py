@@ -13,7 +13,7 @@ from gnusmail.storage.state import State
 log = logging.getLogger(__name__)
 
 
-def is_confined(error: Exception) -> bool:
+def is_item_failure(error: Exception) -> bool:
     """Whether it may be one item's fault, rather than that of the state, the disk or the connection."""
     return isinstance(error, RefusedError) or not isinstance(error, GnusmailError | sqlite3.Error)
 

@@ -12,11 +12,12 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address
 from gnusmail.core.rule import RuleInput
 from gnusmail.core.sender_names import full_sender
-from gnusmail.engine import explaining, filing
 from gnusmail.engine.engine import Engine
-from gnusmail.engine.reading import believable_time
-from gnusmail.engine.suggesting import verdict
-from gnusmail.engine.switches import Switch, set_switch
+from gnusmail.engine.filing import actions
+from gnusmail.engine.model import explaining
+from gnusmail.engine.model.suggesting import apply_rules
+from gnusmail.engine.policy.auto_file import AutoFilePolicy, set_policy
+from gnusmail.engine.sync.fetching import plausible_time
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
 from gnusmail.storage import views
@@ -29,44 +30,46 @@ class Operations:
         self._engine = engine
         self._state = engine.state
 
-    def accept(self, ids: list[str], folder: str | None, create: bool, together: bool) -> views.Answer:
+    def accept(
+        self, ids: list[str], folder: str | None, create: bool, together: bool
+    ) -> views.OperationResult:
         return self._moving(
             ids,
-            lambda numbers: filing.accept(self._engine, numbers, folder, create=create, together=together),
+            lambda numbers: actions.accept(self._engine, numbers, folder, create=create, together=together),
         )
 
-    def undo(self, ids: list[str]) -> views.Answer:
-        return self._moving(ids, lambda numbers: filing.undo(self._engine, numbers))
+    def undo(self, ids: list[str]) -> views.OperationResult:
+        return self._moving(ids, lambda numbers: actions.undo(self._engine, numbers))
 
     def plan_backlog(self, least: float) -> dict[str, str]:
-        return {message.id: folder for message, folder in filing.plan_backlog(self._engine, least)}
+        return {message.id: folder for message, folder in actions.plan_backlog(self._engine, least)}
 
-    def clear_backlog(self, plan: dict[str, str], batch: int) -> views.Answer:
-        def clear(numbers: list[int]) -> filing.Refusals:
-            return filing.clear_backlog(self._engine, dict(zip(numbers, plan.values(), strict=True)), batch)
+    def clear_backlog(self, plan: dict[str, str], batch: int) -> views.OperationResult:
+        def clear(numbers: list[int]) -> actions.Refusals:
+            return actions.clear_backlog(self._engine, dict(zip(numbers, plan.values(), strict=True)), batch)
 
         return self._moving(list(plan), clear)
 
-    def dismiss(self, ids: list[str]) -> views.Answer:
+    def dismiss(self, ids: list[str]) -> views.OperationResult:
         numbers = self._numbers(ids)
-        return self._result(numbers, filing.dismiss(self._engine, numbers))
+        return self._result(numbers, actions.dismiss(self._engine, numbers))
 
     def explain(self, message: str) -> views.Explanation:
-        return explaining.explain(self._engine, self._state.messages.called(message)[0])
+        return explaining.explain(self._engine, self._state.messages.find_by_name(message)[0])
 
-    def classify(self, start: str, size: int) -> views.Suggestion:
+    def classify(self, start: str, size: int) -> views.SuggestionView:
         """`start` holds the message's first bytes, as Latin-1."""
         engine, state = self._engine, self._state
         message, message_id = parse(start.encode("latin-1"), size)
         sender = message.sender or Address("", "")
         engine.model().learn_next()
-        example = engine.extractor().example(message, -1, believable_time(message, time.time()))
+        example = engine.extractor().example(message, -1, plausible_time(message, time.time()))
         rule = engine.rules.first_match(
             RuleInput(sender.address, receivers_of(message), mailing_list(message).id, message.subject)
         )
-        decided = verdict(engine.model().predict(example), rule, state.folders.offered())
+        suggestion = apply_rules(engine.model().predict(example), rule, state.folders.offered())
         with state.db:
-            hold = engine.suggester.screener.screen(origin_of(message), decided.folder)
+            hold = engine.suggester.screener.screen(origin_of(message), suggestion.folder)
         return {
             "id": None,
             "account": state.account,
@@ -75,14 +78,14 @@ class Operations:
             "subject": message.subject,
             "date": message.date.isoformat() if message.date else None,
             "received": None,
-            "folders": views.choices(decided, views.offered_names(state)),
-            "filed": round(decided.filed, 4),
+            "folders": views.choices(suggestion, views.offered_names(state)),
+            "filed": round(suggestion.filed, 4),
             "held": views.held(hold),
         }
 
-    def switch(self, settings: dict[str, Any] | None, folder: str | None) -> None:
+    def set_auto_file(self, policy: dict[str, Any] | None, folder: str | None) -> None:
         """Turns automatic filing on with these settings, or off."""
-        if settings or folder:
+        if policy or folder:
             with suppress(GnusmailError):  # the received times will tell old mail from new, only less exactly
                 self._engine.catch_up()
         offered = self._state.folders.offered()
@@ -90,45 +93,45 @@ class Operations:
         if folder and not chosen:
             raise GnusmailError(f'There is no folder "{folder}" to file to.', "See them: gnusmail folders")
         with self._state.db:
-            set_switch(self._state, Switch(**settings, since=time.time()) if settings else None, chosen)
-            self._state.facts.set("notice", None)
-            self._state.facts.set("refusal", None)
-        if settings:
+            set_policy(self._state, AutoFilePolicy(**policy, since=time.time()) if policy else None, chosen)
+            self._state.metadata.set("notice", None)
+            self._state.metadata.set("auto-file error", None)
+        if policy:
             with suppress(GnusmailError):
                 self._engine.provenance.survey(set())
-        self._engine.judge.judge()
+        self._engine.eligibility.refresh()
 
     def catch_up(self) -> None:
         self._engine.catch_up_fully()
 
-    def follow_folders(self) -> None:
+    def sync_folders(self) -> None:
         """Has a change of the excluded folders take effect. It does not begin the first sync."""
         with suppress(UnreachableError):
-            if self._state.facts.get("stage"):
+            if self._state.metadata.get("first sync stage"):
                 self._engine.catch_up()
-                self._engine.digest()
+                self._engine.refresh_suggestions()
             else:
-                self._engine.look()
+                self._engine.poll()
             while self._engine.eraser.erase_next():
                 pass
 
-    def _moving(self, ids: list[str], move: Callable[[list[int]], filing.Refusals]) -> views.Answer:
+    def _moving(self, ids: list[str], move: Callable[[list[int]], actions.Refusals]) -> views.OperationResult:
         numbers = self._numbers(ids)
         refusals = move(numbers)
-        self._engine.digest()
+        self._engine.refresh_suggestions()
         return self._result(numbers, refusals)
 
     def _numbers(self, ids: list[str]) -> list[int]:
-        return [self._state.messages.called(each)[0].number for each in ids]
+        return [self._state.messages.find_by_name(each)[0].number for each in ids]
 
-    def _result(self, numbers: list[int], refusals: filing.Refusals) -> views.Answer:
+    def _result(self, numbers: list[int], refusals: actions.Refusals) -> views.OperationResult:
         state, names = self._state, self._state.folders.names()
-        done: list[views.Done] = []
+        done: list[views.HandledMessage] = []
         for message in (state.messages.get(number) for number in numbers if number not in refusals):
-            places = {copy.folder for copy in state.copies.of(message.number)}
+            locations = {copy.folder for copy in state.copies.of(message.number)}
             filed = [move for move in state.journal.of(message.number) if not move.undone]
-            place = names[filed[-1].target] if filed and filed[-1].target in places else INBOX
+            location = names[filed[-1].target] if filed and filed[-1].target in locations else INBOX
             done.append(
-                {"id": message.id, "account": state.account, "subject": message.subject, "folder": place}
+                {"id": message.id, "account": state.account, "subject": message.subject, "folder": location}
             )
         return {"done": done, "refused": [(error.cause, error.remedy) for error in refusals.values()]}

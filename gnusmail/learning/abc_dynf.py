@@ -12,8 +12,8 @@ from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Arrays, Label, Prediction
 from gnusmail.learning.bernoulli_bayes import BernoulliBayes
-from gnusmail.learning.lessons import Ledger, Lesson, dump_lessons, features_of, restore_lessons
-from gnusmail.learning.p_chart import PChart, State
+from gnusmail.learning.lessons import BayesLesson, LessonWeights, dump_lessons, features_of, restore_lessons
+from gnusmail.learning.p_chart import ChartState, PChart
 from gnusmail.learning.selection import ChiSquared, Selector
 from gnusmail.learning.sufficient_statistics import SufficientStatistics
 
@@ -25,10 +25,10 @@ RANKED = 5
 class Schedule(Enum):
     """The states after which features are chosen anew (Table 6.9)."""
 
-    ALWAYS = frozenset(State)
-    WHEN_STALLED = frozenset(State) - {State.IMPROVING}
-    WHEN_REBUILT = frozenset({State.SHIFT})
-    NEVER = frozenset[State]()
+    ALWAYS = frozenset(ChartState)
+    WHEN_STALLED = frozenset(ChartState) - {ChartState.IMPROVING}
+    WHEN_REBUILT = frozenset({ChartState.SHIFT})
+    NEVER = frozenset[ChartState]()
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ class AbcDynF:
         self._statistics = SufficientStatistics()
         self._bayes = BernoulliBayes(settings.smoothing)
         self._chart = PChart()
-        self._ledger = Ledger()
-        self._batch: list[Lesson] = []
-        self._short_term_memory: list[Lesson] = []
+        self._lesson_weights = LessonWeights()
+        self._batch: list[BayesLesson] = []
+        self._short_term_memory: list[BayesLesson] = []
         self._errors = 0  # in this batch
         self._lessons = 0
         self.drifts = 0  # how many shifts it has acted on
@@ -96,7 +96,7 @@ class AbcDynF:
     def learn(self, example: Example, label: Label) -> None:
         example = self._read(example)
         self._selector.learn(example, label)
-        lesson = Lesson.of(example, label)
+        lesson = BayesLesson.of(example, label)
         places = self._bayes.locate(lesson.features)
         if self._lessons >= BATCH:
             self._errors += int(self._bayes.log_posteriors(places).argmax()) != label
@@ -113,12 +113,12 @@ class AbcDynF:
     def unlearn(self, example: Example, label: Label) -> None:
         example = self._read(example)
         self._selector.unlearn(example, label)
-        lesson = Lesson.of(example, label)
+        lesson = BayesLesson.of(example, label)
         if _remove(lesson, self._batch):
             weight = float(self._settings.at_once)
         else:
             _remove(lesson, self._short_term_memory)
-            weight = -self._ledger.reweigh(lesson, 0)
+            weight = -self._lesson_weights.reweigh(lesson, 0)
             self._statistics.subtract(lesson, weight)
         if weight:
             self._bayes.count(self._bayes.locate(lesson.features), label, -weight)
@@ -131,20 +131,20 @@ class AbcDynF:
         batch, self._batch = self._batch, []
         errors, self._errors = self._errors, 0
         is_first = self._lessons <= BATCH
-        state = State.IMPROVING if is_first else self._chart.observe(errors, BATCH)
-        response = state if self._settings.monitor else State.IMPROVING
+        state = ChartState.IMPROVING if is_first else self._chart.observe(errors, BATCH)
+        response = state if self._settings.monitor else ChartState.IMPROVING
 
         # In a drift the batch is held back, so that the error goes on rising if this is a shift.
-        held_back = response in (State.DRIFT, State.PLATEAU) and not self._settings.at_once
-        self._ledger.record(batch, weight=0 if held_back else 1)
+        held_back = response in (ChartState.DRIFT, ChartState.PLATEAU) and not self._settings.at_once
+        self._lesson_weights.record(batch, weight=0 if held_back else 1)
         if not held_back:
             self._count(batch, [1] * len(batch), in_bayes=not self._settings.at_once)
 
-        if response in (State.ALERT, State.DRIFT, State.SHIFT):
+        if response in (ChartState.ALERT, ChartState.DRIFT, ChartState.SHIFT):
             self._short_term_memory = [*self._short_term_memory, *batch][-SHORT_TERM_MEMORY:]
         else:
             self._short_term_memory = []
-        if response is State.SHIFT:
+        if response is ChartState.SHIFT:
             self._rebuild()
         if held_back:
             return
@@ -157,7 +157,7 @@ class AbcDynF:
         if self._lessons >= BATCH:
             self._bayes.iterate(batch, self._settings.iterations)
 
-    def _count(self, lessons: list[Lesson], weights: list[float], in_bayes: bool) -> None:
+    def _count(self, lessons: list[BayesLesson], weights: list[float], in_bayes: bool) -> None:
         self._statistics.add(lessons, weights, keep=self._bayes.features)
         if in_bayes:
             for lesson, weight in zip(lessons, weights, strict=True):
@@ -166,10 +166,10 @@ class AbcDynF:
     def _rebuild(self) -> None:
         """Weighs everything down, or discards it, and brings the short-term memory back to full weight."""
         self.drifts += 1
-        for counts in self._statistics, self._bayes, self._ledger:
+        for counts in self._statistics, self._bayes, self._lesson_weights:
             counts.fade(self._settings.kept_after_shift)
         lessons, self._short_term_memory = self._short_term_memory, []
-        self._count(lessons, [self._ledger.reweigh(lesson, 1) for lesson in lessons], in_bayes=True)
+        self._count(lessons, [self._lesson_weights.reweigh(lesson, 1) for lesson in lessons], in_bayes=True)
 
     def dump(self) -> Arrays:
         return nest(
@@ -177,7 +177,7 @@ class AbcDynF:
             statistics=self._statistics.dump(),
             bayes=self._bayes.dump(),
             monitor=self._chart.dump(),
-            ledger=self._ledger.dump(),
+            ledger=self._lesson_weights.dump(),
             batch=dump_lessons(self._batch),
             memory=dump_lessons(self._short_term_memory),
             progress={"counts": np.array([self._errors, self._lessons, self.drifts])},
@@ -188,7 +188,7 @@ class AbcDynF:
         self._statistics.restore(part(arrays, "statistics"))
         self._bayes.restore(part(arrays, "bayes"))
         self._chart.restore(part(arrays, "monitor"))
-        self._ledger.restore(part(arrays, "ledger"))
+        self._lesson_weights.restore(part(arrays, "ledger"))
         self._batch = restore_lessons(part(arrays, "batch"))
         self._short_term_memory = restore_lessons(part(arrays, "memory"))
         self._errors, self._lessons, self.drifts = arrays["progress.counts"].tolist()
@@ -205,7 +205,7 @@ def _bag_of_words(example: Example, fields: tuple[str, ...]) -> Example:
     )
 
 
-def _remove(lesson: Lesson, lessons: list[Lesson]) -> bool:
+def _remove(lesson: BayesLesson, lessons: list[BayesLesson]) -> bool:
     """Whether it was there."""
     for place, other in enumerate(lessons):
         if (other.key, other.label) == (lesson.key, lesson.label):

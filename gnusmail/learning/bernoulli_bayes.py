@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays, Label
-from gnusmail.learning.lessons import Features, Lesson, find
+from gnusmail.learning.lessons import BayesLesson, Features, find
 from gnusmail.learning.sufficient_statistics import SufficientStatistics
 
 STEP = 0.5  # of Iterative Bayes, in messages
@@ -85,7 +85,7 @@ class BernoulliBayes:
             self._estimate_rates(label)
             self._log_priors[label] = np.log(messages) if (messages := self.messages[label]) else -np.inf
 
-    def iterate(self, lessons: Sequence[Lesson], rounds: int) -> None:
+    def iterate(self, lessons: Sequence[BayesLesson], rounds: int) -> None:
         """Iterative Bayes (Gama): shifts counts toward right predictions, and away from wrong ones."""
         holds = np.zeros((len(lessons), len(self.features)), np.float32)
         for row, lesson in zip(holds, lessons, strict=True):

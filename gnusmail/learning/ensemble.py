@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Arrays, Label, Prediction
-from gnusmail.learning.mixer import Mixer, shipped
+from gnusmail.learning.mixer import Mixer, load_mixer
 from gnusmail.learning.reasons import Reason
-from gnusmail.learning.voices.inbox import Inbox
-from gnusmail.learning.voices.panel import Panel
-from gnusmail.learning.voices.reading import IGNORED_FIELD
-from gnusmail.learning.voices.testimony import reasons_for
+from gnusmail.learning.scorers.explanations import reasons_for
+from gnusmail.learning.scorers.filed_or_kept import FiledOrKept
+from gnusmail.learning.scorers.folder_scorers import FolderScorers
+from gnusmail.learning.scorers.weighted_terms import IGNORED_FIELD
 
 RANKED = 5
 
@@ -27,62 +27,62 @@ class Ensemble:
     def __init__(
         self, where: Mixer | None = None, whether: Mixer | None = None, overlooked: Mixer | None = None
     ) -> None:
-        self._where, self._whether = where or shipped("where"), whether or shipped("whether")
-        self._overlooked = overlooked or shipped("overlooked")
-        self._panel, self._inbox = Panel(), Inbox()
+        self._where, self._whether = where or load_mixer("where"), whether or load_mixer("whether")
+        self._overlooked = overlooked or load_mixer("overlooked")
+        self._scorers, self._filed_or_kept = FolderScorers(), FiledOrKept()
 
     @property
     def drifts(self) -> int:
-        return self._panel.bayes.drifts
+        return self._scorers.bayes.drifts
 
     def ignores(self, filter_name: str) -> bool:
         return filter_name == IGNORED_FIELD
 
     def name_folder(self, label: Label, terms: NDArray[np.uint32]) -> None:
-        self._panel.name_folder(label, terms)
+        self._scorers.name_folder(label, terms)
 
     def offer_folder(self, label: Label, offered: bool) -> None:
-        self._panel.offer_folder(label, offered)
+        self._scorers.offer_folder(label, offered)
 
     def predict(self, example: Example) -> Prediction:
         """For a message that was itself learned as unfiled, `filed` is the chance that it was overlooked."""
-        reading = self._panel.read(example)
-        if not (hearing := self._panel.hear(example, reading)):
+        weighted = self._scorers.weigh(example)
+        if not (scores := self._scorers.score(example, weighted)):
             return Prediction()
-        chances = self._where.chances(hearing.evidence)
+        chances = self._where.chances(scores.mixer_input)
         filed = 1.0
-        if self._inbox.holds(reading):
-            evidence = self._inbox.oversight(reading, self._panel.history, hearing, chances)
-            filed = float(self._overlooked.chances(evidence)[0])
-        elif len(self._inbox.history):
-            evidence = self._inbox.evidence(reading, self._panel.history, hearing, chances)
-            filed = float(self._whether.chances(evidence)[0])
+        if self._filed_or_kept.holds(weighted):
+            mixer_input = self._filed_or_kept.overlooked_input(weighted, self._scorers.index, scores, chances)
+            filed = float(self._overlooked.chances(mixer_input)[0])
+        elif len(self._filed_or_kept.index):
+            mixer_input = self._filed_or_kept.mixer_input(weighted, self._scorers.index, scores, chances)
+            filed = float(self._whether.chances(mixer_input)[0])
         # However alike the first few messages are, they say little: of a mailbox, or of a folder.
-        lessons = self._panel.habit.lessons
-        ceilings = 1 - 0.1 / np.square(lessons.take(hearing.candidates))
+        lessons = self._scorers.recency.lessons
+        ceilings = 1 - 0.1 / np.square(lessons.take(scores.candidates))
         chances = np.minimum(chances * (1 - 0.5 * 0.8 ** float(lessons.sum())), ceilings)
         best = (-chances).argsort(kind="stable")[:RANKED]
-        ranking = zip(hearing.candidates[best].tolist(), chances[best].tolist(), strict=True)
+        ranking = zip(scores.candidates[best].tolist(), chances[best].tolist(), strict=True)
         return Prediction(tuple(ranking), filed)
 
     def reasons(self, example: Example, label: Label) -> list[Reason]:
         """What speaks for the folder, strongest first."""
-        return reasons_for(self._panel, self._where, example, label)
+        return reasons_for(self._scorers, self._where, example, label)
 
     def learn(self, example: Example, label: Label) -> None:
-        reading = self._panel.read(example)
-        self._inbox.learn(reading, filed=label != UNFILED)
+        weighted = self._scorers.weigh(example)
+        self._filed_or_kept.learn(weighted, filed=label != UNFILED)
         if label != UNFILED:
-            self._panel.learn(reading, label)
+            self._scorers.learn(weighted, label)
 
     def unlearn(self, example: Example, label: Label) -> None:
         if label != UNFILED:
-            self._panel.unlearn(example, label)
-        self._inbox.unlearn(self._panel.read(example), filed=label != UNFILED)
+            self._scorers.unlearn(example, label)
+        self._filed_or_kept.unlearn(self._scorers.weigh(example), filed=label != UNFILED)
 
     def dump(self) -> Arrays:
-        return nest(where=self._panel.dump(), whether=self._inbox.dump())
+        return nest(where=self._scorers.dump(), whether=self._filed_or_kept.dump())
 
     def restore(self, arrays: Arrays) -> None:
-        self._panel.restore(part(arrays, "where"))
-        self._inbox.restore(part(arrays, "whether"))
+        self._scorers.restore(part(arrays, "where"))
+        self._filed_or_kept.restore(part(arrays, "whether"))

@@ -11,7 +11,7 @@ from gnusmail.core.learner import Arrays, Label
 
 Features: TypeAlias = NDArray[np.uint64]  # distinct and in ascending order
 
-LEDGER_LENGTH = 1 << 14
+WEIGHTS_KEPT = 1 << 14
 
 _ANY_LABEL = -1  # in a ledger that was saved without labels
 
@@ -29,30 +29,30 @@ def find(features: Features, among: Features) -> tuple[NDArray[np.bool_], NDArra
     return among.take(places, mode="clip") == features, places
 
 
-class Lesson(NamedTuple):
+class BayesLesson(NamedTuple):
     key: int
     label: Label
     features: Features
 
     @classmethod
-    def of(cls, example: Example, label: Label) -> "Lesson":
+    def of(cls, example: Example, label: Label) -> "BayesLesson":
         return cls(example.key, label, features_of(example))
 
 
-def dump_lessons(lessons: Sequence[Lesson]) -> Arrays:
+def dump_lessons(lessons: Sequence[BayesLesson]) -> Arrays:
     return {
         "heads": np.array([(key, label, len(features)) for key, label, features in lessons], np.int64),
         "features": np.concatenate([np.empty(0, np.uint64), *(lesson.features for lesson in lessons)]),
     }
 
 
-def restore_lessons(arrays: Arrays) -> list[Lesson]:
+def restore_lessons(arrays: Arrays) -> list[BayesLesson]:
     keys, labels, lengths = arrays["heads"].reshape(-1, 3).T
     features = np.split(arrays["features"], lengths.cumsum())[:-1]
-    return list(map(Lesson, keys.tolist(), labels.tolist(), features))
+    return list(map(BayesLesson, keys.tolist(), labels.tolist(), features))
 
 
-class Ledger:
+class LessonWeights:
     """What the latest lessons weigh after concept shifts, so that unlearning takes back just that."""
 
     def __init__(self) -> None:
@@ -60,15 +60,15 @@ class Ledger:
         self._labels = np.empty(0, np.int64)  # a message that is kept in two folders is two lessons
         self._weights = np.empty(0, np.float32)
 
-    def record(self, lessons: Sequence[Lesson], weight: float) -> None:
-        self._keys = np.append(self._keys, [lesson.key for lesson in lessons])[-LEDGER_LENGTH:]
-        self._labels = np.append(self._labels, [lesson.label for lesson in lessons])[-LEDGER_LENGTH:]
-        self._weights = np.append(self._weights, np.full(len(lessons), weight, np.float32))[-LEDGER_LENGTH:]
+    def record(self, lessons: Sequence[BayesLesson], weight: float) -> None:
+        self._keys = np.append(self._keys, [lesson.key for lesson in lessons])[-WEIGHTS_KEPT:]
+        self._labels = np.append(self._labels, [lesson.label for lesson in lessons])[-WEIGHTS_KEPT:]
+        self._weights = np.append(self._weights, np.full(len(lessons), weight, np.float32))[-WEIGHTS_KEPT:]
 
     def fade(self, share: float) -> None:
         self._weights *= share
 
-    def reweigh(self, lesson: Lesson, weight: float) -> float:
+    def reweigh(self, lesson: BayesLesson, weight: float) -> float:
         """Sets a lesson's weight and gives the change. One too old to be listed weighs as the oldest."""
         places = np.flatnonzero(self._keys == lesson.key)
         places = places[np.isin(self._labels[places], (lesson.label, _ANY_LABEL))]

@@ -15,36 +15,36 @@ Floats = NDArray[np.float32]
 
 WEIGHT_FILE = "mixers.npz"
 POOL_FLOOR = 0.05
-REACH = 2  # about five standard deviations; a number beyond all that fitting saw is heard as this
+CLIP = 2  # about five standard deviations; a number beyond all that fitting saw is heard as this
 
 
-class Evidence(NamedTuple):
+class MixerInput(NamedTuple):
     """About one message, or with one more leading axis about many."""
 
     candidates: Floats  # a row of numbers for each
     neighbours: Floats  # likewise, for each similar lesson
-    seating: Floats  # candidates, then "another", by neighbours: 1 where the neighbour was filed
+    assignment: Floats  # candidates, then "another", by neighbours: 1 where the neighbour was filed
 
     @classmethod
     def of(
-        cls, candidates: Sequence[ArrayLike], neighbours: Sequence[ArrayLike], seats: NDArray[np.intp]
+        cls, candidates: Sequence[ArrayLike], neighbours: Sequence[ArrayLike], slots: NDArray[np.intp]
     ) -> Self:
         """From blocks of numbers that have a column for each candidate, or for each neighbour."""
         rows = np.concatenate(candidates, dtype=np.float32).T
-        seating = (np.arange(len(rows) + 1)[:, None] == seats).astype(np.float32)
-        return cls(rows, np.concatenate(neighbours, dtype=np.float32).T, seating)
+        assignment = (np.arange(len(rows) + 1)[:, None] == slots).astype(np.float32)
+        return cls(rows, np.concatenate(neighbours, dtype=np.float32).T, assignment)
 
 
-class Layers(NamedTuple):
+class Activations(NamedTuple):
     """What each layer computed, in order. Fitting needs them all."""
 
     neighbours: Floats
-    glances: Floats
+    neighbour_hidden: Floats
     attention: Floats  # a few weights for each neighbour
     pooled: Floats  # their sums for each candidate
     total: Floats
     inputs: Floats
-    alone: Floats  # each candidate by itself
+    candidate_hidden: Floats  # each candidate by itself
     best: Floats  # the maxima of that over the candidates
     compared: Floats
     chances: Floats  # of each candidate, and last of none of them
@@ -54,33 +54,48 @@ class Mixer:
     def __init__(self, weights: Arrays) -> None:
         self.weights = weights
 
-    def chances(self, evidence: Evidence) -> Floats:
+    def chances(self, mixer_input: MixerInput) -> Floats:
         """Of each candidate. They leave room for none of them."""
-        return self.layers(evidence).chances[..., :-1]
+        return self.activations(mixer_input).chances[..., :-1]
 
-    def layers(self, evidence: Evidence, present: Floats | None = None) -> Layers:
+    def activations(self, mixer_input: MixerInput, present: Floats | None = None) -> Activations:
         """`present` is 0 for candidates that only pad a batch, and 1 for the others."""
         weights = self.weights
-        neighbours = self._standard(evidence.neighbours, "neighbours")
-        glances = np.maximum(self._linear(neighbours, "glances"), 0)
-        attention = np.exp(np.minimum(self._linear(glances, "attention"), 15))
-        sums = evidence.seating @ attention
+        neighbours = self._standard(mixer_input.neighbours, "neighbours")
+        neighbour_hidden = np.maximum(self._linear(neighbours, "neighbour_hidden"), 0)
+        attention = np.exp(np.minimum(self._linear(neighbour_hidden, "attention"), 15))
+        sums = mixer_input.assignment @ attention
         pooled, total = sums[..., :-1, :], sums.sum(axis=-2, keepdims=True) + 1
-        heard = self._standard(evidence.candidates, "candidates"), np.log(pooled + POOL_FLOOR), pooled / total
-        inputs = np.concatenate(heard, axis=-1)
+        blocks = (
+            self._standard(mixer_input.candidates, "candidates"),
+            np.log(pooled + POOL_FLOOR),
+            pooled / total,
+        )
+        inputs = np.concatenate(blocks, axis=-1)
 
-        alone = np.maximum(self._linear(inputs, "alone"), 0)
+        candidate_hidden = np.maximum(self._linear(inputs, "candidate_hidden"), 0)
         if present is not None:
-            alone *= present
-        best = alone.max(axis=-2, keepdims=True)
-        compared = np.maximum(self._linear(alone, "compared") + best @ weights["context"], 0)
+            candidate_hidden *= present
+        best = candidate_hidden.max(axis=-2, keepdims=True)
+        compared = np.maximum(self._linear(candidate_hidden, "compared") + best @ weights["context"], 0)
         scores = compared @ weights["score"] + inputs @ weights["shortcut"]
         if present is not None:
             scores -= 1000 * (1 - present)
         scores = np.concatenate([scores, self._linear(best, "none")], axis=-2)[..., 0]
         chances = np.exp(scores - scores.max(axis=-1, keepdims=True))
         chances /= chances.sum(axis=-1, keepdims=True)
-        return Layers(neighbours, glances, attention, pooled, total, inputs, alone, best, compared, chances)
+        return Activations(
+            neighbours,
+            neighbour_hidden,
+            attention,
+            pooled,
+            total,
+            inputs,
+            candidate_hidden,
+            best,
+            compared,
+            chances,
+        )
 
     def _linear(self, inputs: Floats, layer: str) -> Floats:
         outputs: Floats = inputs @ self.weights[layer]
@@ -89,11 +104,11 @@ class Mixer:
 
     def _standard(self, numbers: Floats, kind: str) -> Floats:
         standard: Floats = (numbers - self.weights[f"{kind} mean"]) * self.weights[f"{kind} scale"]
-        return np.minimum(np.maximum(standard, -REACH), REACH)
+        return np.minimum(np.maximum(standard, -CLIP), CLIP)
 
 
 @cache
-def shipped(name: str) -> Mixer:
-    """ "where", "whether" or "overlooked", as `python -m gnusmail.replay.fitting` wrote them."""
+def load_mixer(name: str) -> Mixer:
+    """ "where", "whether" or "overlooked", as `python -m gnusmail.lab.fitting` wrote them."""
     with files("gnusmail.learning").joinpath(WEIGHT_FILE).open("rb") as file, np.load(file) as arrays:
         return Mixer(part(arrays, name))

@@ -14,7 +14,7 @@ PLATEAU_BATCHES = 7
 PLATEAU_RANGE = 0.001
 
 
-class State(Enum):
+class ChartState(Enum):
     IMPROVING = auto()
     STALLED = auto()
     ALERT = auto()
@@ -35,11 +35,11 @@ class PChart:
         self._alerted = False
         self._model_errors: list[float] = []  # after each of the latest batches
 
-    def observe(self, errors: int, size: int) -> State:
+    def observe(self, errors: int, size: int) -> ChartState:
         deviations = self._deviations(errors / size, size)
         if deviations > SHIFT_DEVIATIONS:
             self._reset()
-            return State.SHIFT
+            return ChartState.SHIFT
         self._errors += errors
         self._seen += size
         # Laplace's rule keeps a faultless start from making the first mistake a shift.
@@ -49,7 +49,7 @@ class PChart:
 
         alerted_before, self._alerted = self._alerted, deviations > ALERT_DEVIATIONS
         if self._alerted:
-            return State.DRIFT if alerted_before else State.ALERT
+            return ChartState.DRIFT if alerted_before else ChartState.ALERT
         return self._trend()
 
     def _deviations(self, batch_error: float, size: int) -> float:
@@ -57,13 +57,13 @@ class PChart:
             return 0
         return (batch_error - self._centre) / math.sqrt(self._centre * (1 - self._centre) / size)
 
-    def _trend(self) -> State:
+    def _trend(self) -> ChartState:
         curve = self._model_errors
         if len(curve) < 2 or curve[-2] - curve[-1] > DESIRED_GAIN:
-            return State.IMPROVING
+            return ChartState.IMPROVING
         if len(curve) == PLATEAU_BATCHES and max(curve) - min(curve) < PLATEAU_RANGE:
-            return State.PLATEAU
-        return State.STALLED
+            return ChartState.PLATEAU
+        return ChartState.STALLED
 
     def dump(self) -> Arrays:
         return {

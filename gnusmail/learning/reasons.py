@@ -29,7 +29,7 @@ class SimilarMessage:
 
 
 @dataclass(frozen=True, slots=True)
-class TellingWords:
+class IndicativeWords:
     """Terms of the subject and the body that speak for the folder, strongest first."""
 
     terms: tuple[int, ...]
@@ -48,4 +48,4 @@ class RecentUse:
     total: int
 
 
-Reason: TypeAlias = SameSource | SameThread | SimilarMessage | TellingWords | NameInSubject | RecentUse
+Reason: TypeAlias = SameSource | SameThread | SimilarMessage | IndicativeWords | NameInSubject | RecentUse

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays
-from gnusmail.learning.lessons import Features, Lesson, find
+from gnusmail.learning.lessons import BayesLesson, Features, find
 
 CELLS = 2_400_000  # of four bytes each; more folders leave room for fewer features
 FEWEST_FEATURES = 4096
@@ -35,7 +35,7 @@ class SufficientStatistics:
         counts[known] = self.counts(features[known])
         return counts
 
-    def add(self, lessons: Sequence[Lesson], weights: Sequence[float], keep: Features) -> None:
+    def add(self, lessons: Sequence[BayesLesson], weights: Sequence[float], keep: Features) -> None:
         """Counts the lessons. If that takes room, rare features go, but none of `keep`."""
         labels = np.array([lesson.label for lesson in lessons])
         lengths = [len(lesson.features) for lesson in lessons]
@@ -49,7 +49,7 @@ class SufficientStatistics:
         amounts = np.array(weights, np.float32).repeat(lengths)
         np.add.at(self._table.reshape(-1), cells[rows >= 0], amounts[rows >= 0])
 
-    def subtract(self, lesson: Lesson, weight: float) -> None:
+    def subtract(self, lesson: BayesLesson, weight: float) -> None:
         if lesson.label >= len(self.messages):
             return
         known, places = find(lesson.features, self.vocabulary)

@@ -36,7 +36,7 @@ class ArchivedFolder(NamedTuple):
     unfiled: bool  # holds mail that its owner never filed
 
 
-class Stored(NamedTuple):
+class ArchivedMessage(NamedTuple):
     """Where a message lies. Its bytes are read when they are asked for."""
 
     file: str  # relative to the mailbox; in an mbox file, followed by "#" and the message's number
@@ -82,29 +82,29 @@ class Archive(ABC):
         """Every folder, by name, found without reading a message."""
         return sorted(self._find_folders())
 
-    def __iter__(self) -> Iterator[Stored]:
+    def __iter__(self) -> Iterator[ArchivedMessage]:
         for folder in self.folders:
             if folder.role.takes_mail or folder.unfiled:
                 yield from self.messages(folder)
 
     @abstractmethod
-    def messages(self, folder: ArchivedFolder) -> Iterator[Stored]: ...
+    def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]: ...
 
     @abstractmethod
     def _find_folders(self) -> Iterable[ArchivedFolder]: ...
 
-    def _files(self, folder: ArchivedFolder, directory: Path) -> Iterator[Stored]:
+    def _files(self, folder: ArchivedFolder, directory: Path) -> Iterator[ArchivedMessage]:
         name = None if folder.unfiled else folder.name
         prefix = "".join(f"{part}/" for part in directory.relative_to(self.root).parts)
         for entry in enron.visible_entries(directory):
             if entry.is_file() and not _INDEX_FILE.fullmatch(entry.name):
-                yield Stored(
+                yield ArchivedMessage(
                     prefix + entry.name, name, entry.path, message_size(entry.name, entry.stat().st_size)
                 )
 
 
 class EnronTree(Archive):
-    def messages(self, folder: ArchivedFolder) -> Iterator[Stored]:
+    def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]:
         return self._files(folder, folder.path)
 
     def _find_folders(self) -> Iterator[ArchivedFolder]:
@@ -117,7 +117,7 @@ class EnronTree(Archive):
 
 
 class MaildirTree(Archive):
-    def messages(self, folder: ArchivedFolder) -> Iterator[Stored]:
+    def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]:
         for directory in (folder.path / part for part in MESSAGE_DIRECTORIES):
             if directory.is_dir():
                 yield from (one for one in self._files(folder, directory) if not _TRASHED.search(one.file))
@@ -127,11 +127,11 @@ class MaildirTree(Archive):
 
 
 class MboxTree(Archive):
-    def messages(self, folder: ArchivedFolder) -> Iterator[Stored]:
+    def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]:
         name = None if folder.unfiled else folder.name
         file = self._relative(folder.path).as_posix()
         for number, (offset, size) in enumerate(mbox.spans(folder.path), 1):
-            yield Stored(f"{file}#{number}", name, str(folder.path), size, offset)
+            yield ArchivedMessage(f"{file}#{number}", name, str(folder.path), size, offset)
 
     def _find_folders(self) -> Iterator[ArchivedFolder]:
         files = (file for file in _files_under(self.root) if mbox.is_mbox(_start_of_mbox(file)))

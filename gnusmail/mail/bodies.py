@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gnusmail.core import Attachment
 from gnusmail.mail.charsets import decode
 from gnusmail.mail.headers import decoded
-from gnusmail.mail.mime import Part
+from gnusmail.mail.mime import MimePart
 
 ATTACHMENT_LIMIT = 100
 
@@ -27,7 +27,7 @@ _CALENDAR_TEXT = re.compile(
 _CALENDAR_ESCAPE = re.compile(r"\\(.)")
 
 
-def read_parts(root: Part) -> tuple[str, tuple[Attachment, ...]]:
+def read_parts(root: MimePart) -> tuple[str, tuple[Attachment, ...]]:
     """The body, and what is attached. A message with no other text is read from its invitation."""
     attached = list(_attached(root))[:ATTACHMENT_LIMIT]
     body = _shown_text(root) or "\n".join(map(_text, filter(_stands_in_for_body, attached))).strip()
@@ -36,7 +36,7 @@ def read_parts(root: Part) -> tuple[str, tuple[Attachment, ...]]:
     )
 
 
-def _attached(part: Part) -> Iterator[Part]:
+def _attached(part: MimePart) -> Iterator[MimePart]:
     if (part.get_content_type() in _ENCLOSED and (part.get_filename() or _is_attachment(part))) or not (
         _is_container(part) or _is_shown(part)
     ):
@@ -46,28 +46,28 @@ def _attached(part: Part) -> Iterator[Part]:
             yield from _attached(child)
 
 
-def _is_container(part: Part) -> bool:
+def _is_container(part: MimePart) -> bool:
     if part.get_content_type() in _ENCLOSED:
         return not part.is_base64()  # the parser takes the encoded lines for the message
     return part.is_multipart() and part.get_content_maintype() == "multipart"
 
 
-def _is_attachment(part: Part) -> bool:
+def _is_attachment(part: MimePart) -> bool:
     return part.get_content_disposition() == "attachment"
 
 
-def _is_shown(part: Part) -> bool:
+def _is_shown(part: MimePart) -> bool:
     kind = part.get_content_type()
     # A multipart whose boundary never comes is one text.
     return (kind in _SHOWN or kind.startswith("multipart/")) and not _is_attachment(part)
 
 
-def _stands_in_for_body(part: Part) -> bool:
+def _stands_in_for_body(part: MimePart) -> bool:
     is_inline_text = part.get_content_maintype() == "text" and not _is_attachment(part)
     return is_inline_text or part.get_content_type() == "text/calendar"
 
 
-def _shown_text(part: Part) -> str:
+def _shown_text(part: MimePart) -> str:
     if not _is_container(part):
         return _text(part).strip() if _is_shown(part) else ""
     texts = list(filter(None, map(_shown_text, part.children())))
@@ -88,7 +88,7 @@ def _better_alternative(plain: str, rich: str) -> str:
     return f"{rich}\n{plain}" if len(plain_words) > 2 * len(rich_words) else rich
 
 
-def _text(part: Part) -> str:
+def _text(part: MimePart) -> str:
     kind, content, charset = part.get_content_type(), part.content(), part.get_param("charset", "")
     if kind == "text/html":
         from gnusmail.mail.html_text import html_text  # its parser is slow to load

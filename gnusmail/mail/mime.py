@@ -43,7 +43,7 @@ class _Unfolding(Compat32):
 _POLICY = _Unfolding()
 
 
-class Part(EmailPart):
+class MimePart(EmailPart):
     """A MIME part whose type, parameters and content can be read however malformed they are."""
 
     depth = 0
@@ -70,7 +70,7 @@ class Part(EmailPart):
             return failobj
         return value
 
-    def children(self) -> list["Part"]:
+    def children(self) -> list["MimePart"]:
         """The parts of a multipart, or the message that this part encloses."""
         payload: Any = self.get_payload() if self.is_multipart() else []
         return list(payload)
@@ -90,14 +90,14 @@ class Part(EmailPart):
         return content if isinstance(content, bytes) else b""
 
 
-def mime_tree(raw: bytes) -> Part:
+def mime_tree(raw: bytes) -> MimePart:
     """The root part of a message with LF line ends. Parts past a limit are left out."""
-    parts: list[Part] = []
+    parts: list[MimePart] = []
 
-    def new_part(policy: Compat32) -> Part:
+    def new_part(policy: Compat32) -> MimePart:
         if len(parts) > PART_LIMIT:
             raise _LimitError
-        parts.append(Part(policy))
+        parts.append(MimePart(policy))
         return parts[-1]
 
     parser = BytesFeedParser(new_part, policy=_POLICY)  # type: ignore[arg-type]

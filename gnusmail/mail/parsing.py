@@ -33,23 +33,23 @@ _HEADER_END = re.compile(rb"\r?\n\r?\n")
 _BEFORE_HEADERS = re.compile(rb"\s*(?:>?From [^:\s].*\n)?\s*")
 
 
-class Mail(NamedTuple):
+class ParsedMessage(NamedTuple):
     """A parsed message."""
 
     message: Message
     message_id: str | None  # with its angle brackets; for people, never for filters
 
 
-def parse(raw: bytes, size: int | None = None) -> Mail:
+def parse(raw: bytes, size: int | None = None) -> ParsedMessage:
     """Reads a message, and never raises. If `raw` is only its start, `size` is that of the whole."""
     try:
         return parse_unguarded(raw, size)
     except Exception:  # a stranger's bytes must not hold up the mail behind them
         logging.getLogger(__name__).exception("A message could not be read, and counts as empty.")
-        return Mail(Message(size=size or len(raw)), None)
+        return ParsedMessage(Message(size=size or len(raw)), None)
 
 
-def parse_unguarded(raw: bytes, size: int | None = None) -> Mail:
+def parse_unguarded(raw: bytes, size: int | None = None) -> ParsedMessage:
     """`parse` for tests and fuzzing, to which any exception is a fault."""
     start = raw[:READ_LIMIT]
     clean = _clean(start)
@@ -83,7 +83,7 @@ def parse_unguarded(raw: bytes, size: int | None = None) -> Mail:
             (name, decoded(value, words=False)) for name, value in fields if name not in _HIDDEN_HEADERS
         ),
     )
-    return Mail(message, own_id)
+    return ParsedMessage(message, own_id)
 
 
 def sent_date(raw: bytes) -> datetime | None:

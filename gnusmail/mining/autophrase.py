@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gnusmail.mining import evidence, forest
+from gnusmail.mining import forest, phrase_features
 from gnusmail.mining.corpus import Corpus
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.segmentation import segment
@@ -17,7 +17,7 @@ SUPPORT = range(3, 11)  # one more for each WORDS_A_STEP, so that a small mailbo
 WORDS_A_STEP = 150_000
 GOOD = 0.5
 SEEDS = 0.05  # the share of candidates that count as known for their concordance alone
-FULL_SAY = 20  # a list with fewer known phrases among the candidates has less say
+FULL_WEIGHT = 20  # a list with fewer known phrases among the candidates has less say
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,20 +44,22 @@ def find_phrases(
     candidates = _candidates(corpus, patterns, classes, support)
     if not len(candidates):
         return []
-    concordance = evidence.concordance(patterns, patterns.counts, candidates)
-    informativeness = evidence.informativeness(corpus, patterns, classes)
+    concordance = phrase_features.concordance(patterns, patterns.counts, candidates)
+    informativeness = phrase_features.informativeness(corpus, patterns, classes)
     weights = _known_weights(corpus, patterns, candidates, known) + _seed_weights(concordance[candidates])
 
     def estimate(starts: Numbers, found: Numbers, *columns: Floats) -> Floats:
         wanted = np.isin(found, candidates)
-        usage = evidence.usage(corpus, patterns, classes, starts[wanted], found[wanted])
+        usage = phrase_features.usage(corpus, patterns, classes, starts[wanted], found[wanted])
         quality = np.where(patterns.lengths == 1, 1.0, 0.0)
         quality[candidates] = forest.vote(np.hstack([usage, informativeness, *columns])[candidates], weights)
         return quality
 
     starts, found = segment(patterns, estimate(*patterns.occurrences(), concordance), classes)
     counts = np.bincount(found, minlength=len(patterns))
-    quality = estimate(starts, found, concordance[:, 2:], evidence.concordance(patterns, counts, candidates))
+    quality = estimate(
+        starts, found, concordance[:, 2:], phrase_features.concordance(patterns, counts, candidates)
+    )
 
     places = np.split(starts[np.argsort(found, kind="stable")], np.cumsum(counts))
     phrases = [
@@ -77,7 +79,7 @@ def _candidates(corpus: Corpus, patterns: Patterns, classes: Numbers, support: i
         (patterns.lengths > 1)
         & (np.maximum(first, last) < LINK)
         & (patterns.mean(classes == FILLER) == 0)
-        & (evidence.messages_with(corpus, patterns, *patterns.occurrences()) >= max(2, support // 2))
+        & (phrase_features.messages_with(corpus, patterns, *patterns.occurrences()) >= max(2, support // 2))
     )
 
 
@@ -90,7 +92,7 @@ def _known_weights(
     for phrases in known:
         numbered = set(map(corpus.numbers, phrases))
         listed = np.array([candidate in numbered for candidate in words])
-        weights += listed / max(listed.sum(), FULL_SAY)
+        weights += listed / max(listed.sum(), FULL_WEIGHT)
     return weights
 
 

@@ -34,8 +34,8 @@ class ExcludingSource:
         if not self._hidden:
             return changes
         # Only a listing from scratch has every identity.
-        identities = self._mailbox.changes(folder, None).identities if stamp else changes.identities
-        keys = [key for key in changes.keys if identities.get(key) not in self._hidden]
+        server_ids = self._mailbox.changes(folder, None).server_ids if stamp else changes.server_ids
+        keys = [key for key in changes.keys if server_ids.get(key) not in self._hidden]
         return replace(changes, stamp=f"{changes.stamp}{_SEPARATOR}{self._checksum}", keys=keys)
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
@@ -47,7 +47,7 @@ class ExcludingSource:
     @cached_property
     def _hidden(self) -> set[str]:
         excluded = [name for name, role in self.folders() if role is Role.EXCLUDED and self.has_labels]
-        return {each for name in excluded for each in self._mailbox.changes(name, None).identities.values()}
+        return {each for name in excluded for each in self._mailbox.changes(name, None).server_ids.values()}
 
     @cached_property
     def _checksum(self) -> str:

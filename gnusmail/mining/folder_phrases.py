@@ -10,10 +10,12 @@ from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import text_of
 
 FEWEST = 3  # messages of the folder
-BOUND = 0.6  # of the folder's messages with the word, the share that have the phrase
+PHRASE_SHARE = 0.6  # of the folder's messages with the word, the share that have the phrase
 
 
-def bound_words(mail: Iterable[tuple[Message, str]], phrases: Iterable[Phrase]) -> dict[str, dict[str, str]]:
+def phrases_by_word(
+    mail: Iterable[tuple[Message, str]], phrases: Iterable[Phrase]
+) -> dict[str, dict[str, str]]:
     """For each folder, such words and their phrases."""
     written = {tuple(words(phrase.text)): phrase.text for phrase in phrases}
     matcher = Matcher([*written, *((word,) for phrase in written for word in phrase)])
@@ -26,7 +28,7 @@ def bound_words(mail: Iterable[tuple[Message, str]], phrases: Iterable[Phrase]) 
             # The commonest phrase, and of equals the longest, has the last word.
             for phrase in sorted(counts.keys() & written, key=lambda key: (counts[key], len(key), key))
             for word in phrase
-            if counts[phrase] >= max(FEWEST, BOUND * counts[word,])
+            if counts[phrase] >= max(FEWEST, PHRASE_SHARE * counts[word,])
         }
         for folder, counts in holders.items()
     }

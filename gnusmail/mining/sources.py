@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from gnusmail.core import Message
 from gnusmail.core.errors import BusyError, FolderGoneError, RefusedError
 from gnusmail.core.mailbox import Changes, Fetched, Flag, Folder, Role
-from gnusmail.mail.archives import Archive, ArchivedFolder, Stored, find_archives
+from gnusmail.mail.archives import Archive, ArchivedFolder, ArchivedMessage, find_archives
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 from gnusmail.mail.parsing import fingerprint, parse
 
@@ -39,7 +39,7 @@ class Source(Protocol):
     def close(self) -> None: ...
 
 
-class Letter(NamedTuple):
+class SourceMessage(NamedTuple):
     message: Message
     message_id: str | None
     fingerprint: bytes
@@ -47,7 +47,7 @@ class Letter(NamedTuple):
 
 
 @contextmanager
-def passing_over(folder: str) -> Iterator[None]:
+def skipping_refused(folder: str) -> Iterator[None]:
     """Lets the other folders be read when the mailbox refuses this one."""
     try:
         yield
@@ -57,23 +57,27 @@ def passing_over(folder: str) -> Iterator[None]:
         log.warning('Passing over mail in "%s". %s', folder, error.cause)
 
 
-def read_newest(source: Source, folders: Sequence[str], limit: int, progress: Progress) -> list[Letter]:
+def read_newest(
+    source: Source, folders: Sequence[str], limit: int, progress: Progress
+) -> list[SourceMessage]:
     """Up to `limit` messages. The largest folders give way first, and lose their oldest."""
     keys = {}
     for folder in folders:
-        with passing_over(folder):
+        with skipping_refused(folder):
             keys[folder] = source.changes(folder, None).keys
     for done, folder in enumerate(sorted(keys, key=lambda folder: len(keys[folder]))):
         keys[folder] = keys[folder][-max(1, limit // (len(keys) - done)) :]
         limit -= len(keys[folder])
     total = sum(map(len, keys.values()))
-    letters: list[Letter] = []
+    members: list[SourceMessage] = []
     for folder, wanted in keys.items():
-        with passing_over(folder):
+        with skipping_refused(folder):
             for fetched in source.fetch(folder, wanted, bulk=True):
-                letters.append(Letter(*parse(fetched.raw, fetched.size), fingerprint(fetched.raw), folder))
-                progress(len(letters), total)
-    return letters
+                members.append(
+                    SourceMessage(*parse(fetched.raw, fetched.size), fingerprint(fetched.raw), folder)
+                )
+                progress(len(members), total)
+    return members
 
 
 class ArchiveSource:
@@ -88,7 +92,7 @@ class ArchiveSource:
             for archive in archives
             for folder in archive.folders
         }
-        self._listed: defaultdict[str, dict[str, Stored]] = defaultdict(dict)
+        self._listed: defaultdict[str, dict[str, ArchivedMessage]] = defaultdict(dict)
 
     def folders(self) -> list[Folder]:
         return [

@@ -1,6 +1,6 @@
 """The keywords of an archive's folders."""
 
-from gnusmail.engine.features import Extractor, installed_filters
+from gnusmail.engine.model.features import FeatureExtractor, installed_filters
 from gnusmail.replay.run import Progress
 from gnusmail.replay.stream import Stream
 from gnusmail.sketches.keywords import FIELD, FolderKeywords
@@ -10,7 +10,7 @@ def keywords_of_stream(
     stream: Stream, top: int, progress: Progress = lambda done, total: None
 ) -> dict[str, list[tuple[str, float]]]:
     """Each folder's best words and their weights, as the service would have them after this mail."""
-    extractor = Extractor(disabled={entry.name for entry in installed_filters()} - {FIELD})
+    extractor = FeatureExtractor(disabled={entry.name for entry in installed_filters()} - {FIELD})
     keywords = FolderKeywords()
     spellings: dict[int, str] = {}
     for key, entry in enumerate(stream.entries):

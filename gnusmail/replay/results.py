@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeAlias
 
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.outcome import Outcome
@@ -13,7 +13,7 @@ SHOWN_FOLDERS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class ReplayResult:
     """One learner on one mailbox. The lists have an entry for each message, in stream order."""
 
     mailbox: str
@@ -62,7 +62,16 @@ class Result:
             }
 
 
-def summary(results: Sequence[Result], auto: bool = False) -> dict[str, Any]:
+Grid: TypeAlias = Sequence[Sequence[ReplayResult]]  # mailboxes by learners
+
+
+def grid_of(results: Sequence[ReplayResult]) -> Grid:
+    """Takes results as `replay_all` orders them. Names cannot group them: two mailboxes may share one."""
+    learners = len({result.learner for result in results})
+    return [results[start : start + learners] for start in range(0, len(results), learners)]
+
+
+def summary(results: Sequence[ReplayResult], auto: bool = False) -> dict[str, Any]:
     """One learner's figures. Precision is pooled over the mailboxes; the others are unweighted means."""
     mailboxes = [_figures(result, auto) for result in results]
     averaged = ("top1", "top3", "macro_f1", "calibration_error", *(["coverage"] if auto else []))
@@ -72,7 +81,7 @@ def summary(results: Sequence[Result], auto: bool = False) -> dict[str, Any]:
     return {"learner": results[0].learner, "mailboxes": mailboxes, "mean": mean}
 
 
-def _figures(result: Result, auto: bool) -> dict[str, Any]:
+def _figures(result: ReplayResult, auto: bool) -> dict[str, Any]:
     filed = len(result.filed)
     figures = {
         "name": result.mailbox,
@@ -95,6 +104,6 @@ def _figures(result: Result, auto: bool) -> dict[str, Any]:
     return figures
 
 
-def _precision(results: Sequence[Result]) -> float | None:
+def _precision(results: Sequence[ReplayResult]) -> float | None:
     moved = sum(result.moved for result in results)
     return sum(result.moved_right for result in results) / moved if moved else None

@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Protocol
 
+from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, DriftAware, FolderAware, Label, Learner, Selective
 from gnusmail.core.mailbox import Role
 from gnusmail.core.outcome import Outcome
-from gnusmail.engine.features import Extractor, installed_filters
-from gnusmail.engine.learners import make_learner
-from gnusmail.engine.prequential import Delay, prequential
-from gnusmail.engine.track_record import TrackRecord
+from gnusmail.engine.model.features import FeatureExtractor, installed_filters
+from gnusmail.engine.model.learners import make_learner
+from gnusmail.engine.model.prequential import Delay, prequential
+from gnusmail.engine.policy.track_record import TrackRecord
 from gnusmail.mail.archives import Archive
-from gnusmail.mining.selectors import make_selector
-from gnusmail.replay.results import Result
-from gnusmail.replay.selecting import Selecting
+from gnusmail.replay.results import ReplayResult
 from gnusmail.replay.stream import MIN_FOLDER_SIZE, Stream, load_stream
 
 KEPT_SUGGESTIONS = 5
@@ -28,25 +28,32 @@ MOST_PROCESSES = 8  # each holds a model
 Progress = Callable[[int, int], None]  # done, of a total
 
 
+class AddedFeatures(Protocol):
+    """Adds to a stream's examples what it has learned from the labels so far, such as mined phrases."""
+
+    def lessons(self, stream: Stream, extractor: FeatureExtractor) -> Iterator[tuple[Example, Label]]: ...
+
+    def reveal(self, label: Label) -> None:
+        """Gives the label of the oldest example that has had none."""
+
+
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ReplayPlan:
     learners: tuple[str, ...] = ("default",)
     delay: Delay = 0
     min_folder_size: int = MIN_FOLDER_SIZE
     with_unfiled: bool = False
     precision: float | None = None  # asked of automatic filing, if that is to be tried
     disabled_filters: tuple[str, ...] = ()
-    selector: str | None = None  # adds phrases or substrings, mined from earlier mail
+    added_features: Callable[[], AddedFeatures] | None = None  # is sent to other processes, so no lambda
 
 
 def replay_all(
-    archives: Sequence[Archive], plan: Plan, progress: Progress = lambda done, total: None
-) -> Iterator[Result]:
+    archives: Sequence[Archive], plan: ReplayPlan, progress: Progress = lambda done, total: None
+) -> Iterator[ReplayResult]:
     """A result for each mailbox that has filed mail and each learner, in that order."""
     for name in plan.learners:
         make_learner(name)  # so that a wrong name fails before any work
-    if plan.selector:
-        make_selector(plan.selector)
     processes = min(len(archives), _cores(), MOST_PROCESSES)
     if processes <= 1:
         for archive in archives:
@@ -62,8 +69,8 @@ def replay_all(
 
 
 def replay_archive(
-    archive: Archive, plan: Plan, progress: Progress = lambda done, total: None
-) -> list[Result]:
+    archive: Archive, plan: ReplayPlan, progress: Progress = lambda done, total: None
+) -> list[ReplayResult]:
     started = time.process_time()
     stream = load_stream(archive, plan.min_folder_size, plan.with_unfiled)
     if not stream.folders:
@@ -71,7 +78,7 @@ def replay_archive(
     loading = time.process_time() - started
     shelved = {folder.name for folder in archive.folders if folder.role is Role.SHELVED}
     files = [entry.stored.file for entry in stream.entries]
-    results: list[Result] = []
+    results: list[ReplayResult] = []
     for name in plan.learners:
         learner = make_learner(name)
         started = time.process_time()
@@ -87,27 +94,31 @@ def replay_archive(
             moves.append(None if move is None or stream.folders[move] in shelved else move)
             progress(len(results) * len(files) + len(outcomes), len(plan.learners) * len(files))
         seconds = loading + time.process_time() - started
-        results.append(Result(stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts))
+        results.append(
+            ReplayResult(stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts)
+        )
     return results
 
 
-def replay_stream(stream: Stream, learner: Learner, plan: Plan) -> Iterator[tuple[Outcome, Label | None]]:
+def replay_stream(
+    stream: Stream, learner: Learner, plan: ReplayPlan
+) -> Iterator[tuple[Outcome, Label | None]]:
     """Each message's outcome, and where automatic filing would have moved it."""
     ignored = filter(learner.ignores, _filter_names()) if isinstance(learner, Selective) else ()
     extractor = _extractor((*plan.disabled_filters, *ignored))
     record = TrackRecord(plan.precision) if plan.precision else None
     unnamed = dict(stream.folders) if isinstance(learner, FolderAware) else {}
-    selecting = Selecting(make_selector(plan.selector)) if plan.selector else None
+    added = plan.added_features() if plan.added_features else None
 
     def introduce(label: Label) -> None:
-        if selecting:
-            selecting.reveal(label)
+        if added:
+            added.reveal(label)
         if label in unnamed and isinstance(learner, FolderAware):
             learner.name_folder(label, extractor.name_terms(unnamed.pop(label)))
 
     for example, label, prediction in prequential(
         learner,
-        selecting.lessons(stream, extractor) if selecting else stream.lessons(extractor),
+        added.lessons(stream, extractor) if added else stream.lessons(extractor),
         plan.delay,
         before_lesson=introduce,
         on_label=record.add if record else lambda outcome: None,
@@ -123,9 +134,9 @@ def _filter_names() -> list[str]:
 
 
 @cache
-def _extractor(disabled: tuple[str, ...]) -> Extractor:
+def _extractor(disabled: tuple[str, ...]) -> FeatureExtractor:
     """One for each process: its caches serve the next mailbox too, and a faulty filter is named once."""
-    return Extractor(disabled)
+    return FeatureExtractor(disabled)
 
 
 def _cores() -> int:

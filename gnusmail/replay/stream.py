@@ -11,15 +11,15 @@ from typing import NamedTuple
 from gnusmail.core import Message
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label
-from gnusmail.engine.features import BATCH, Extractor
-from gnusmail.mail.archives import Archive, Stored
+from gnusmail.engine.model.features import BATCH, FeatureExtractor
+from gnusmail.mail.archives import Archive, ArchivedMessage
 from gnusmail.mail.parsing import parse, sent_date
 
 MIN_FOLDER_SIZE = 3
 
 
-class Entry(NamedTuple):
-    stored: Stored
+class StreamEntry(NamedTuple):
+    stored: ArchivedMessage
     time: float  # 0 for a message without a usable date
     label: Label
 
@@ -33,9 +33,9 @@ class Stream:
 
     name: str
     folders: dict[Label, str]  # numbered as they first appear, so that a number says nothing of later mail
-    entries: list[Entry]
+    entries: list[StreamEntry]
 
-    def lessons(self, extractor: Extractor) -> Iterator[tuple[Example, Label]]:
+    def lessons(self, extractor: FeatureExtractor) -> Iterator[tuple[Example, Label]]:
         """An example's key is its entry's place in the stream."""
         for start in range(0, len(self.entries), BATCH):
             entries = self.entries[start : start + BATCH]
@@ -51,20 +51,21 @@ def load_stream(
     kept = [stored for stored in messages if stored.folder is None or sizes[stored.folder] >= min_folder_size]
     labels: dict[str | None, Label] = {None: UNFILED}
     entries = [
-        Entry(stored, time, labels.setdefault(stored.folder, len(labels))) for time, stored in _by_date(kept)
+        StreamEntry(stored, time, labels.setdefault(stored.folder, len(labels)))
+        for time, stored in _by_date(kept)
     ]
     return Stream(archive.name, {label: name for name, label in labels.items() if name is not None}, entries)
 
 
-def _by_date(messages: list[Stored]) -> Iterator[tuple[float, Stored]]:
+def _by_date(messages: list[ArchivedMessage]) -> Iterator[tuple[float, ArchivedMessage]]:
     """Ties go by SHA-1, because the order of the files would give the folder away."""
     dated = sorted(((_instant(stored), stored) for stored in messages), key=itemgetter(0))
     for instant, group in groupby(dated, key=itemgetter(0)):
         tied = [stored for _, stored in group]
-        for stored in sorted(tied, key=Stored.sha1) if len(tied) > 1 else tied:
+        for stored in sorted(tied, key=ArchivedMessage.sha1) if len(tied) > 1 else tied:
             yield instant if math.isfinite(instant) else 0.0, stored
 
 
-def _instant(stored: Stored) -> float:
+def _instant(stored: ArchivedMessage) -> float:
     date = sent_date(stored.raw)
     return date.timestamp() if date else -math.inf

@@ -28,12 +28,12 @@ def save_checkpoint(state: State, arrays: Arrays, version: str) -> None:
                 )
     state.db.executemany("DELETE FROM checkpoint WHERE name = ? AND start = ?", stale)
     layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
-    state.facts.set("checkpoint", {"version": version, "layout": layout, "pieces": pieces})
+    state.metadata.set("checkpoint", {"version": version, "layout": layout, "pieces": pieces})
 
 
 def load_checkpoint(state: State, version: str) -> Arrays | None:
     """Empty if there is none yet, and None if it is of another version or damaged."""
-    if not (saved := state.facts.get("checkpoint")):
+    if not (saved := state.metadata.get("checkpoint")):
         return {}
     if saved["version"] != version:
         return None
@@ -51,7 +51,7 @@ def load_checkpoint(state: State, version: str) -> Arrays | None:
 
 def drop_checkpoint(state: State) -> None:
     state.db.execute("DELETE FROM checkpoint")
-    state.facts.set("checkpoint", None)
+    state.metadata.set("checkpoint", None)
 
 
 def _packed(piece: bytes) -> bytes:

@@ -13,10 +13,10 @@ class Urgency(IntEnum):
     """In which order new copies are read."""
 
     OVERFLOW = -1  # beyond its folder's limit, and read only in search of a message that has gone missing
-    NEWS = 0
+    NEW = 0
     SAMPLE = 1  # enough of each folder to start suggesting
-    HISTORY = 2
-    OLD_HISTORY = 3
+    BACKFILL = 2
+    OLD_BACKFILL = 3
 
 
 class Copy(NamedTuple):
@@ -25,11 +25,11 @@ class Copy(NamedTuple):
     flags: int
 
 
-class Unread(NamedTuple):
+class UnfetchedCopy(NamedTuple):
     folder: Label
     key: str
     flags: int
-    identity: str | None
+    server_id: str | None
 
 
 class Copies(Table):
@@ -46,7 +46,7 @@ class Copies(Table):
         return self._db.execute(query, (message,)).fetchone() is not None
 
     def add(self, folder: Label, copies: Iterable[tuple[str, Flag, str | None, Urgency | None]]) -> None:
-        """Takes each copy's key, flags, identity and urgency."""
+        """Takes each copy's key, flags, server_id and urgency."""
         rows = ((folder, *copy) for copy in copies)
         self._db.executemany("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?, NULL)", rows)
 
@@ -62,15 +62,15 @@ class Copies(Table):
     def clear(self, folder: Label) -> None:
         self._db.execute("DELETE FROM copies WHERE folder = ?", (folder,))
 
-    def unread(self, urgency: Urgency, limit: int) -> list[Unread]:
-        query = "SELECT folder, key, flags, identity FROM copies WHERE urgency = ? ORDER BY rowid LIMIT ?"
-        return list(map(Unread._make, self._db.execute(query, (urgency, limit))))
+    def unfetched(self, urgency: Urgency, limit: int) -> list[UnfetchedCopy]:
+        query = "SELECT folder, key, flags, server_id FROM copies WHERE urgency = ? ORDER BY rowid LIMIT ?"
+        return list(map(UnfetchedCopy._make, self._db.execute(query, (urgency, limit))))
 
-    def count_unread(self) -> int:
+    def count_unfetched(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM copies WHERE urgency >= 0").fetchone()[0])
 
     def has_overflow(self) -> bool:
-        return bool(self.unread(Urgency.OVERFLOW, 1))
+        return bool(self.unfetched(Urgency.OVERFLOW, 1))
 
     def promote_overflow(self, each: int) -> None:
         """Makes news of this many of each folder's overflow, newest first."""
@@ -78,19 +78,17 @@ class Copies(Table):
             """UPDATE copies SET urgency = ? WHERE rowid IN (SELECT copy FROM (
                    SELECT rowid AS copy, row_number() OVER (PARTITION BY folder ORDER BY rowid) AS place
                    FROM copies WHERE urgency = ?) WHERE place <= ?)""",
-            (Urgency.NEWS, Urgency.OVERFLOW, each),
+            (Urgency.NEW, Urgency.OVERFLOW, each),
         )
 
-    def read_again(self, folder: Label, key: str) -> None:
+    def refetch(self, folder: Label, key: str) -> None:
         """Forgets which message a copy is, so that it is read with the news."""
         where = "WHERE folder = ? AND key = ?"
         self._db.execute(
-            f"UPDATE messages SET unsettled = 1 WHERE number = (SELECT message FROM copies {where})",
+            f"UPDATE messages SET lessons_stale = 1 WHERE number = (SELECT message FROM copies {where})",
             (folder, key),
         )
-        self._db.execute(
-            f"UPDATE copies SET message = NULL, urgency = ? {where}", (Urgency.NEWS, folder, key)
-        )
+        self._db.execute(f"UPDATE copies SET message = NULL, urgency = ? {where}", (Urgency.NEW, folder, key))
 
     def identify(self, copy: Copy, message: int) -> None:
         self._db.execute(

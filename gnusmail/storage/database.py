@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.storage.trouble import DamagedStateError
+from gnusmail.storage.errors import DamagedStateError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -48,7 +48,7 @@ def is_garbled(db: sqlite3.Connection) -> bool:
             return True
     return any(
         db.execute(f"SELECT 1 FROM {table} WHERE NOT json_valid({column})").fetchone()
-        for table, column in (("facts", "value"), ("predictions", "ranking"), ("outcomes", "ranking"))
+        for table, column in (("metadata", "value"), ("predictions", "ranking"), ("outcomes", "ranking"))
     )
 
 

@@ -84,7 +84,7 @@ class Failures(Table):
             for name, key, known, cause in rows
         ]
 
-    def leave_a_gap(self, messages_read: int) -> bool:
+    def are_substantial(self, messages_read: int) -> bool:
         """Whether a folder lists less than its own count, or more than a little mail has failed."""
         query = "SELECT total(miscounted) OR count(urgency) > ? FROM failures"
         return bool(self._db.execute(query, (min(messages_read, _FEW),)).fetchone()[0])

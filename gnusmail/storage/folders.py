@@ -14,13 +14,13 @@ class KnownFolder(NamedTuple):
     name: str
     role: Role
     present: bool
-    fresh: bool
-    held: int
+    is_new: bool
+    size_when_deleted: int
     stamp: str | None
     name_terms: bytes | None
     learned: int
-    by_rule: bool
-    switch: str | None
+    filled_by_server: bool
+    policy: str | None
     automatic: bool
     suggested: int
     correct: int
@@ -34,13 +34,13 @@ class KnownFolder(NamedTuple):
         return self.present and (self.role.takes_mail or self.role is Role.INBOX)
 
 
-class Makeup(NamedTuple):
+class FolderStats(NamedTuple):
     """Counts over a folder's examples that tell who fills it."""
 
     messages: int
     from_one_source: int
     from_lists: int
-    unread: int
+    unseen: int
     through_inbox: int
     direct: int
 
@@ -68,45 +68,46 @@ class Folders(Table):
     def update(self, label: Label, **columns: object) -> None:
         self._update("folders", "label", label, columns)
 
-    def keep_remains(self, label: Label) -> None:
+    def record_deleted_members(self, label: Label) -> None:
         """Call as the folder goes, before its copies are cleared."""
         kept = self._db.execute(
-            "REPLACE INTO remains SELECT DISTINCT message, folder FROM copies WHERE folder = ? AND message",
+            """REPLACE INTO deleted_folder_members
+               SELECT DISTINCT message, folder FROM copies WHERE folder = ? AND message""",
             (label,),
         )
-        self.update(label, held=kept.rowcount)
+        self.update(label, size_when_deleted=kept.rowcount)
 
-    def drop_remains(self, label: Label) -> None:
-        if self.get(label).held:
-            self._db.execute("DELETE FROM remains WHERE folder = ?", (label,))
-            self.update(label, held=0)
+    def drop_deleted_members(self, label: Label) -> None:
+        if self.get(label).size_when_deleted:
+            self._db.execute("DELETE FROM deleted_folder_members WHERE folder = ?", (label,))
+            self.update(label, size_when_deleted=0)
 
-    def origins(self, label: Label) -> list[tuple[Label, int]]:
+    def shared_with_deleted(self, label: Label) -> list[tuple[Label, int]]:
         """How many of this folder's messages each vanished one held, most first."""
         return self._db.execute(
-            """SELECT remains.folder, count(DISTINCT message) AS shared
-               FROM copies JOIN remains USING (message) WHERE copies.folder = ?
-               GROUP BY remains.folder ORDER BY shared DESC, remains.folder = copies.folder DESC""",
+            """SELECT member.folder, count(DISTINCT message) AS shared
+               FROM copies JOIN deleted_folder_members AS member USING (message) WHERE copies.folder = ?
+               GROUP BY member.folder ORDER BY shared DESC, member.folder = copies.folder DESC""",
             (label,),
         ).fetchall()
 
     def rename(self, old: KnownFolder, new: KnownFolder) -> None:
         """Makes `old` live on in the place of `new`, whose label is retired."""
         self._db.execute("UPDATE copies SET folder = ? WHERE folder = ?", (old.label, new.label))
-        self.update(new.label, present=False, fresh=False, stamp=None)
+        self.update(new.label, present=False, is_new=False, stamp=None)
         self.update(old.label, name=new.name, role=new.role, stamp=new.stamp, present=True, name_terms=None)
-        self.drop_remains(old.label)
+        self.drop_deleted_members(old.label)
 
-    def makeups(self) -> dict[Label, Makeup]:
+    def stats(self) -> dict[Label, FolderStats]:
         rows = self._db.execute(
-            """SELECT folder, sum(n), max(n), sum(n * listed), sum(unread), sum(inboxed), sum(direct) FROM (
-                   SELECT folder, count(*) AS n, mailing_list != '' AS listed, sum(flags & 1 = 0) AS unread,
+            """SELECT folder, sum(n), max(n), sum(n * listed), sum(unseen), sum(inboxed), sum(direct) FROM (
+                   SELECT folder, count(*) AS n, mailing_list != '' AS listed, sum(flags & 1 = 0) AS unseen,
                           sum(inboxed) AS inboxed, sum(direct) AS direct
                    FROM copies JOIN messages ON number = message
                    GROUP BY folder, iif(mailing_list = '', sender_address, mailing_list)
                ) GROUP BY folder"""
         )
-        return {label: Makeup(*counts) for label, *counts in rows}
+        return {label: FolderStats(*counts) for label, *counts in rows}
 
     def _select(self, clause: str, *values: object) -> list[KnownFolder]:
         rows = self._db.execute(f"SELECT {', '.join(KnownFolder._fields)} FROM folders {clause}", values)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import platformdirs
 
-# What commands leave in an account's folder. They quote mail, so engine/erasing.py must know each.
+# What commands leave in an account's folder. They quote mail, so engine/sync/erasing.py must know each.
 INDEX_FILE = "search.sqlite"
 PHRASES_FILE = "phrases.json"
 PROPOSALS_FILE = "proposals.json"  # each name that was last shown, and its messages' fingerprints

@@ -7,7 +7,7 @@ from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
 
 
-class Kind(StrEnum):
+class MoveKind(StrEnum):
     """Who asked for a move."""
 
     ACCEPTED = "accepted"
@@ -16,7 +16,7 @@ class Kind(StrEnum):
     UNDO = "undo"
 
 
-class Stage(StrEnum):
+class MoveStage(StrEnum):
     """How far a move has come."""
 
     INTENDED = "intended"
@@ -24,13 +24,13 @@ class Stage(StrEnum):
     DONE = "done"
 
 
-class Intent(NamedTuple):
+class MoveIntent(NamedTuple):
     """What is recorded of a move before it is made."""
 
     message: int
     source: Label
     target: Label
-    kind: Kind
+    kind: MoveKind
     at: float
     batch: int | None
     flags: int
@@ -47,13 +47,13 @@ class Move(NamedTuple):
     message: int
     source: Label
     target: Label
-    kind: Kind
+    kind: MoveKind
     at: float
     batch: int | None
     flags: int
     source_copies: int
     target_copies: int
-    stage: Stage
+    stage: MoveStage
     confirmed: bool
     undone: bool
     source_key: str | None  # None once its folder has been renumbered
@@ -61,17 +61,18 @@ class Move(NamedTuple):
     size: int | None
 
     @property
-    def silent(self) -> bool:
+    def unconfirmed(self) -> bool:
         """Our own choice, on which the user has not yet acted."""
-        return self.kind in (Kind.AUTOMATIC, Kind.BACKLOG) and not self.confirmed and not self.undone
+        return self.kind in (MoveKind.AUTOMATIC, MoveKind.BACKLOG) and not self.confirmed and not self.undone
 
 
 class Journal(Table):
     """The table of moves."""
 
-    def intend(self, intent: Intent) -> int:
+    def intend(self, intent: MoveIntent) -> int:
         cursor = self._db.execute(
-            f"INSERT INTO moves ({', '.join(Intent._fields)}) VALUES ({', '.join('?' * len(intent))})", intent
+            f"INSERT INTO moves ({', '.join(MoveIntent._fields)}) VALUES ({', '.join('?' * len(intent))})",
+            intent,
         )
         return cursor.lastrowid or 0
 
@@ -98,7 +99,7 @@ class Journal(Table):
         """The times it was filed, oldest first."""
         return self._where("message = ? AND stage = 'done' AND kind != 'undo' ORDER BY number", message)
 
-    def standing(self, since: float = 0, limit: int = -1) -> list[Move]:
+    def undoable(self, since: float = 0, limit: int = -1) -> list[Move]:
         """The moves that can be undone, newest first."""
         condition = (
             "stage = 'done' AND kind != 'undo' AND NOT undone AND at >= ? ORDER BY number DESC LIMIT ?"
@@ -115,5 +116,6 @@ class Journal(Table):
     def _where(self, condition: str, *values: object) -> list[Move]:
         rows = self._db.execute(f"SELECT {', '.join(Move._fields)} FROM moves WHERE {condition}", values)
         return [
-            move._replace(kind=Kind(move.kind), stage=Stage(move.stage)) for move in map(Move._make, rows)
+            move._replace(kind=MoveKind(move.kind), stage=MoveStage(move.stage))
+            for move in map(Move._make, rows)
         ]

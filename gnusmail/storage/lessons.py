@@ -11,12 +11,12 @@ _IN_DATE_ORDER = (
 )
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     position: int
     message: int
     label: Label
     withdrawn: bool
-    trial: bool
+    backtest: bool
 
 
 class Lessons(Table):
@@ -33,9 +33,9 @@ class Lessons(Table):
         if logged:
             self._log((message, label, label in old) for label in (*sorted(old - new), *sorted(new - old)))
 
-    def log_after(self, position: int, limit: int) -> list[Entry]:
+    def log_after(self, position: int, limit: int) -> list[LogEntry]:
         query = "SELECT * FROM lesson_log WHERE position > ? ORDER BY position LIMIT ?"
-        return list(map(Entry._make, self._db.execute(query, (position, limit))))
+        return list(map(LogEntry._make, self._db.execute(query, (position, limit))))
 
     def log_length(self, after: int = 0) -> int:
         return int(
@@ -60,16 +60,16 @@ class Lessons(Table):
         self._log((*lesson, True) for lesson in then if lesson not in now)
         self._log((*lesson, False) for lesson in now if lesson not in then)
 
-    def mark_trial(self, labels: list[Label], newest: int) -> None:
+    def mark_for_backtest(self, labels: list[Label], newest: int) -> None:
         self._db.execute(
-            f"""UPDATE lesson_log SET trial = 1 WHERE position IN (
+            f"""UPDATE lesson_log SET backtest = 1 WHERE position IN (
                     SELECT position FROM lesson_log WHERE label IN ({", ".join(map(str, labels))})
                     ORDER BY position DESC LIMIT ?)""",
             (newest,),
         )
 
-    def count_trials(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM lesson_log WHERE trial").fetchone()[0])
+    def count_backtested(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM lesson_log WHERE backtest").fetchone()[0])
 
     def _log(self, entries: Iterable[tuple[int, Label, bool]]) -> None:
         self._db.executemany("INSERT INTO lesson_log (message, label, withdrawn) VALUES (?, ?, ?)", entries)

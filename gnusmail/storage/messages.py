@@ -13,11 +13,11 @@ _FROM_THE_TEXT = ("message_id", "sender_name", "sender_address", "mailing_list",
 _UNPREDICTED = "AND NOT EXISTS (SELECT 1 FROM predictions WHERE message = number)"
 
 
-class Heading(NamedTuple):
+class MessageRow(NamedTuple):
     """What a new message is stored with."""
 
     fingerprint: bytes
-    identity: str | None
+    server_id: str | None
     message_id: str | None
     sender_name: str
     sender_address: str
@@ -54,26 +54,26 @@ _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
 
 
 class Messages(Table):
-    def add(self, account: str, heading: Heading) -> int:
+    def add(self, account: str, row: MessageRow) -> int:
         cursor = self._db.execute(
-            f"INSERT INTO messages (id, {', '.join(Heading._fields)}) VALUES (?{', ?' * len(heading)})",
-            (self._new_id(account, heading.fingerprint), *heading),
+            f"INSERT INTO messages (id, {', '.join(MessageRow._fields)}) VALUES (?{', ?' * len(row)})",
+            (self._new_id(account, row.fingerprint), *row),
         )
         return cursor.lastrowid or 0
 
-    def replace_headers(self, number: int, heading: Heading) -> None:
-        """Keeps what was seen to happen to the message, and takes from `heading` what its text says."""
-        self.update(number, unsettled=True, **{name: getattr(heading, name) for name in _FROM_THE_TEXT})
+    def replace_headers(self, number: int, row: MessageRow) -> None:
+        """Keeps what was seen to happen to the message, and takes from `row` what its text says."""
+        self.update(number, lessons_stale=True, **{name: getattr(row, name) for name in _FROM_THE_TEXT})
 
     def get(self, number: int) -> KnownMessage:
         return self._where("number = ?", number)[0]
 
-    def recognise(self, identity: str | None, fingerprint: bytes | None = None) -> int | None:
-        query = "SELECT number FROM messages WHERE identity = ? OR fingerprint = ?"
-        row = self._db.execute(query, (identity, fingerprint)).fetchone()
+    def recognise(self, server_id: str | None, fingerprint: bytes | None = None) -> int | None:
+        query = "SELECT number FROM messages WHERE server_id = ? OR fingerprint = ?"
+        row = self._db.execute(query, (server_id, fingerprint)).fetchone()
         return row[0] if row else None
 
-    def called(self, name: str) -> list[KnownMessage]:
+    def find_by_name(self, name: str) -> list[KnownMessage]:
         """Those that an id, a Message-ID or a fingerprint in hex may mean."""
         name = name.strip()
         if "@" in name or name.startswith("<"):
@@ -93,16 +93,16 @@ class Messages(Table):
         """How many have just lost their last copy."""
         has_copy = "EXISTS (SELECT 1 FROM copies WHERE message = number)"
         return int(
-            self._db.execute(f"SELECT count(*) FROM messages WHERE unsettled AND NOT {has_copy}").fetchone()[
-                0
-            ]
+            self._db.execute(
+                f"SELECT count(*) FROM messages WHERE lessons_stale AND NOT {has_copy}"
+            ).fetchone()[0]
         )
 
-    def unsettled(self, limit: int) -> list[KnownMessage]:
-        return self._where("unsettled LIMIT ?", limit)
+    def with_stale_lessons(self, limit: int) -> list[KnownMessage]:
+        return self._where("lessons_stale LIMIT ?", limit)
 
-    def unsettle_due(self, now: float) -> None:
-        self._db.execute("UPDATE messages SET unsettled = 1, due = NULL WHERE due <= ?", (now,))
+    def mark_due_as_stale(self, now: float) -> None:
+        self._db.execute("UPDATE messages SET lessons_stale = 1, due = NULL WHERE due <= ?", (now,))
 
     def update(self, number: int, **columns: object) -> None:
         self._update("messages", "number", number, columns)

@@ -1,7 +1,7 @@
 """Where each message says it is from, and a tally of that for the mail that the user has filed."""
 
 from gnusmail.core.message import Address
-from gnusmail.core.screening import FiledOrigin, Origin, Part
+from gnusmail.core.screening import FiledOrigin, Origin, OriginPart
 from gnusmail.storage.database import Table
 
 _PARTS = ", ".join(Origin._fields)
@@ -26,7 +26,7 @@ class Origins(Table):
         )
         return [(number, Address(name, address), its_list) for number, name, address, its_list in rows]
 
-    def sharing(self, part: Part, value: int) -> list[FiledOrigin]:
+    def sharing(self, part: OriginPart, value: int) -> list[FiledOrigin]:
         rows = self._db.execute(
             f"SELECT {_PARTS}, label, messages FROM filed_origins WHERE {part} = ?", (value,)
         )

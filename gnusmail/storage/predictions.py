@@ -10,22 +10,22 @@ from gnusmail.storage.database import Table
 OUTCOMES_KEPT = 8_000
 
 
-class Verdict(NamedTuple):
+class Suggestion(NamedTuple):
     """A prediction, and what the rules made of it."""
 
     folder: Label | None
-    ruled: bool
+    from_user_rule: bool
     prediction: Prediction
 
     @property
     def ranking(self) -> tuple[tuple[Label, float], ...]:
-        if self.ruled:
+        if self.from_user_rule:
             return ((self.folder, 1.0),) if self.folder else ()
         return self.prediction.ranking
 
     @property
     def filed(self) -> float:
-        return float(bool(self.folder)) if self.ruled else self.prediction.filed
+        return float(bool(self.folder)) if self.from_user_rule else self.prediction.filed
 
     @property
     def chance(self) -> float:
@@ -33,18 +33,18 @@ class Verdict(NamedTuple):
         return self.ranking[0][1] * self.filed if self.ranking else 0.0
 
 
-def read_verdict(folder: Label | None, ruled: int, ranking: str, filed: float) -> Verdict:
-    return Verdict(folder, bool(ruled), _read(ranking, filed))
+def read_suggestion(folder: Label | None, from_user_rule: int, ranking: str, filed: float) -> Suggestion:
+    return Suggestion(folder, bool(from_user_rule), _read(ranking, filed))
 
 
 class Predictions(Table):
-    def of(self, message: int) -> Verdict | None:
-        query = "SELECT folder, ruled, ranking, filed FROM predictions WHERE message = ?"
+    def of(self, message: int) -> Suggestion | None:
+        query = "SELECT folder, from_user_rule, ranking, filed FROM predictions WHERE message = ?"
         row = self._db.execute(query, (message,)).fetchone()
-        return read_verdict(*row) if row else None
+        return read_suggestion(*row) if row else None
 
-    def put(self, message: int, verdict: Verdict) -> None:
-        row = (message, verdict.folder, verdict.ruled, *_write(verdict.prediction))
+    def put(self, message: int, suggestion: Suggestion) -> None:
+        row = (message, suggestion.folder, suggestion.from_user_rule, *_write(suggestion.prediction))
         self._db.execute("REPLACE INTO predictions VALUES (?, ?, ?, ?, ?)", row)
 
     def forget(self, folder: Label) -> None:
@@ -72,13 +72,14 @@ class Outcomes(Table):
     def newest(self) -> list[Outcome]:
         """Oldest first."""
         rows = self._db.execute(
-            """SELECT time, ranking, filed, label, by_rule FROM outcomes LEFT JOIN folders USING (label)
+            """SELECT time, ranking, filed, label, filled_by_server
+               FROM outcomes LEFT JOIN folders USING (label)
                ORDER BY position DESC LIMIT ?""",
             (OUTCOMES_KEPT,),
         ).fetchall()
         return [
-            Outcome(time, _read(ranking, filed), label, bool(by_rule))
-            for time, ranking, filed, label, by_rule in reversed(rows)
+            Outcome(time, _read(ranking, filed), label, bool(filled_by_server))
+            for time, ranking, filed, label, filled_by_server in reversed(rows)
         ]
 
     def trim(self) -> None:

@@ -11,9 +11,9 @@ from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.rule import Rule
 from gnusmail.core.rule_conditions import CONDITIONS, read_condition
+from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings_file import SettingsFile, last_good_text, parse_toml
-from gnusmail.storage.trouble import in_plain_words
 
 T = TypeVar("T")
 _KINDS = {str: "text in quotes", bool: "true or false", float: "a number", dict: "a table", list: "a list"}
@@ -33,7 +33,7 @@ class Notifications:
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class UserSettings:
     accounts: tuple[Account, ...] = ()
     rules: tuple[Rule, ...] = ()
     notifications: Notifications = field(default_factory=Notifications)
@@ -77,16 +77,16 @@ class Settings:
 class SettingsInForce(NamedTuple):
     """The settings to go by. They are the last good ones while the file is unsettled or broken."""
 
-    settings: Settings
-    is_settled: bool
+    settings: UserSettings
+    is_complete: bool
     error: GnusmailError | None  # why the file cannot be used
 
     @property
     def is_current(self) -> bool:
-        return self.is_settled and not self.error
+        return self.is_complete and not self.error
 
 
-def load_settings(home: Home) -> Settings:
+def load_settings(home: Home) -> UserSettings:
     """Raises if the file is broken."""
     settings, _, error = settings_in_force(home)
     if error:
@@ -97,20 +97,20 @@ def load_settings(home: Home) -> Settings:
 def settings_in_force(home: Home) -> SettingsInForce:
     try:
         file = SettingsFile(home)
-        if not file.is_settled and not file.last_good.startswith(file.present):
+        if not file.is_complete and not file.last_good.startswith(file.present):
             parse_settings(home, file.present)  # a mistake that is no mere cut is named at once
         settings = parse_settings(home, file.text)
     except (GnusmailError, OSError) as error:
-        settings = Settings()
+        settings = UserSettings()
         with suppress(GnusmailError):
             settings = parse_settings(home, last_good_text(home))
-        return SettingsInForce(settings, is_settled=True, error=in_plain_words(error))
+        return SettingsInForce(settings, is_complete=True, error=to_user_error(error))
     if settings.accounts:  # an empty file is no measure of what the next one should hold
         file.keep(file.text)
-    return SettingsInForce(settings, file.is_settled, None)
+    return SettingsInForce(settings, file.is_complete, None)
 
 
-def parse_settings(home: Home, text: str) -> Settings:
+def parse_settings(home: Home, text: str) -> UserSettings:
     try:
         return _settings(parse_toml(text))
     except tomllib.TOMLDecodeError as error:
@@ -133,7 +133,7 @@ def parse_settings(home: Home, text: str) -> Settings:
         raise GnusmailError(f"In {home.settings_file}, {error.cause}", error.remedy) from error
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The remedy for a misspelt name."""
     from difflib import get_close_matches
 
@@ -143,12 +143,12 @@ def nearest(name: str, known: Iterable[str]) -> str:
     return f"Use one of: {', '.join(names.values())}."
 
 
-def _settings(table: dict[str, Any]) -> Settings:
+def _settings(table: dict[str, Any]) -> UserSettings:
     accounts = _expect(table.pop("accounts", {}), dict, "accounts")
     if not isinstance(rules := table.pop("rules", []), list):
         raise GnusmailError('"rules" is not a list.', "Head each rule with [[rules]], in double brackets.")
     return _build(
-        Settings,
+        UserSettings,
         accounts=tuple(_account(name, keys) for name, keys in accounts.items()),
         rules=tuple(_rule(number, keys, accounts) for number, keys in enumerate(rules, 1)),
         notifications=_notifications(table.pop("notifications", {})),
@@ -177,7 +177,7 @@ def _rule(number: int, table: object, accounts: Collection[str]) -> Rule:
     if rule.account and rule.account not in accounts:
         raise GnusmailError(
             f'rule {number} is for "{rule.account}", which is not an account.',
-            nearest(rule.account, accounts),
+            did_you_mean(rule.account, accounts),
         )
     if not rule.conditions:
         raise GnusmailError(
@@ -206,7 +206,9 @@ def _filters(table: dict[str, Any]) -> dict[str, bool]:
 
         installed = entry_points(group="gnusmail.filters").names
         for name in table.keys() - installed:
-            raise GnusmailError(f'"filters.{name}" is not an installed filter.', nearest(name, installed))
+            raise GnusmailError(
+                f'"filters.{name}" is not an installed filter.', did_you_mean(name, installed)
+            )
     return {name: _expect(value, bool, f"filters.{name}") for name, value in table.items()}
 
 
@@ -217,7 +219,9 @@ def _build(kind: type[T], table: object, where: str, **given: object) -> T:
     for key, value in _expect(table, dict, where.rstrip(".")).items():
         if key not in types or key in given:
             stray = where and key == "after_move"  # added at the end of the file, so inside the last table
-            remedy = "Move it above the first [table]." if stray else nearest(key, types.keys() - {"name"})
+            remedy = (
+                "Move it above the first [table]." if stray else did_you_mean(key, types.keys() - {"name"})
+            )
             raise GnusmailError(f'"{where}{key}" is not a setting.', remedy)
         values[key] = _convert(value, types[key], where + key)
     return kind(**values, **given)
@@ -227,7 +231,7 @@ def _convert(value: object, kind: Any, name: str) -> object:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Literal:
         if _expect(value, str, name) not in arguments:
-            raise GnusmailError(f'"{name}" cannot be "{value}".', nearest(str(value), arguments))
+            raise GnusmailError(f'"{name}" cannot be "{value}".', did_you_mean(str(value), arguments))
         return value
     if origin is tuple:
         return tuple(_expect(item, arguments[0], name) for item in _expect(value, list, name))

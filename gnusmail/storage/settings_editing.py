@@ -11,10 +11,10 @@ from filelock import FileLock, Timeout
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home, make_private, replace_text
-from gnusmail.storage.settings import Settings, parse_settings
-from gnusmail.storage.settings_file import SETTLING_TIME, SettingsFile
+from gnusmail.storage.settings import UserSettings, parse_settings
+from gnusmail.storage.settings_file import QUIET_TIME, SettingsFile
 
-_PATIENCE = SETTLING_TIME + 5
+_TIMEOUT = QUIET_TIME + 5
 
 
 def save_account(home: Home, account: Account, *, must_be_new: bool = False) -> None:
@@ -52,17 +52,17 @@ def _write_account(document: tomlkit.TOMLDocument, account: Account) -> None:
 
 
 @contextmanager
-def _editing(home: Home) -> Iterator[tuple[tomlkit.TOMLDocument, Settings]]:
+def _editing(home: Home) -> Iterator[tuple[tomlkit.TOMLDocument, UserSettings]]:
     """Reads, lets the block change, and writes, while other commands wait their turn."""
     try:
-        lock = FileLock(make_private(home.state_dir / "settings.lock"), mode=0o600).acquire(2 * _PATIENCE)
+        lock = FileLock(make_private(home.state_dir / "settings.lock"), mode=0o600).acquire(2 * _TIMEOUT)
     except Timeout:
         raise GnusmailError(
             "Another gnusmail command is changing the settings, so nothing was changed.",
             "If it was suspended, as by Ctrl-Z, resume it. Then try again.",
         ) from None
     with lock:
-        file = _settled(home)
+        file = _wait_until_complete(home)
         settings = parse_settings(home, file.text)
         document = tomlkit.parse(file.text)
         yield document, settings
@@ -72,10 +72,10 @@ def _editing(home: Home) -> Iterator[tuple[tomlkit.TOMLDocument, Settings]]:
         file.keep(text)
 
 
-def _settled(home: Home) -> SettingsFile:
+def _wait_until_complete(home: Home) -> SettingsFile:
     """Editing a half-written file would lose the rest of it for good."""
-    deadline = time.monotonic() + _PATIENCE
-    while not (file := SettingsFile(home)).is_settled:
+    deadline = time.monotonic() + _TIMEOUT
+    while not (file := SettingsFile(home)).is_complete:
         if time.monotonic() > deadline:
             raise GnusmailError(
                 f"Another program is still writing {home.settings_file}, so nothing was changed.",

@@ -19,8 +19,8 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home, replace_text
 from gnusmail.storage.text_files import read_text
 
-SETTLING_TIME = 20  # seconds for which a file that has lost its end must stay unchanged
-_WRITER_PATIENCE = 120  # likewise for one that a program still has open for writing
+QUIET_TIME = 20  # seconds for which a file that has lost its end must stay unchanged
+_WRITER_TIMEOUT = 120  # likewise for one that a program still has open for writing
 _MEGABYTES = 2  # some 20,000 rules
 _LONG_KEY = re.compile(
     r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){30}""", re.MULTILINE
@@ -36,8 +36,8 @@ class SettingsFile:
         self._home = home
         self.last_good = last_good_text(home)
         text = self.present = _present_text(home.settings_file)
-        self.is_settled = text == self.last_good or not self._may_be_unfinished(text)
-        self.text = text if self.is_settled else self.last_good
+        self.is_complete = text == self.last_good or not self._may_be_unfinished(text)
+        self.text = text if self.is_complete else self.last_good
 
     def keep(self, text: str) -> None:
         """Makes this the last good text."""
@@ -48,9 +48,9 @@ class SettingsFile:
     def _may_be_unfinished(self, text: str) -> bool:
         file = self._home.settings_file.resolve()
         age = _seconds_unchanged(file)
-        if age < SETTLING_TIME and _has_lost_its_end(text, self.last_good):
+        if age < QUIET_TIME and _has_lost_its_end(text, self.last_good):
             return True
-        return age < _WRITER_PATIENCE and _is_open_for_writing(file)
+        return age < _WRITER_TIMEOUT and _is_open_for_writing(file)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -67,11 +67,11 @@ def last_good_text(home: Home) -> str:
         return ""
 
 
-def unsettled_notice(home: Home) -> str:
+def incomplete_notice(home: Home) -> str:
     return (
         f"{home.settings_file} has just lost its end or is still being written, so it may be half-written. "
         "The settings from before stay in force, and nothing is filed automatically, until it has been "
-        f"closed and left unchanged for {SETTLING_TIME} seconds."
+        f"closed and left unchanged for {QUIET_TIME} seconds."
     )
 
 

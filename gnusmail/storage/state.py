@@ -9,8 +9,8 @@ from gnusmail.storage.aliases import Aliases
 from gnusmail.storage.copies import Copies
 from gnusmail.storage.database import connect, is_garbled
 from gnusmail.storage.departures import Departures
+from gnusmail.storage.errors import DamagedStateError
 from gnusmail.storage.examples import Examples
-from gnusmail.storage.facts import Facts
 from gnusmail.storage.failures import Failures
 from gnusmail.storage.folders import Folders
 from gnusmail.storage.home import Home, make_private
@@ -18,10 +18,10 @@ from gnusmail.storage.journal import Journal
 from gnusmail.storage.keywords import Keywords
 from gnusmail.storage.lessons import Lessons
 from gnusmail.storage.messages import Messages
+from gnusmail.storage.metadata import Metadata
 from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
 from gnusmail.storage.surveys import Surveys
-from gnusmail.storage.trouble import DamagedStateError
 
 _FILE = "state.sqlite"
 
@@ -44,7 +44,7 @@ class State:
     def __init__(self, account: str, db: sqlite3.Connection) -> None:
         self.account = account
         self.db = db
-        self.facts = Facts(db)
+        self.metadata = Metadata(db)
         self.folders = Folders(db)
         self.copies = Copies(db)
         self.failures = Failures(db)
@@ -80,7 +80,7 @@ class State:
 
     def check(self, *, thoroughly: bool = False) -> None:
         """Unless `thoroughly`, passes over the large tables, whose damage shows when they are used."""
-        read_by_commands = ("facts", "folders", "messages", "predictions", "outcomes", "moves", "keywords")
+        read_by_commands = ("metadata", "folders", "messages", "predictions", "outcomes", "moves", "keywords")
         for table in [""] if thoroughly else [f"({table})" for table in read_by_commands]:
             if self.db.execute(f"PRAGMA quick_check{table}").fetchone() != ("ok",):
                 raise DamagedStateError("its check failed")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
 
-_MARKS_KEPT = 30 * 24 * 3600
+_SIGNATURES_KEPT = 30 * 24 * 3600
 _NEWEST = 50  # messages that show what is usual
 _ENOUGH = 10
 
@@ -23,17 +23,19 @@ class Surveys(Table):
 
     def clear(self) -> None:
         self._db.execute("DELETE FROM survey_cursors")
-        self._db.execute("DELETE FROM survey_marks")
+        self._db.execute("DELETE FROM survey_signatures")
 
-    def add_marks(self, marks: Iterable[bytes]) -> None:
+    def add_signatures(self, signatures: Iterable[bytes]) -> None:
         """Also drops the old ones."""
         now = time.time()
-        self._db.execute("DELETE FROM survey_marks WHERE at < ?", (now - _MARKS_KEPT,))
-        self._db.executemany("REPLACE INTO survey_marks VALUES (?, ?)", ((mark, now) for mark in marks))
+        self._db.execute("DELETE FROM survey_signatures WHERE at < ?", (now - _SIGNATURES_KEPT,))
+        self._db.executemany(
+            "REPLACE INTO survey_signatures VALUES (?, ?)", ((signature, now) for signature in signatures)
+        )
 
-    def has_mark(self, mark: bytes, older_than: float = -math.inf) -> bool:
-        query = "SELECT 1 FROM survey_marks WHERE mark = ? AND at <= ?"
-        return self._db.execute(query, (mark, time.time() - older_than)).fetchone() is not None
+    def has_signature(self, signature: bytes, older_than: float = -math.inf) -> bool:
+        query = "SELECT 1 FROM survey_signatures WHERE signature = ? AND at <= ?"
+        return self._db.execute(query, (signature, time.time() - older_than)).fetchone() is not None
 
     def arrivals_from(self, first: int) -> list[int]:
         """The arrivals from this message number on, in the inbox's order. Its newest are read first."""

@@ -9,7 +9,7 @@ from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.sender_names import full_sender
 from gnusmail.storage.failures import Failure
-from gnusmail.storage.predictions import Verdict, read_verdict
+from gnusmail.storage.predictions import Suggestion, read_suggestion
 from gnusmail.storage.state import State
 
 WAITING_PERIOD = 30 * 24 * 3600
@@ -19,13 +19,13 @@ _WAITING = (
 )
 
 
-class Choice(TypedDict):
+class FolderChoice(TypedDict):
     name: str
     probability: float
 
 
-Suggestion = TypedDict(
-    "Suggestion",
+SuggestionView = TypedDict(
+    "SuggestionView",
     {
         "id": str | None,
         "account": str,
@@ -34,14 +34,14 @@ Suggestion = TypedDict(
         "subject": str,
         "date": str | None,
         "received": float | None,
-        "folders": list[Choice],
+        "folders": list[FolderChoice],
         "filed": float,  # the chance that it would be filed at all
         "held": str | None,  # why it will not move by itself
     },
 )
 
 
-class ExplainedChoice(Choice):
+class ExplainedChoice(FolderChoice):
     reasons: list[str]
 
 
@@ -61,15 +61,15 @@ Explanation = TypedDict(
 )
 
 
-class Done(TypedDict):
+class HandledMessage(TypedDict):
     id: str
     account: str
     subject: str
     folder: str  # where it now is
 
 
-class Answer(TypedDict):
-    done: list[Done]
+class OperationResult(TypedDict):
+    done: list[HandledMessage]
     refused: list[tuple[str, str]]  # cause and remedy
 
 
@@ -133,17 +133,17 @@ def offered_names(state: State) -> dict[Label, str]:
     return {folder.label: name for name, folder in state.folders.offered().items()}
 
 
-def choices(verdict: Verdict, names: Mapping[Label, str]) -> list[Choice]:
-    offered = [(label, probability) for label, probability in verdict.ranking if label in names]
+def choices(suggestion: Suggestion, names: Mapping[Label, str]) -> list[FolderChoice]:
+    offered = [(label, probability) for label, probability in suggestion.ranking if label in names]
     return [{"name": names[label], "probability": round(chance, 4)} for label, chance in offered[:3]]
 
 
-def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list[Suggestion]:
+def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list[SuggestionView]:
     """Newest first."""
     names = offered_names(state)
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
-                   folder, ruled, ranking, filed
+                   folder, from_user_rule, ranking, filed
             FROM {_WAITING} ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
         (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
     )
@@ -156,8 +156,8 @@ def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list
             "subject": subject,
             "date": date,
             "received": received,
-            "folders": choices(verdict := read_verdict(*stored), names),
-            "filed": round(verdict.filed, 4),
+            "folders": choices(suggestion := read_suggestion(*stored), names),
+            "filed": round(suggestion.filed, 4),
             "held": held(hold),
         }
         for short_id, message_id, name, address, subject, date, received, hold, *stored in rows
@@ -191,29 +191,30 @@ def history(state: State, *, limit: int = -1, numbers: Sequence[int] | None = No
 
 
 def status(state: State) -> AccountStatus:
-    facts = state.facts
-    switch = facts.get("switch")
+    metadata = state.metadata
+    policy = metadata.get("auto-file policy")
     (waiting,) = state.db.execute(
         f"SELECT count(*) FROM {_WAITING}", (time.time() - WAITING_PERIOD,)
     ).fetchone()
     return {
         "name": state.account,
-        "error": facts.get("error") or facts.get("refusal"),
-        "notice": facts.get("notice"),
-        "postponed": facts.get("postponed"),
+        "error": metadata.get("error") or metadata.get("auto-file error"),
+        "notice": metadata.get("notice"),
+        "postponed": metadata.get("postponed"),
         "failures": state.failures.all(),
         "waiting": waiting,
-        "synced": facts.get("stage") == "synced" and not state.failures.leave_a_gap(state.messages.count()),
+        "synced": metadata.get("first sync stage") == "synced"
+        and not state.failures.are_substantial(state.messages.count()),
         "progress": None,
-        "auto": switch,
-        "preview": facts.get("preview"),
+        "auto": policy,
+        "preview": metadata.get("preview"),
         "folders": [
             {
                 "name": name,
                 "learned": folder.learned,
                 "automatic": bool(folder.automatic),
-                "switched_on": folder.switch != "null" if folder.switch else bool(switch),
-                "by_rule": bool(folder.by_rule),
+                "switched_on": folder.policy != "null" if folder.policy else bool(policy),
+                "by_rule": bool(folder.filled_by_server),
                 "suggested": folder.suggested,
                 "correct": folder.correct,
             }

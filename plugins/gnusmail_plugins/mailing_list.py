@@ -6,7 +6,7 @@ from gnusmail.core import Feature, Message
 from gnusmail.core.mailing_lists import mailing_list
 
 
-class MailingList:
+class MailingListFilter:
     """The list that a message came through."""
 
     name = "mailing-list"

@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import fmean
 
 from gnusmail.cli.output import print_table
-from gnusmail.engine.features import Extractor
-from gnusmail.engine.prequential import prequential
+from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.prequential import prequential
+from gnusmail.lab.significance import friedman
 from gnusmail.learning.abc_dynf import BATCH, AbcDynF, Schedule, Settings, adapt00, adapt01, adapt10, adapt11
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.significance import friedman
 from gnusmail.replay.stream import load_stream
 
 STRATEGIES = {"Adapt00": adapt00, "Adapt10": adapt10, "Adapt01": adapt01, "Adapt11": adapt11}
@@ -49,7 +49,7 @@ def means(rows):
 
 
 def main(data):
-    extractor = Extractor()
+    extractor = FeatureExtractor()
     strategies, variants = {}, []
     for archive in find_archives([data / "enron-ten"]):
         lessons = list(load_stream(archive, min_folder_size=10).lessons(extractor))

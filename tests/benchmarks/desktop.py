@@ -15,12 +15,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gnusmail.desktop.window.frame import ReviewWindow
-from tests.support.desks import desk_at, outcome_of
 from tests.support.dovecot import Dovecot
-from tests.support.letters import TOPICS, letter_about
 from tests.support.mail_programs import ImapProgram, MaildirProgram
-from tests.support.product import Gnusmail, arrive, eventually, file_history
+from tests.support.messages import TOPICS, message_about
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders
 from tests.support.screen import Screen
+from tests.support.view_models import outcome_of, view_model_at
 
 ROUNDS = 5
 IDLE_SECONDS = 20
@@ -28,12 +28,12 @@ IDLE_SECONDS = 20
 
 def main(waiting):
     with tempfile.TemporaryDirectory() as scratch, Dovecot() as server, closing(ImapProgram(server)) as imap:
-        file_history(imap, 20)
+        fill_folders(imap, 20)
         crowded = MaildirProgram(Path(scratch, "Maildir"))
         crowded.account = replace(crowded.account, name="crowded")
-        file_history(crowded, 20, {topic.title(): topic for topic in TOPICS})
+        fill_folders(crowded, 20, {topic.title(): topic for topic in TOPICS})
         for number in range(waiting):
-            crowded.deliver(letter_about(TOPICS[number % len(TOPICS)], 100 + number))
+            crowded.deliver(message_about(TOPICS[number % len(TOPICS)], 100 + number))
         gnusmail = Gnusmail(Path(scratch, "home")).add(imap).add(crowded)
         gnusmail.catch_up()
         print(f"{len(gnusmail.client.overview().suggestions()):,} waiting")
@@ -69,8 +69,8 @@ def on_the_screen(screen, tray, imap):
 
 
 def at_the_keys(gnusmail):
-    with desk_at(gnusmail.home) as desk:
-        window = ReviewWindow(desk)
+    with view_model_at(gnusmail.home) as view_model:
+        window = ReviewWindow(view_model)
         show("building and painting the window", [seconds(lambda: window.present() or window.repaint())])
 
         def press(key):
@@ -80,7 +80,7 @@ def at_the_keys(gnusmail):
         painted, filed = [], []
         for _ in range(ROUNDS):
             filed.append(
-                seconds(lambda: outcome_of(desk, lambda: painted.append(seconds(lambda: press("1")))))
+                seconds(lambda: outcome_of(view_model, lambda: painted.append(seconds(lambda: press("1")))))
             )
             QApplication.processEvents()
         show("from the key 1 to the next message", painted)

@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 
 from tests.support.dovecot import Dovecot
-from tests.support.faults import HARMS, CuttingRelay, Ordeal
+from tests.support.faults import HARMS, CuttingRelay, FaultInjector
 from tests.support.mail_programs import ImapProgram, MaildirProgram
 
 SERVERS = {"MOVE": (), "no MOVE": ("MOVE",), "no MOVE or UIDPLUS": ("MOVE", "UIDPLUS", "CONDSTORE")}
@@ -25,7 +25,7 @@ COLUMNS = ("faults", "while learning", "inside a move", "two copies meanwhile", 
 FAULTS_A_MAILBOX = 20  # every check reads all the mail, so a mailbox is not left to grow
 
 
-def undergo(fault, server, count, chance, lengths):
+def run_faults(fault, server, count, rng, lengths):
     with ExitStack() as stack:
         scratch, relay = Path(stack.enter_context(tempfile.TemporaryDirectory())), None
         if server:
@@ -35,18 +35,18 @@ def undergo(fault, server, count, chance, lengths):
                 program.account = server.account(program.user, port=relay.port)
         else:
             program = MaildirProgram(scratch / "Maildir")
-        return Ordeal(program, scratch / "home", chance, relay, lengths).undergo(count)
+        return FaultInjector(program, scratch / "home", rng, relay, lengths).run_faults(count)
 
 
 def main(seed="1", faults="1000"):
-    chance, harm, began = random.Random(seed), 0, time.monotonic()
+    rng, harm, began = random.Random(seed), 0, time.monotonic()
     print("| fault | mailbox |", " | ".join(COLUMNS), "|")
     for fault, shares in PLAN.items():
         for mailbox, share in shares.items():
             count, tally, lengths = int(faults) * share // 100, Counter(), {}
             with Dovecot(hide=SERVERS[mailbox]) if mailbox in SERVERS else nullcontext() as server:
                 while left := count - tally["faults"]:
-                    tally += undergo(fault, server, min(left, FAULTS_A_MAILBOX), chance, lengths)
+                    tally += run_faults(fault, server, min(left, FAULTS_A_MAILBOX), rng, lengths)
             print(
                 f"| {fault} | {mailbox} |", " | ".join(str(tally[each]) for each in COLUMNS), "|", flush=True
             )

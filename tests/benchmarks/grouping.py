@@ -13,7 +13,7 @@ from gnusmail.core.mailbox import Role
 from gnusmail.core.text import words
 from gnusmail.mail.archives import find_archives
 from gnusmail.mining.grouping import proposals
-from gnusmail.mining.grouping.clustering import affinities, groups_after, merges, settle
+from gnusmail.mining.grouping.clustering import affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.vectors import Vectors, people_of, words_of
 from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import mailbox_phrases, text_of
@@ -26,13 +26,13 @@ def purity(messages, folders, terms):
     affinity = affinities(Vectors(terms, map(people_of, messages)).similarities(len(messages)), messages)
     groups = groups_after(merges(affinity)[: len(messages) - len(set(folders))], len(messages))
     clusters = defaultdict(Counter)
-    for group, folder in zip(settle(affinity, groups, smallest=1, floor=0), folders, strict=True):
+    for group, folder in zip(reassign(affinity, groups, smallest=1, floor=0), folders, strict=True):
         clusters[group][folder] += 1
     return sum(max(cluster.values()) for cluster in clusters.values()) / len(messages)
 
 
 def purities(filed):
-    sizes = Counter(letter.folder for letter in filed)
+    sizes = Counter(item.folder for item in filed)
     messages, folders = zip(
         *((one.message, one.folder) for one in filed if sizes[one.folder] >= 3), strict=True
     )
@@ -69,9 +69,9 @@ def main(root):
     for archive in find_archives([root]):
         source = ArchiveSource(archive.root)
         roles = {name: role for name, role in source.folders() if role is Role.INBOX or role.takes_mail}
-        letters = read_newest(source, list(roles), sys.maxsize, lambda done, total: None)
-        inbox = [letter for letter in letters if roles[letter.folder] is Role.INBOX]
-        filed = [letter for letter in letters if roles[letter.folder].takes_mail]
+        members = read_newest(source, list(roles), sys.maxsize, lambda done, total: None)
+        inbox = [item for item in members if roles[item.folder] is Role.INBOX]
+        filed = [item for item in members if roles[item.folder].takes_mail]
         remember_words()
         purity_by_mailbox.append(purities(filed))
         results = [
@@ -80,7 +80,7 @@ def main(root):
                 [one for one in filed if one.folder == name],
                 [one for one in filed if one.folder != name],
             )
-            for name, size in Counter(letter.folder for letter in filed).items()
+            for name, size in Counter(item.folder for item in filed).items()
             if size >= LARGE
         ]
         found += results

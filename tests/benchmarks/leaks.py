@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from gnusmail.engine.learners import make_learner
+from gnusmail.engine.model.learners import make_learner
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.run import Plan, replay_stream
+from gnusmail.replay.run import ReplayPlan, replay_stream
 from gnusmail.replay.stream import load_stream
 
 # Messages and folders, counted apart from this code.
@@ -31,7 +31,7 @@ EXPECTED = {
 
 
 def outcomes_of(stream):
-    return [outcome for outcome, *_ in replay_stream(stream, make_learner(), Plan())]
+    return [outcome for outcome, *_ in replay_stream(stream, make_learner(), ReplayPlan())]
 
 
 def accuracy(outcomes):

@@ -1,6 +1,6 @@
-"""The default learner's accuracy, calibration and automatic filing, and what each voice adds.
+"""The default learner's accuracy, calibration and automatic filing, and what each scorer adds.
 
-python -m tests.benchmarks.learner_accuracy DATA [suggestions|filing|voices ...]
+python -m tests.benchmarks.learner_accuracy DATA [suggestions|filing|ablations ...]
 """
 
 import sys
@@ -11,20 +11,20 @@ from statistics import fmean
 import numpy as np
 
 from gnusmail.cli.output import print_table
-from gnusmail.engine.track_record import TrackRecord
-from gnusmail.learning.voices.panel import Panel
+from gnusmail.engine.policy.track_record import TrackRecord
+from gnusmail.lab.fitting.optimiser import chances_of, descend
+from gnusmail.lab.fitting.streams import TrainingStream, by_day, in_turn, read_mailboxes
+from gnusmail.lab.fitting.training_rows import stack, where_rows
+from gnusmail.learning.scorers.folder_scorers import FolderScorers
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.fitting.courses import Course, by_day, in_turn, read_mailboxes
-from gnusmail.replay.fitting.descent import chances_of, descend
-from gnusmail.replay.fitting.questions import stack, where_questions
-from gnusmail.replay.run import Plan, replay_all
+from gnusmail.replay.run import ReplayPlan, replay_all
 from tests.learning.streams import message_on
 
 DAY = 86400
 
 
 def replayed(data, **plan):
-    return list(replay_all(find_archives([data / "enron-ten"]), Plan(**plan)))
+    return list(replay_all(find_archives([data / "enron-ten"]), ReplayPlan(**plan)))
 
 
 def report(title, results):
@@ -61,35 +61,35 @@ def filing(data):
         print(f"At {asked}: precision {precision:.2%}, coverage {coverage:.1%}, worst mailbox {worst:.1%}")
 
 
-def voices(data):
+def ablations(data):
     """Across the people of enron-tuning: a mixer fitted on one half of them is tried on the other."""
     filed = read_mailboxes(data / "enron-tuning", with_unfiled=False)
     asked = [
-        [list(where_questions([Course(names, turn(lessons))])) for turn in (in_turn, by_day)]
+        [list(where_rows([TrainingStream(names, turn(lessons))])) for turn in (in_turn, by_day)]
         for names, lessons in filed
     ]
     halves = [
-        stack(one for person in asked[half::2] for course in person for one in course) for half in (0, 1)
+        stack(one for person in asked[half::2] for stream in person for one in stream) for half in (0, 1)
     ]
     people = [stack(at_once) for at_once, _ in asked]
-    panel, example = Panel(), message_on(1, 0)
-    panel.learn(panel.read(example), 1)
-    said = panel.hear(example, panel.read(example)).voices
-    columns = np.array([voice for voice, numbers in said.items() for _ in numbers])
+    scorers, example = FolderScorers(), message_on(1, 0)
+    scorers.learn(scorers.weigh(example), 1)
+    said = scorers.score(example, scorers.weigh(example)).by_scorer
+    columns = np.array([scorer for scorer, numbers in said.items() for _ in numbers])
 
-    def heard(questions, wanted):
-        candidates, neighbours, seating = questions.evidence
-        evidence = candidates * np.isin(columns, wanted), neighbours, seating * ("neighbours" in wanted)
-        return questions._replace(evidence=questions.evidence._make(evidence))
+    def blocks(rows_asked, wanted):
+        candidates, neighbours, assignment = rows_asked.mixer_input
+        mixer_input = candidates * np.isin(columns, wanted), neighbours, assignment * ("neighbours" in wanted)
+        return rows_asked._replace(mixer_input=rows_asked.mixer_input._make(mixer_input))
 
     def scores(wanted):
-        mixers = [descend(heard(half, wanted), steps=600) for half in halves]
-        for person, (questions, (_, lessons)) in enumerate(zip(people, filed, strict=True)):
-            chances = chances_of(mixers[1 - person % 2], heard(questions, wanted))
-            right = chances[:, :-1].argmax(axis=1) == questions.answers.argmax(axis=1)
+        mixers = [descend(blocks(half, wanted), steps=600) for half in halves]
+        for person, (rows_asked, (_, lessons)) in enumerate(zip(people, filed, strict=True)):
+            chances = chances_of(mixers[1 - person % 2], blocks(rows_asked, wanted))
+            right = chances[:, :-1].argmax(axis=1) == rows_asked.answers.argmax(axis=1)
             yield (
                 100 * right.sum() / len(lessons),
-                -np.log((chances * questions.answers).sum(axis=1) + 1e-6).mean(),
+                -np.log((chances * rows_asked.answers).sum(axis=1) + 1e-6).mean(),
             )
 
     every = [*said, "neighbours"]
@@ -98,10 +98,10 @@ def voices(data):
         [name, *(f"{mean:.3f}" for mean in np.mean(list(scores(wanted)), axis=0))]
         for name, wanted in trials.items()
     ]
-    print_table(["Voices", "Top-1 in %", "Log loss"], rows, right=[1, 2])
+    print_table(["Scorers", "Top-1 in %", "Log loss"], rows, right=[1, 2])
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (suggestions, filing, voices)}
+    measures = {measure.__name__: measure for measure in (suggestions, filing, ablations)}
     for name in sys.argv[2:] or measures:
         measures[name](Path(sys.argv[1]))

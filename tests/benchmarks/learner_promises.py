@@ -14,13 +14,13 @@ from statistics import fmean
 
 from gnusmail.core import Address
 from gnusmail.core.learner import UNFILED
-from gnusmail.engine.features import Extractor
-from gnusmail.engine.prequential import prequential
+from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.prequential import prequential
+from gnusmail.lab.fitting.backlogs import add_unfiled, small_folders
+from gnusmail.lab.fitting.streams import read_mailboxes
 from gnusmail.learning.ensemble import Ensemble
-from gnusmail.learning.voices.reading import IGNORED_FIELD
+from gnusmail.learning.scorers.weighted_terms import IGNORED_FIELD
 from gnusmail.mail.parsing import parse
-from gnusmail.replay.fitting.backlogs import among, small_folders
-from gnusmail.replay.fitting.courses import read_mailboxes
 from tests.learning.streams import teach
 
 NOBODY = (Address("", "me@example.org"),)
@@ -62,7 +62,7 @@ def lists(data):
     ]
     for name, messages in {"name hidden": mail, "all else another message's": bare}.items():
         for disabled in ([], ["mailing-list"]):
-            extractor = Extractor(disabled)
+            extractor = FeatureExtractor(disabled)
             lessons = [
                 (extractor.example(one, key, 3600 * key), label) for key, (one, label) in enumerate(messages)
             ]
@@ -73,16 +73,16 @@ def lists(data):
 
 def threads(data):
     """Each reply gets the subject, sender and text of a stranger's message, and keeps only its references."""
-    mail, extractor, learner = list_mail(data), Extractor(["mailing-list"]), Ensemble()
-    chance = Random(0)
+    mail, extractor, learner = list_mail(data), FeatureExtractor(["mailing-list"]), Ensemble()
+    rng = Random(0)
     folders, hits = {}, {True: [], False: []}
     strangers = sorted(file for file in (data / "enron-ten" / "lokay-m").rglob("*") if file.is_file())
     for key, (message, _) in enumerate(mail):
         when = message.date.timestamp() if message.date else 0
         known = [folders[token] for token in message.ancestors if token in folders]
-        folders[message.token] = label = known[-1] if known else chance.randint(1, 8)
+        folders[message.token] = label = known[-1] if known else rng.randint(1, 8)
         if known:
-            stranger = parse(chance.choice(strangers).read_bytes()).message
+            stranger = parse(rng.choice(strangers).read_bytes()).message
             for linked, found in hits.items():
                 reply = replace(stranger, ancestors=message.ancestors if linked else ())
                 found.append(first(learner, extractor.example(reply, key, when)) == label)
@@ -99,14 +99,14 @@ def unlearning(data):
     for span in (0, 200, 800):
         agreement = []
         for names, lessons in mailboxes:
-            chance = Random(span)
+            rng = Random(span)
             taught, later = lessons[:1000], lessons[1000:1500]
             labels = sorted({label for _, label in taught})
             mixed, wrong = list(taught), []
             for key in range(-20, 0):
-                place = len(mixed) - chance.randint(0, span)
-                example, label = chance.choice(later)
-                mistake = chance.choice([other for other in labels if other != label] or [label + 1])
+                place = len(mixed) - rng.randint(0, span)
+                example, label = rng.choice(later)
+                mistake = rng.choice([other for other in labels if other != label] or [label + 1])
                 wrong.append((replace(example, key=key, time=mixed[place - 1][0].time), mistake))
                 mixed.insert(place, wrong[-1])
             clean, repaired = teach(introduced(names), taught), teach(introduced(names), mixed)
@@ -121,22 +121,22 @@ def unlearning(data):
 
 def backlog(data):
     """What belongs nowhere is the owner's own unfiled mail, or other people's mail, lists and news."""
-    mailboxes, extractor = read_mailboxes(data / "enron-ten"), Extractor([IGNORED_FIELD])
+    mailboxes, extractor = read_mailboxes(data / "enron-ten"), FeatureExtractor([IGNORED_FIELD])
     files = [*sorted(data.glob("20news/*test/*/*")), *sorted(data.glob("mailing-lists/*/*"))]
     public = [
         extractor.example(parse(file.read_bytes()).message, 0, 0) for file in Random(0).sample(files, 2250)
     ]
     counts = defaultdict(list)
     for owner in mailboxes:
-        chance = Random(0)
+        rng = Random(0)
         unfiled = [lesson for lesson in owner.lessons if lesson[1] == UNFILED]
         filed = [lesson for lesson in owner.lessons if lesson[1] != UNFILED]
         kept = sorted(filed + unfiled[-4000:], key=lambda lesson: lesson[0].key)
         counts["own unfiled mail"].append(cleared(owner.names, kept, min(len(unfiled), 4000) // 4))
         others = [one for other in mailboxes if other is not owner for one, _ in other.lessons]
-        strangers = chance.sample(others, 2250) + public
-        for kind, lessons in {"all folders": filed, "small folders": small_folders(filed, chance)}.items():
-            mixed = among(lessons, strangers, chance)
+        strangers = rng.sample(others, 2250) + public
+        for kind, lessons in {"all folders": filed, "small folders": small_folders(filed, rng)}.items():
+            mixed = add_unfiled(lessons, strangers, rng)
             counts[f"unrelated mail, {kind}"].append(cleared(owner.names, mixed, 500))
     for kind, rows in counts.items():
         right, moved, belonging = map(sum, zip(*rows, strict=True))

@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from gnusmail.core.account import Account
 from gnusmail.mail.mailboxes import open_mailbox
 from tests.support.dovecot import Dovecot
-from tests.support.letters import letter
 from tests.support.mail_programs import ImapProgram, MaildirProgram
+from tests.support.messages import make_message
 
 LARGE_FOLDER = 250_000
 FOLDERS = 200
@@ -26,10 +26,10 @@ def timed(what):
 
 def fill(disk):
     for number in range(FOLDERS):
-        disk.deliver(letter(), f"Folder {number}", "S")
+        disk.deliver(make_message(), f"Folder {number}", "S")
     originals = [disk.path("INBOX") / "tmp" / str(number) for number in range(100)]
     for original in originals:
-        original.write_bytes(letter(body="Some words on a line.\n" * 150))
+        original.write_bytes(make_message(body="Some words on a line.\n" * 150))
     disk.create_folder("Large")
     size = originals[0].stat().st_size
     for number in range(LARGE_FOLDER):
@@ -40,7 +40,7 @@ def fill(disk):
 def measure(mailbox, disk):
     with timed(f"first listing of {LARGE_FOLDER:,} messages"):
         large = mailbox.changes("Large", None)
-    disk.deliver(letter(), "Large")
+    disk.deliver(make_message(), "Large")
     with timed("listing them again after one more"):
         assert len(mailbox.changes("Large", large.stamp).keys) == len(large.keys) + 1 > LARGE_FOLDER
     with timed(f"fetching {FETCHED:,}"):
@@ -75,7 +75,7 @@ def delay(disk, looked):
     time.sleep(1)
     looked.clear()
     start = time.perf_counter()
-    disk.deliver(letter())
+    disk.deliver(make_message())
     looked.wait()
     return time.perf_counter() - start
 

@@ -7,10 +7,10 @@ import sys
 import time
 from pathlib import Path
 
+from gnusmail.lab.multi_label.measures import measure
+from gnusmail.lab.multi_label.run import METHODS, replay_sets
+from gnusmail.lab.multi_label.stream import load_labelled
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.multi_label.measures import measure
-from gnusmail.replay.multi_label.run import METHODS, replay_sets
-from gnusmail.replay.multi_label.stream import load_labelled
 
 SHOWN = ("accuracy", "hamming_loss", "recall", "micro_precision", "micro_recall", "macro_f1")
 

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from gnusmail.engine.features import Extractor
+from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.mail.archives import find_archives
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.replay.stream import load_stream
@@ -22,7 +22,7 @@ SIZE = 100_000_000
 
 
 def real_mail(path):
-    extractor = Extractor()
+    extractor = FeatureExtractor()
     count = whole = parsing = filtering = 0
     for archive in find_archives([path]):
         for entry in load_stream(archive).entries:
@@ -44,7 +44,7 @@ def real_mail(path):
 
 def read_archive(root):
     """Seconds, and the megabytes by which this process's peak grew."""
-    extractor = Extractor()
+    extractor = FeatureExtractor()
     before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
     (entry,) = load_stream(find_archives([root])[0], min_folder_size=1).entries
     extractor.example(entry.message(), 0, entry.time)

@@ -17,12 +17,12 @@ from gnusmail.mail.archives import find_archives
 from gnusmail.mail.parsing import parse
 from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import mailbox_phrases
-from gnusmail.mining.search.index import catch_up, find_backlog, open_index
+from gnusmail.mining.search.index import catch_up, find_pending, open_index
 from gnusmail.mining.search.query import Query
 from gnusmail.mining.search.ranking import DEFAULT_WEIGHTS, Weights, search
 from gnusmail.mining.sources import ArchiveSource
 from tests.support.archives import write_enron
-from tests.support.letters import letter
+from tests.support.messages import make_message
 
 TUNING = ("kean-s", "dasovich-j", "steffes-j", "shackleton-s", "mann-k", "hyatt-k")
 DEPTH = 1239
@@ -41,7 +41,7 @@ SYSTEMS = {
 def indexed(mail):
     with tempfile.TemporaryDirectory() as scratch, open_index(Path(scratch, "index")) as index:
         source = ArchiveSource(write_enron(Path(scratch, "mail"), [("INBOX", raw) for raw in mail]))
-        catch_up(index, source, find_backlog(index, source), lambda done, total: None)
+        catch_up(index, source, find_pending(index, source), lambda done, total: None)
         yield index
 
 
@@ -66,7 +66,7 @@ def cystic_fibrosis(root):
         return " ".join(word for tag in tags for part in element.iter(tag) for word in part.text.split())
 
     mail = [
-        letter(
+        make_message(
             text(record, "TITLE"),
             body="\n".join(
                 [text(record, "ABSTRACT", "EXTRACT"), *(one.text for one in record.iter("TOPIC"))]
@@ -86,9 +86,9 @@ def cystic_fibrosis(root):
 
 def mail_tasks(root):
     """A folder's name asks for its mail, a subject for its folder's other threads, three words for one."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     stored = [one for one in find_archives([root])[0] if one.folder]
-    stored = chance.sample(stored, min(len(stored), 1500))
+    stored = rng.sample(stored, min(len(stored), 1500))
     mail = [(*parse(one.raw), one.folder) for one in stored]
     folders, threads = defaultdict(set), defaultdict(set)
     for message, number, folder in mail:
@@ -105,9 +105,9 @@ def mail_tasks(root):
             for text in (subject, own_text(message.body))
         )
         if title and len(body) > 8:
-            start = chance.randrange(len(body) - 1)
-            recalled = chance.choice([body[start : start + 2], chance.sample(body, 2)])
-            questions.append(("known item", " ".join([chance.choice(title), *recalled]), {number}, ()))
+            start = rng.randrange(len(body) - 1)
+            recalled = rng.choice([body[start : start + 2], rng.sample(body, 2)])
+            questions.append(("known item", " ".join([rng.choice(title), *recalled]), {number}, ()))
     return [one.raw for one in stored], questions
 
 

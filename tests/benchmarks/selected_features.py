@@ -10,11 +10,12 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.naive_bayes import ComplementNB
 
 from gnusmail.core.text import words
+from gnusmail.lab.mined_features import mined_features
+from gnusmail.lab.selectors import SELECTORS, make_selector
 from gnusmail.mail.archives import find_archives
 from gnusmail.mail.parsing import parse
-from gnusmail.mining.selectors import SELECTORS, make_selector
 from gnusmail.replay.results import summary
-from gnusmail.replay.run import Plan, replay_archive
+from gnusmail.replay.run import ReplayPlan, replay_archive
 
 
 def newsgroups(root):
@@ -42,7 +43,9 @@ def newsgroups(root):
 def mailboxes(root):
     for name in (None, *SELECTORS):
         results = [
-            one for archive in find_archives([root]) for one in replay_archive(archive, Plan(selector=name))
+            one
+            for archive in find_archives([root])
+            for one in replay_archive(archive, ReplayPlan(added_features=name and mined_features(name)))
         ]
         top1, seconds = summary(results, False)["mean"]["top1"], sum(result.seconds for result in results)
         print(f"{name or 'words':11} top-1 {top1:.2%} in {seconds:.0f} s", flush=True)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gnusmail.engine.features import Extractor, installed_filters
-from gnusmail.engine.prequential import prequential
+from gnusmail.engine.model.features import FeatureExtractor, installed_filters
+from gnusmail.engine.model.prequential import prequential
+from gnusmail.lab.learners.stfsidf_selection import PER_FOLDER, StfsidfSelector
+from gnusmail.lab.significance import MCNEMAR_LIMIT, running_mcnemar
 from gnusmail.learning.abc_dynf import AbcDynF, Settings
-from gnusmail.learning.stfsidf_selection import PER_FOLDER, StfsidfSelector
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.significance import MCNEMAR_LIMIT, running_mcnemar
 from gnusmail.replay.stream import load_stream
 from gnusmail.sketches.stfsidf import SPARE_FOLDERS
 from tests.benchmarks.newsgroups import newsgroup_stream
@@ -72,7 +72,9 @@ def show(name, figures):
 
 
 def main(data):
-    extractor = Extractor([entry.name for entry in installed_filters() if AbcDynF().ignores(entry.name)])
+    extractor = FeatureExtractor(
+        [entry.name for entry in installed_filters() if AbcDynF().ignores(entry.name)]
+    )
     print(f"{'':12}{'exact':>13}", *(f"{size:>12} {'alike for':>12}" for size in SIZES))
     labels = {}
     news = [

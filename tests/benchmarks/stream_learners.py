@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import fmean
 
 from gnusmail.cli.output import print_table
+from gnusmail.lab.comparison import compare
 from gnusmail.mail.archives import find_archives
-from gnusmail.replay.comparison import compare
-from gnusmail.replay.run import Plan, replay_archive
+from gnusmail.replay.run import ReplayPlan, replay_archive
 
 LEARNERS = ("ddm:oza-bag:nnge", "oza-bag:nnge", "nnge", "hoeffding-tree", "majority", "default")
 TABLE_5_3 = {
@@ -26,7 +26,7 @@ TABLE_5_3 = {
 
 def main(data, learners):
     archives = find_archives(data / "enron-ten" / name for name in TABLE_5_3)
-    grid = [replay_archive(archive, Plan(learners)) for archive in archives]
+    grid = [replay_archive(archive, ReplayPlan(learners)) for archive in archives]
     columns = list(zip(*grid, strict=True))
     rows = [
         [name, f"{theirs:.1f}", *(f"{100 * result.accuracy():.1f}" for result in results)]
@@ -41,7 +41,7 @@ def main(data, learners):
         comparison = compare(grid)
         print()
         print_table(*comparison.table())
-        print(*comparison.verdict(), sep="\n")
+        print(*comparison.conclusion(), sep="\n")
 
 
 if __name__ == "__main__":

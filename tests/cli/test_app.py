@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gnusmail.cli.app import COMMANDS
-from tests.support.product import Gnusmail, arrive, file_history
+from tests.support.product import Gnusmail, arrive, fill_folders
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_reading_commands_work_without_an_account_and_create_nothing(gnusmail):
 
 @pytest.mark.parametrize("command", ["status", "suggestions", "history", "--help"])
 def test_quick_commands_import_nothing_heavy(gnusmail, maildir, command):
-    file_history(maildir, each=2)
+    fill_folders(maildir, each=2)
     gnusmail.add(maildir).catch_up()
     arguments = (sys.executable, "-X", "importtime", "-m", "gnusmail", command)
     imports = subprocess.run(arguments, env=gnusmail.environment, capture_output=True, text=True, check=True)
@@ -49,7 +49,7 @@ def test_quick_commands_import_nothing_heavy(gnusmail, maildir, command):
 
 
 def test_a_closed_pipe_is_no_error(gnusmail, maildir):
-    file_history(maildir, each=2)
+    fill_folders(maildir, each=2)
     arrive(maildir, "bills")
     gnusmail.add(maildir).catch_up()
     reader, writer = os.pipe()

@@ -4,14 +4,14 @@ import os
 
 import pytest
 
-from tests.support.product import Gnusmail, file_history
+from tests.support.product import Gnusmail, fill_folders
 
 HUGE = "9" * 400
 
 
 @pytest.fixture
 def gnusmail(maildir, tmp_path):
-    file_history(maildir, each=1)
+    fill_folders(maildir, each=1)
     return Gnusmail(tmp_path / "home").add(maildir)
 
 

@@ -4,13 +4,13 @@ import subprocess
 
 import pytest
 
-from gnusmail.daemon.sample import Sample
-from tests.support.newcomer import Newcomer
+from gnusmail.daemon.sample import SampleMailbox
+from tests.support.newcomer import FreshMachine
 
 
 @pytest.fixture
 def person(tmp_path):
-    with Newcomer(tmp_path) as person:
+    with FreshMachine(tmp_path) as person:
         person.environment |= {"TMPDIR": str(person.home), "PYTHONUNBUFFERED": "1"}
         yield person
 
@@ -38,7 +38,7 @@ def test_an_interrupted_demo_leaves_nothing(person, number):
 
 
 def test_the_sample_names_only_example_domains(tmp_path):
-    Sample(tmp_path / "Maildir")
+    SampleMailbox(tmp_path / "Maildir")
     text = "".join(file.read_text() for file in tmp_path.rglob("*") if file.is_file())
     domains = set(re.findall(r"@([\w.]+)", text))
     assert len(domains) > 10

@@ -10,7 +10,7 @@ from gnusmail.daemon.accounts import add_account
 from gnusmail.storage.home import Home
 from gnusmail.storage.state import state_file
 from tests.support.dovecot import PASSWORD, free_port
-from tests.support.product import Gnusmail, arrive, file_history
+from tests.support.product import Gnusmail, arrive, fill_folders
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def doctor(gnusmail, status, *private):
 
 
 def test_a_healthy_account_is_described_without_its_names(gnusmail, program):
-    file_history(program, each=2)
+    fill_folders(program, each=2)
     arrive(program, "bills", subject="A secret")
     add_account(gnusmail.home, replace(program.account, name="secret"))
     gnusmail.catch_up()
@@ -90,7 +90,7 @@ def test_broken_settings_are_a_finding(gnusmail, text):
 
 
 def test_damaged_state_is_found_and_left_as_it_is(gnusmail, maildir):
-    file_history(maildir, each=2)
+    fill_folders(maildir, each=2)
     gnusmail.add(maildir).catch_up()
     file = state_file(gnusmail.home, maildir.account.name)
     damaged = file.read_bytes()[:-8192] + b"\xff" * 8192

@@ -7,8 +7,8 @@ import pytest
 from gnusmail.cli.keywords import keywords
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.replay.cloud import word_clouds
-from tests.support.archives import TOPICS, filed_mail, letter, write_maildir_plus
-from tests.support.letters import letter_about
+from tests.support.archives import TOPICS, archive_message, filed_mail, write_maildir_plus
+from tests.support.messages import message_about
 from tests.support.product import Gnusmail
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -21,7 +21,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def mailbox(tmp_path):
-    return write_maildir_plus(tmp_path / "ann", [*filed_mail(60), ("INBOX", letter("lottery"))])
+    return write_maildir_plus(tmp_path / "ann", [*filed_mail(60), ("INBOX", archive_message("lottery"))])
 
 
 def test_each_folder_gets_its_own_words_whole_and_best_first(mailbox, capsys):
@@ -37,10 +37,10 @@ def test_each_folder_gets_its_own_words_whole_and_best_first(mailbox, capsys):
 def test_an_accounts_keywords_follow_a_correction(tmp_path, maildir):
     gnusmail = Gnusmail(tmp_path / "home").add(maildir)
     assert "No keywords yet" in gnusmail("keywords")
-    misfiled = letter_about("travel", subject="Zanzibar", body="Our secret.")
+    misfiled = message_about("travel", subject="Zanzibar", body="Our secret.")
     for folder in "Travel", "Bills":
         maildir.create_folder(folder)
-        maildir.deliver(letter_about(folder.lower()), folder)
+        maildir.deliver(message_about(folder.lower()), folder)
     maildir.deliver(misfiled, "Bills")
 
     def folders_with(term):
@@ -78,7 +78,7 @@ def test_a_mailbox_without_filed_mail_gets_a_plain_answer(tmp_path, capsys):
 
 
 def test_a_cloud_keeps_a_folders_name_as_text(tmp_path):
-    mailbox = write_maildir_plus(tmp_path / "ann", [("<script>&\x1b", letter("Roses"))])
+    mailbox = write_maildir_plus(tmp_path / "ann", [("<script>&\x1b", archive_message("Roses"))])
     keywords(path=mailbox, cloud=tmp_path / "cloud.svg")
     texts = ElementTree.parse(tmp_path / "cloud.svg").iter(f"{SVG}text")
     assert [text.text for text in texts] == ["<script>& ", "roses"]

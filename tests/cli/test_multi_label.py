@@ -4,8 +4,8 @@ import pytest
 
 from gnusmail.cli.replay import replay
 from gnusmail.core.errors import GnusmailError, UsageError
-from gnusmail.replay.multi_label.measures import measure
-from tests.support.archives import filed_mail, letter, write_enron, write_maildir_plus, write_mbox
+from gnusmail.lab.multi_label.measures import measure
+from tests.support.archives import archive_message, filed_mail, write_enron, write_maildir_plus, write_mbox
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def categorised(tmp_path):
     for number, categories in enumerate([b"1,1,2\n3,6,1\n", b"\xef\xbb\xbf1, 4, 1\r\n\r\n", b""]):
         directory = tmp_path / "set" / str(number % 2)
         directory.mkdir(parents=True, exist_ok=True)
-        (directory / f"{number}.txt").write_bytes(letter("Hello", hours=number))
+        (directory / f"{number}.txt").write_bytes(archive_message("Hello", hours=number))
         (directory / f"{number}.cats").write_bytes(categories)
     return tmp_path / "set"
 
@@ -55,7 +55,7 @@ def test_the_measures_agree_with_table_4_5_of_the_thesis():
 def test_copies_become_one_message_with_several_labels(tmp_path, run, write):
     mail = filed_mail(60)
     copies = [("Money", b"Message-ID: <a@b>\n" + raw) for folder, raw in mail if folder == "Work/Budget"]
-    same_instant = ("Travel", letter("passport", hours=0))
+    same_instant = ("Travel", archive_message("passport", hours=0))
     figures, lines = run(write(tmp_path / "ann", [*mail, *copies, same_instant, ("Rare", mail[5][1])]))
     assert (figures["mailboxes"][0]["messages"], figures["mailboxes"][0]["labels"]) == (61, 5)
     assert sum(line["labels"] == ["Money", "Work/Budget"] for line in lines) == len(copies)

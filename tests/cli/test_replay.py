@@ -5,7 +5,7 @@ import pytest
 
 from gnusmail.cli.replay import replay
 from gnusmail.core.errors import GnusmailError, UsageError
-from tests.support.archives import filed_mail, letter, write_enron, write_maildir_plus, write_mbox
+from tests.support.archives import archive_message, filed_mail, write_enron, write_maildir_plus, write_mbox
 
 MAIL = filed_mail(120)
 
@@ -32,7 +32,7 @@ def is_right(line):
 
 
 def test_the_figures_follow_from_the_predictions(tmp_path, run):
-    figures, lines = run(write_enron(tmp_path / "ann", [*MAIL, ("INBOX", letter("unfiled"))]))
+    figures, lines = run(write_enron(tmp_path / "ann", [*MAIL, ("INBOX", archive_message("unfiled"))]))
     (mailbox,) = figures["mailboxes"]
     assert (mailbox["name"], mailbox["messages"], mailbox["folders"]) == ("ann", 120, 4)
     assert figures["mean"]["top1"] == pytest.approx(sum(map(is_right, lines)) / 120)
@@ -58,7 +58,9 @@ def test_with_shuffled_folders_accuracy_falls_to_chance(tmp_path, run):
 @pytest.mark.parametrize("learner", ["default", "abc-dynf"])
 def test_later_mail_changes_no_earlier_prediction(learner, tmp_path, run):
     flags = {"learner": (learner,), "min_folder_size": 1}
-    _, whole = run(write_enron(tmp_path / "whole/ann", [*MAIL, ("Art", letter("late", hours=999))]), **flags)
+    _, whole = run(
+        write_enron(tmp_path / "whole/ann", [*MAIL, ("Art", archive_message("late", hours=999))]), **flags
+    )
     _, cut = run(write_enron(tmp_path / "cut/ann", MAIL[:70]), **flags)
     assert cut == whole[:70]
 
@@ -72,7 +74,7 @@ def test_every_kind_of_archive_gives_the_same_predictions_in_parallel(tmp_path, 
 
 
 def test_automatic_filing_must_be_earned(tmp_path, run):
-    unfiled = [("INBOX", letter("lunch", "Noon?", 20 * n, "bob@example.net")) for n in range(30)]
+    unfiled = [("INBOX", archive_message("lunch", "Noon?", 20 * n, "bob@example.net")) for n in range(30)]
     figures, lines = run(
         write_enron(tmp_path / "ann", filed_mail(400) + unfiled), auto=0.8, learner=("abc-dynf",)
     )

@@ -15,12 +15,12 @@ from gnusmail.core.learner import UNFILED, Prediction
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.core.outcome import Outcome
 from gnusmail.replay.report.page import render
-from gnusmail.replay.results import Result
+from gnusmail.replay.results import ReplayResult
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings_editing import save_account
 from gnusmail.storage.state import State
-from tests.support.archives import filed_mail, letter, write_enron
-from tests.support.product import Gnusmail, file_history
+from tests.support.archives import archive_message, filed_mail, write_enron
+from tests.support.product import Gnusmail, fill_folders
 
 AWKWARD = {"Garden": "<script>document.title='run'<", "Travel": '$x$ & "y" {z}'}
 MAIL = [(AWKWARD.get(folder, folder), raw) for folder, raw in filed_mail(60)]
@@ -92,7 +92,9 @@ def test_without_scipy_mcnemar_still_compares(mailboxes, capsys, monkeypatch):
 
 
 def test_drifts_are_marked_where_they_were_detected(tmp_path):
-    mail = [("Old" if number < 150 else "New", letter("same", hours=number)) for number in range(210)]
+    mail = [
+        ("Old" if number < 150 else "New", archive_message("same", hours=number)) for number in range(210)
+    ]
     replay([write_enron(tmp_path / "ann", mail)], learner=("abc-dynf",), report=tmp_path / "report.html")
     marks = texts(LexborHTMLParser((tmp_path / "report.html").read_bytes()), ".flag title")
     assert set(marks) == {"abc-dynf met a drift after message 200"}
@@ -100,7 +102,7 @@ def test_drifts_are_marked_where_they_were_detected(tmp_path):
 
 def test_one_message_without_a_suggestion_makes_a_page():
     outcomes = [Outcome(0, Prediction(), 1), Outcome(0, Prediction(), UNFILED)]
-    results = [Result("ann", learner, {1: "Only"}, [], outcomes, [], 0) for learner in "ab"]
+    results = [ReplayResult("ann", learner, {1: "Only"}, [], outcomes, [], 0) for learner in "ab"]
     assert "Only" in texts(LexborHTMLParser(render("Title", "", [results], [{}])), "td")
 
 
@@ -122,7 +124,7 @@ def test_an_account_reports_on_its_own_filing_but_not_on_a_servers_rules(state, 
     with state.db:
         for name in "<script>", "Lists":
             state.folders.add(Folder(name, Role.TOPIC))
-        state.folders.update(2, by_rule=True)
+        state.folders.update(2, filled_by_server=True)
         state.keywords.replace(1, [(7, "roses", 1.0)])
         for number, (suggested, label) in enumerate([(1, 1), (1, 1), (1, 1), (2, 1), (2, 2), (1, UNFILED)]):
             state.outcomes.put(number, Outcome(1e9, Prediction(((suggested, 0.8),)), label))
@@ -142,7 +144,7 @@ def test_an_account_without_outcomes_is_told_how_to_get_some(state):
 
 
 def test_the_first_sync_gives_an_account_its_report(home, maildir, tmp_path):
-    file_history(maildir, each=10)
+    fill_folders(maildir, each=10)
     gnusmail = Gnusmail(home).add(maildir)
     gnusmail.catch_up()
     gnusmail("report", tmp_path / "mine.html")

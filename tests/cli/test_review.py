@@ -3,22 +3,22 @@ import time
 
 import pytest
 
-from tests.support.letters import letter_about
-from tests.support.newcomer import Newcomer
-from tests.support.product import DAY, file_history
+from tests.support.messages import message_about
+from tests.support.newcomer import FreshMachine
+from tests.support.product import DAY, fill_folders
 
 
 @pytest.fixture
 def person(tmp_path, maildir):
-    file_history(maildir)
-    with Newcomer(tmp_path) as person:
+    fill_folders(maildir)
+    with FreshMachine(tmp_path) as person:
         person.gnusmail.add(maildir)
         yield person
 
 
 def wait_in_inbox(person, maildir, *subjects, days_ago=1):
     """About bills, and newest first."""
-    letters = [letter_about("bills", subject=subject) for subject in subjects]
+    letters = [message_about("bills", subject=subject) for subject in subjects]
     for place, raw in enumerate(letters):
         maildir.deliver(raw, received=time.time() - days_ago * DAY - place * 60)
     person.gnusmail.catch_up()

@@ -6,15 +6,15 @@ import pytest
 from gnusmail.storage.settings import load_settings
 from tests.support.dovecot import PASSWORD
 from tests.support.mail_programs import MaildirProgram
-from tests.support.newcomer import Newcomer
-from tests.support.product import arrive, file_history
+from tests.support.newcomer import FreshMachine
+from tests.support.product import arrive, fill_folders
 
 NO_KEYRING = {"PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
 
 
 @pytest.fixture
 def person(tmp_path):
-    with Newcomer(tmp_path) as person:
+    with FreshMachine(tmp_path) as person:
         yield person
 
 
@@ -38,7 +38,7 @@ def decline_the_rest(terminal):
 
 
 def test_from_an_address_to_a_running_service(person, imap):
-    file_history(imap)
+    fill_folders(imap)
     arrive(imap, "bills")
     before = imap.snapshot()
     terminal = name_server(person, imap).answers("Which")
@@ -86,7 +86,7 @@ def test_a_providers_steps_come_before_any_secret_is_asked(person, address, step
 
 @pytest.mark.parametrize("moment", ["Which", "The password of", "Leave out"])
 def test_ctrl_c_before_saving_leaves_nothing(person, imap, moment):
-    file_history(imap, each=1)
+    fill_folders(imap, each=1)
     terminal = name_server(person, imap)
     for question, answer in {"Which": "", "The password of": PASSWORD, "Leave out": ""}.items():
         if question == moment:
@@ -98,14 +98,14 @@ def test_ctrl_c_before_saving_leaves_nothing(person, imap, moment):
 
 
 def test_closing_the_terminal_leaves_no_password_behind(person, imap):
-    file_history(imap, each=1)
+    fill_folders(imap, each=1)
     terminal = type_password(name_server(person, imap).answers("Which")).sees("Leave out")
     terminal.kill(signal.SIGHUP)
     assert (terminal.ends(), person.secrets(), accounts(person)) == (130, [], ())
 
 
 def test_ctrl_c_while_learning_keeps_a_whole_account_and_setup_carries_on(person, imap):
-    file_history(imap)
+    fill_folders(imap)
     terminal = type_password(name_server(person, imap).answers("Which")).answers("Leave out")
     terminal.sees("Learning from").sendintr()
     assert terminal.sees("To carry on").ends() == 130
@@ -120,8 +120,8 @@ def test_ctrl_c_while_learning_keeps_a_whole_account_and_setup_carries_on(person
 
 
 def test_a_found_maildir_joins_the_running_service_once(person, maildir):
-    file_history(maildir, each=1)
-    file_history(MaildirProgram(person.home / "Maildir"), each=2)
+    fill_folders(maildir, each=1)
+    fill_folders(MaildirProgram(person.home / "Maildir"), each=2)
     with person.gnusmail.add(maildir).running():
         terminal = person.opens("setup").answers("Which", "2").sees("In the Maildir").answers("Which")
         assert decline_the_rest(terminal.answers("Leave out").sees("Learned from 6 messages")) == 0

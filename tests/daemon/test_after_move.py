@@ -64,7 +64,7 @@ def test_a_slow_one_holds_up_no_filing(gnusmail, maildir):
 
 
 def test_one_that_does_not_end_is_stopped_with_all_that_it_started(gnusmail, maildir, monkeypatch):
-    monkeypatch.setattr("gnusmail.daemon.after_move._PATIENCE", 0.3)
+    monkeypatch.setattr("gnusmail.daemon.after_move._TIMEOUT", 0.3)
     after_move(gnusmail, "(while true; do echo >> trace; sleep 0.01; done) & wait")
     arrive(maildir, "travel")
     gnusmail.catch_up()

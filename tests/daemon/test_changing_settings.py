@@ -8,7 +8,7 @@ import pytest
 
 from gnusmail.storage.settings import load_settings
 from tests.support.mail_programs import MaildirProgram
-from tests.support.product import arrive, eventually, file_history
+from tests.support.product import arrive, eventually, fill_folders
 
 NEVER = '[[rules]]\ndomain = "bills.example"\nnever_move = true\n'
 
@@ -89,7 +89,7 @@ def test_a_slow_writer_is_waited_for(gnusmail):
 
 def test_simultaneous_commands_keep_each_others_changes(gnusmail, maildir, tmp_path):
     other = MaildirProgram(tmp_path / "Other")
-    file_history(other, each=1)
+    fill_folders(other, each=1)
     for number in range(3):
         maildir.create_folder(f"Old{number}")
     commands = [("folders", "exclude", f"Old{number}", "--account", "test") for number in range(3)]

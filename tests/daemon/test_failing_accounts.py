@@ -8,20 +8,20 @@ import pytest
 
 from gnusmail.storage.state import state_file
 from tests.support.mail_programs import MaildirProgram
-from tests.support.product import Gnusmail, arrive, eventually, file_history, message_id
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
 
 
 @pytest.fixture
 def other(tmp_path):
     other = MaildirProgram(tmp_path / "Other")
     other.account = replace(other.account, name="ailing")
-    file_history(other, each=2)
+    fill_folders(other, each=2)
     return other
 
 
 @pytest.fixture
 def gnusmail(maildir, other, tmp_path):
-    file_history(maildir, each=2)
+    fill_folders(maildir, each=2)
     gnusmail = Gnusmail(tmp_path / "home").add(other).add(maildir)
     gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
     gnusmail.catch_up()
@@ -39,7 +39,7 @@ def partly(gnusmail, *arguments):
     ['maildir = "~Mail"', r'maildir = "a\u0000b"', 'imap = "127.0.0.1:99999999999999999999"\nuser = "a"'],
 )
 def test_an_account_that_cannot_even_be_opened_stops_no_other(maildir, tmp_path, where):
-    file_history(maildir, each=2)
+    fill_folders(maildir, each=2)
     gnusmail = Gnusmail(tmp_path / "home").add(maildir)
     gnusmail.configure(f"[accounts.ailing]\n{where}")
     with gnusmail.running():

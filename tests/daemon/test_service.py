@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from gnusmail.daemon.channel import service_or_lock
+from gnusmail.daemon.ipc import service_or_lock
 from gnusmail.daemon.service import Service
-from tests.support.letters import letter_about
 from tests.support.mail_programs import MaildirProgram
-from tests.support.product import Gnusmail, arrive, eventually, file_history, message_id
+from tests.support.messages import message_about
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
 
 
 @pytest.fixture
 def gnusmail(maildir, tmp_path):
-    file_history(maildir)
+    fill_folders(maildir)
     return Gnusmail(tmp_path / "home").add(maildir)
 
 
@@ -31,7 +31,7 @@ def test_commands_go_through_the_running_service(gnusmail, maildir):
         assert maildir.where(raw) == ["Travel"]
         with gnusmail.start("classify", "-", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as piped:
             assert (
-                piped.communicate(letter_about("bills", 99).decode())[0].splitlines()[1].startswith("Bills")
+                piped.communicate(message_about("bills", 99).decode())[0].splitlines()[1].startswith("Bills")
             )
         service.send_signal(signal.SIGINT)
         assert service.wait(20) == 0
@@ -58,7 +58,7 @@ def test_listeners_hear_of_new_mail_but_not_of_what_came_before_the_start(gnusma
 def test_accounts_and_settings_change_under_the_service(gnusmail, maildir, tmp_path):
     other = MaildirProgram(tmp_path / "Other")
     other.account = replace(other.account, name="other")
-    file_history(other, folders={"Choir": "choir", "Garden": "garden"})
+    fill_folders(other, folders={"Choir": "choir", "Garden": "garden"})
     raw = arrive(other, "choir")
     with gnusmail.running():
         gnusmail.add(other)
@@ -88,7 +88,7 @@ def test_a_suspended_service_is_named_and_not_waited_for(gnusmail, monkeypatch):
         service.send_signal(signal.SIGSTOP)
         os.waitpid(service.pid, os.WUNTRACED)
         with monkeypatch.context() as patch:
-            patch.setattr("gnusmail.daemon.channel._ANSWER_PATIENCE", 0.01)
+            patch.setattr("gnusmail.daemon.ipc._ANSWER_TIMEOUT", 0.01)
             status, second = gnusmail.attempt("status"), gnusmail.attempt("run")
         service.send_signal(signal.SIGCONT)
         assert "does not answer" in status.out

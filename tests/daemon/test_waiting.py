@@ -8,12 +8,12 @@ from threading import Event, Thread
 
 import pytest
 
-from gnusmail.daemon.channel import service_or_lock
+from gnusmail.daemon.ipc import service_or_lock
 from gnusmail.daemon.service import Service
 from gnusmail.engine.engine import Engine
 from tests.daemon.test_stopping import suspended
 from tests.support.dovecot import PASSWORD
-from tests.support.product import Gnusmail, arrive, eventually, file_history
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def waiting(tmp_path):
     """Makes a gnusmail with one message waiting. Gives both, and the message's id."""
 
     def start(program):
-        file_history(program, each=2)
+        fill_folders(program, each=2)
         raw = arrive(program, "bills")
         gnusmail = Gnusmail(tmp_path / "home").add(program)
         gnusmail.catch_up()
@@ -48,7 +48,7 @@ def test_a_command_that_gave_up_on_a_stalled_server_is_dropped(
 ):
     relay = relay_for(imap)
     gnusmail, raw, name = waiting(imap)
-    monkeypatch.setattr("gnusmail.daemon.channel._STALL_PATIENCE", 0.5)
+    monkeypatch.setattr("gnusmail.daemon.ipc._STALL_TIMEOUT", 0.5)
     with gnusmail.running():
         relay.stall()
         ran = gnusmail.attempt(command, name if command == "accept" else "on")
@@ -74,7 +74,7 @@ def test_a_command_interrupted_with_ctrl_c_is_dropped(waiting, imap, relay_for):
 
 def test_a_command_gives_up_on_another_that_makes_no_progress(waiting, maildir, monkeypatch):
     gnusmail, _, name = waiting(maildir)
-    monkeypatch.setattr("gnusmail.daemon.channel._STALL_PATIENCE", 0.2)
+    monkeypatch.setattr("gnusmail.daemon.ipc._STALL_TIMEOUT", 0.2)
     with service_or_lock(gnusmail.home):
         assert "in the way" in gnusmail.attempt("dismiss", name).err
 
@@ -83,7 +83,7 @@ def test_a_command_that_needs_the_first_sync_waits_for_it_without_holding_up_oth
     maildir, tmp_path, monkeypatch
 ):
     """The sync is kept going, and writing, until the other command has been served."""
-    file_history(maildir, each=2)
+    fill_folders(maildir, each=2)
     gnusmail = Gnusmail(tmp_path / "home").add(maildir)
     may_finish, step, plans = Event(), Engine.step, []
 
@@ -91,11 +91,11 @@ def test_a_command_that_needs_the_first_sync_waits_for_it_without_holding_up_oth
         if may_finish.wait(0.05):
             return step(engine, **options)
         with engine.state.db:
-            engine.state.facts.revise()
+            engine.state.metadata.bump_revision()
         return True
 
     monkeypatch.setattr(Engine, "step", slow_step)
-    monkeypatch.setattr("gnusmail.daemon.channel._STALL_PATIENCE", 1.5)
+    monkeypatch.setattr("gnusmail.daemon.ipc._STALL_TIMEOUT", 1.5)
     service = Service(gnusmail.home)
     threads = [
         Thread(target=service.run),

@@ -11,8 +11,8 @@ from PySide6.QtTest import QTest
 from gnusmail.desktop import announcer
 from gnusmail.desktop.notices import Notices
 from gnusmail.desktop.notifier import Notice, PlainNotifier
-from tests.support.desks import desk_at, outcome_of, serving, settle, until
-from tests.support.product import Gnusmail, arrive, eventually, file_history
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders
+from tests.support.view_models import outcome_of, serving, until, view_model_at, wait_for_snapshot
 
 
 class Board:
@@ -31,49 +31,51 @@ class Board:
 
 @pytest.fixture
 def gnusmail(tmp_path, maildir, monkeypatch):
-    monkeypatch.setattr(announcer, "GATHERING", 0.01)
-    monkeypatch.setattr(announcer, "BURST_LULL", 0.05)
-    file_history(maildir, 15)
+    monkeypatch.setattr(announcer, "BATCH_WINDOW", 0.01)
+    monkeypatch.setattr(announcer, "BURST_GAP", 0.05)
+    fill_folders(maildir, 15)
     arrive(maildir, "bills", 500)  # the first sync finds it, and must not announce it
     return Gnusmail(tmp_path / "home").add(maildir)
 
 
 @contextmanager
 def announcing(gnusmail):
-    with desk_at(gnusmail.home) as desk:
+    with view_model_at(gnusmail.home) as view_model:
         board = Board()
-        board.announcer = announcer.Announcer(desk, board, Notices(desk, print), gnusmail.root / "memory")
-        desk.changed.emit()
-        yield desk, board
+        board.announcer = announcer.Announcer(
+            view_model, board, Notices(view_model, print), gnusmail.root / "memory"
+        )
+        view_model.changed.emit()
+        yield view_model, board
 
 
 @pytest.fixture
 def watching(gnusmail):
-    with serving(gnusmail.home), announcing(gnusmail) as (desk, board):
-        yield desk, board
+    with serving(gnusmail.home), announcing(gnusmail) as (view_model, board):
+        yield view_model, board
 
 
-def press(desk, notice, button):
-    return outcome_of(desk, dict(notice.buttons)[button])
+def press(view_model, notice, button):
+    return outcome_of(view_model, dict(notice.buttons)[button])
 
 
-def hear_of(desk, deliver):
+def wait_for_notice_of(view_model, deliver):
     """Delivers mail, and waits until any notice for it would be showing."""
     news = []
-    desk.arrived.connect(lambda keys: news.append(keys))
+    view_model.arrived.connect(lambda keys: news.append(keys))
     deliver()
     until(lambda: news)
     QTest.qWait(100)
 
 
 def test_buttons_file_to_either_folder_or_leave(watching, gnusmail, maildir):
-    desk, board = watching
+    view_model, board = watching
     for place in range(3):
         raw = arrive(maildir, "travel", 1000 + place, subject=f"flight hotel booking {place}")
         (notice,) = until(lambda: board.showing)
         assert notice.body.startswith(f"flight hotel booking {place}\nFile in Travel?")
         label = notice.buttons[place][0]
-        press(desk, notice, label)
+        press(view_model, notice, label)
         assert maildir.where(raw) == [label if place < 2 else "INBOX"]
         assert not gnusmail.suggestion(raw)
         assert not board.showing
@@ -101,37 +103,37 @@ def test_a_burst_ends_as_one_summary(watching, maildir):
 
 
 def test_an_automatic_move_offers_undo(watching, gnusmail, maildir):
-    desk, board = watching
+    view_model, board = watching
     gnusmail("auto", "on", "--when", "arrival", "--precision", "0.6")
     raw = arrive(maildir, "travel")
     (notice,) = until(lambda: board.showing)
     assert (notice.title, maildir.where(raw)) == ("Filed in Travel", ["Travel"])
-    press(desk, notice, "Undo")
+    press(view_model, notice, "Undo")
     assert (board.showing, maildir.where(raw)) == ([], ["INBOX"])
 
 
 @pytest.mark.parametrize("setting", ['mode = "off"', 'mode = "digest"', None])
 def test_settings_and_pause_keep_it_quiet(watching, gnusmail, maildir, setting):
-    desk, board = watching
+    view_model, board = watching
     if setting:
         gnusmail.configure(f"notifications.{setting}")
     else:
         gnusmail("pause")
-    hear_of(desk, lambda: arrive(maildir, "travel"))
+    wait_for_notice_of(view_model, lambda: arrive(maildir, "travel"))
     assert not board.ever
 
 
 def test_mail_below_the_floor_is_not_announced(watching, gnusmail, maildir):
-    desk, board = watching
+    view_model, board = watching
     gnusmail.configure("notifications.floor = 0.8")
-    hear_of(desk, lambda: arrive(maildir, "choir"))
-    assert (len(desk.snapshot.waiting), board.ever) == (2, [])
+    wait_for_notice_of(view_model, lambda: arrive(maildir, "choir"))
+    assert (len(view_model.snapshot.waiting), board.ever) == (2, [])
 
 
 def test_subjects_can_be_hidden(watching, gnusmail, maildir):
-    desk, board = watching
+    view_model, board = watching
     gnusmail.configure("notifications.hide_subjects = true")
-    hear_of(desk, lambda: arrive(maildir, "travel", subject="secret flight hotel booking"))
+    wait_for_notice_of(view_model, lambda: arrive(maildir, "travel", subject="secret flight hotel booking"))
     (notice,) = until(lambda: board.showing)
     assert "secret" not in notice.title + notice.body
 
@@ -145,32 +147,32 @@ def test_the_digest_comes_once_a_day_whatever_restarts(gnusmail):
             assert [notice.title for notice in board.ever] == expected
 
 
-def test_trouble_is_announced_only_if_it_lasts_and_then_once(
+def test_an_error_is_announced_only_if_it_lasts_and_then_once(
     watching, gnusmail, maildir, tmp_path, monkeypatch
 ):
-    desk, board = watching
+    view_model, board = watching
 
     @contextmanager
     def mailbox_away():
         (tmp_path / "Maildir").rename(tmp_path / "away")
         gnusmail.client.wake()
-        until(lambda: desk.snapshot.troubles)
+        until(lambda: view_model.snapshot.errors)
         yield
         (tmp_path / "away").rename(tmp_path / "Maildir")
         gnusmail.client.wake()
-        until(lambda: not desk.snapshot.troubles)
+        until(lambda: not view_model.snapshot.errors)
 
-    monkeypatch.setattr(announcer, "TROUBLE_LASTS", 600)
+    monkeypatch.setattr(announcer, "ERROR_DELAY", 600)
     with mailbox_away():
         QTest.qWait(100)
     assert not board.ever
 
-    monkeypatch.setattr(announcer, "TROUBLE_LASTS", 0.05)
+    monkeypatch.setattr(announcer, "ERROR_DELAY", 0.05)
     with mailbox_away():
         until(lambda: board.showing)
         with announcing(gnusmail) as (restarted, second_board):
             QTest.qWait(150)
-            settle(restarted)
+            wait_for_snapshot(restarted)
             assert not second_board.ever
     assert [notice.title for notice in board.ever] == [f"Trouble with {maildir.account.name}"]
     assert not board.showing
@@ -189,9 +191,11 @@ def test_a_plain_notice_passes_its_words_as_arguments(tmp_path, monkeypatch):
 
 
 def test_what_qt_is_using_is_not_collected_on_another_thread(tmp_path, capfd):
-    with desk_at(Gnusmail(tmp_path).home) as desk:
-        held = [announcer.Announcer(desk, Board(), Notices(desk, print), tmp_path / "announced.ini")]
-        desk.filed.emit([("test", "gone")])  # which starts a timer
+    with view_model_at(Gnusmail(tmp_path).home) as view_model:
+        held = [
+            announcer.Announcer(view_model, Board(), Notices(view_model, print), tmp_path / "announced.ini")
+        ]
+        view_model.filed.emit([("test", "gone")])  # which starts a timer
         with ThreadPoolExecutor() as elsewhere:
             elsewhere.submit(lambda: (held.clear(), gc.collect()))
     assert "another thread" not in capfd.readouterr().err

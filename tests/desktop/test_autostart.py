@@ -13,11 +13,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gnusmail.daemon.channel import ServiceStoppedError, dial
+from gnusmail.daemon.ipc import ServiceStoppedError, connect_to_service
 from gnusmail.desktop import autostart
 from gnusmail.desktop.autostart import SERVICE, TRAY, DesktopEntry, LaunchAgent, LogonTask, SystemdUnit
-from tests.support.newcomer import Newcomer
-from tests.support.product import eventually, file_history
+from tests.support.newcomer import FreshMachine
+from tests.support.product import eventually, fill_folders
 
 AWKWARD = ["my venv", "100% %h é", "$HOME ${USER} <&>", 'it\'s "a" `b` \\n']
 UNIT, LINK = (
@@ -30,13 +30,13 @@ TRAY_ENTRY = ".config/autostart/gnusmail-tray.desktop"
 @pytest.fixture
 def person(tmp_path):
     """This process takes on their environment, so nothing reaches the real home or service manager."""
-    with Newcomer(tmp_path) as person, mock.patch.dict(os.environ, person.environment, clear=True):
+    with FreshMachine(tmp_path) as person, mock.patch.dict(os.environ, person.environment, clear=True):
         yield person
 
 
 @pytest.fixture
 def gnusmail(person, maildir):
-    file_history(maildir, each=1)
+    fill_folders(maildir, each=1)
     return person.gnusmail.add(maildir)
 
 
@@ -89,7 +89,7 @@ def test_the_desktop_entry_is_valid(awkward):
 
 def test_a_desktop_entry_restarts_after_a_crash_but_not_after_a_stop(gnusmail):
     def service_process():
-        if line := dial(gnusmail.home):
+        if line := connect_to_service(gnusmail.home):
             with line, suppress(ServiceStoppedError):
                 return line.ask("ping")["pid"]
         return None

@@ -8,13 +8,13 @@ import pytest
 
 from gnusmail.desktop.launch import stop_desktop
 from gnusmail.desktop.notifier import Notice, Notifier
-from tests.support.desks import desk_at
-from tests.support.product import COMMAND, Gnusmail, arrive, eventually, file_history
+from tests.support.product import COMMAND, Gnusmail, arrive, eventually, fill_folders
 from tests.support.screen import Screen
+from tests.support.view_models import view_model_at
 
 
 def test_a_notification_files_new_mail_and_the_window_undoes_it(tmp_path, imap):
-    file_history(imap, 20)
+    fill_folders(imap, 20)
     gnusmail = Gnusmail(tmp_path).add(imap)
     with Screen() as screen, gnusmail.running(), screen.tray(gnusmail) as tray:
         (icon,) = eventually(screen.tray_icons)
@@ -46,7 +46,7 @@ def test_a_notification_files_new_mail_and_the_window_undoes_it(tmp_path, imap):
 
 
 def test_without_a_tray_it_notifies_withdraws_and_opens_its_window(tmp_path, maildir):
-    file_history(maildir, 20)
+    fill_folders(maildir, 20)
     gnusmail = Gnusmail(tmp_path / "home").add(maildir)
     with Screen(has_tray=False) as screen, gnusmail.running(), screen.tray(gnusmail) as tray:
         eventually(lambda: "shows no tray" in tray.said())
@@ -70,7 +70,7 @@ def test_without_a_tray_it_notifies_withdraws_and_opens_its_window(tmp_path, mai
 
 def test_without_a_notification_daemon_it_says_so_in_one_line(tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", f"unix:path={tmp_path}/no-bus")
-    with desk_at(Gnusmail(tmp_path).home), closing(Notifier(tmp_path / "icon", print)) as notifier:
+    with view_model_at(Gnusmail(tmp_path).home), closing(Notifier(tmp_path / "icon", print)) as notifier:
         notifier.show(Notice("Title", "Body"))
     assert capfd.readouterr().err.startswith("A notification could not be shown.")
 

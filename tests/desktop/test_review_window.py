@@ -9,12 +9,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
-from gnusmail.desktop.window.finder import Match, matches
+from gnusmail.desktop.window.finder import FolderMatch, matches
 from gnusmail.desktop.window.frame import ReviewWindow
-from tests.support.desks import desk_at, outcome_of, serving, settle, until
-from tests.support.letters import letter_about
 from tests.support.mail_programs import MaildirProgram
-from tests.support.product import DAY, Gnusmail, arrive, file_history, message_id
+from tests.support.messages import message_about
+from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id
+from tests.support.view_models import outcome_of, serving, until, view_model_at, wait_for_snapshot
 
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -22,9 +22,9 @@ CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModi
 class Review:
     """Three messages wait, newest first: travel, bills, travel."""
 
-    def __init__(self, gnusmail, desk, letters):
-        self.gnusmail, self.desk, self.letters = gnusmail, desk, letters
-        self.window = ReviewWindow(desk)
+    def __init__(self, gnusmail, view_model, messages):
+        self.gnusmail, self.view_model, self.messages = gnusmail, view_model, messages
+        self.window = ReviewWindow(view_model)
         self.window.present()
         until(self.window.isActiveWindow)
 
@@ -32,7 +32,7 @@ class Review:
         QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
 
     def do(self, *key):
-        return outcome_of(self.desk, lambda: self.press(*key))
+        return outcome_of(self.view_model, lambda: self.press(*key))
 
     def type(self, text):
         for letter in text:
@@ -57,34 +57,34 @@ class Review:
 
 @pytest.fixture
 def review(tmp_path, maildir):
-    file_history(maildir)
-    letters = [
+    fill_folders(maildir)
+    messages = [
         waiting(maildir, topic, hours) for hours, topic in enumerate(("travel", "bills", "travel"), start=1)
     ]
     gnusmail = Gnusmail(tmp_path / "home").add(maildir)
-    with serving(gnusmail.home), desk_at(gnusmail.home) as desk:
-        yield Review(gnusmail, desk, letters)
+    with serving(gnusmail.home), view_model_at(gnusmail.home) as view_model:
+        yield Review(gnusmail, view_model, messages)
 
 
 def waiting(program, topic, hours):
-    raw = letter_about(topic, 1000 + hours, date=(moment := time.time() - hours * 3600))
+    raw = message_about(topic, 1000 + hours, date=(moment := time.time() - hours * 3600))
     program.deliver(raw, received=moment)
     return raw
 
 
 def test_a_key_files_at_once_and_undo_offers_the_message_again(review, maildir):
-    first, second, third = map(message_id, review.letters)
-    second_choice = review.desk.snapshot.waiting[0]["folders"][1]["name"]
+    first, second, third = map(message_id, review.messages)
+    second_choice = review.view_model.snapshot.waiting[0]["folders"][1]["name"]
     review.press("2")
     assert (review.listed(), review.selected()) == ([second, third], [second])
     until(lambda: review.shows(f"in {second_choice}."))
-    assert maildir.where(review.letters[0]) == [second_choice]
+    assert maildir.where(review.messages[0]) == [second_choice]
 
     review.do("z", CTRL)
-    assert maildir.where(review.letters[0]) == ["INBOX"]
+    assert maildir.where(review.messages[0]) == ["INBOX"]
     assert (review.listed(), review.selected()) == ([first, second, third], [first])
     review.do("1")
-    assert maildir.where(review.letters[0]) == ["Travel"]
+    assert maildir.where(review.messages[0]) == ["Travel"]
 
 
 def test_leaving_changes_no_mail_and_undo_goes_back_step_by_step(review, maildir):
@@ -103,32 +103,40 @@ def test_leaving_changes_no_mail_and_undo_goes_back_step_by_step(review, maildir
 def test_many_go_each_to_its_own_folder_and_come_back_as_one(review, maildir):
     review.press("a", CTRL)
     assert review.do("1").text == "Filed 3 messages in 2 folders."
-    assert [maildir.where(raw) for raw in review.letters] == [["Travel"], ["Bills"], ["Travel"]]
+    assert [maildir.where(raw) for raw in review.messages] == [["Travel"], ["Bills"], ["Travel"]]
     assert review.shows("All filed")
     review.do("z", CTRL)
-    assert [maildir.where(raw) for raw in review.letters] == [["INBOX"]] * 3
+    assert [maildir.where(raw) for raw in review.messages] == [["INBOX"]] * 3
 
 
 def test_typing_finds_another_folder_or_makes_one(review, maildir):
     review.type("alp")
     review.do(Qt.Key.Key_Return)
-    assert maildir.where(review.letters[0]) == ["Projects/Alpha"]
+    assert maildir.where(review.messages[0]) == ["Projects/Alpha"]
     review.type("never mind")
     review.press(Qt.Key.Key_Escape)
     review.press(Qt.Key.Key_Down, SHIFT)
     review.type("/2027")
     review.do(Qt.Key.Key_Return)
-    assert [maildir.where(raw) for raw in review.letters[1:]] == [["2027"]] * 2
+    assert [maildir.where(raw) for raw in review.messages[1:]] == [["2027"]] * 2
     assert "never mind" not in maildir.folders()
 
 
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("entwu", [Match("Projects/Entwürfe"), Match("entwu", is_new=True)]),
-        ("art", [Match("Art"), Match("Projects/Artwork"), Match("Charts")]),
-        (" projects / art ", [Match("Projects/Artwork"), Match("projects/art", is_new=True)]),
-        ("", [Match("Charts"), Match("Projects/Artwork"), Match("Art"), Match("Projects/Entwürfe")]),
+        ("entwu", [FolderMatch("Projects/Entwürfe"), FolderMatch("entwu", is_new=True)]),
+        ("art", [FolderMatch("Art"), FolderMatch("Projects/Artwork"), FolderMatch("Charts")]),
+        (" projects / art ", [FolderMatch("Projects/Artwork"), FolderMatch("projects/art", is_new=True)]),
+        (
+            "",
+            [
+                FolderMatch("Charts"),
+                FolderMatch("Projects/Artwork"),
+                FolderMatch("Art"),
+                FolderMatch("Projects/Entwürfe"),
+            ],
+        ),
     ],
 )
 def test_the_closest_folder_comes_first(typed, expected):
@@ -137,7 +145,7 @@ def test_the_closest_folder_comes_first(typed, expected):
 
 def test_new_mail_leaves_the_selection_alone_and_a_held_key_files_nothing(review, maildir):
     review.press("l", CTRL)
-    alike = [message_id(review.letters[0]), message_id(review.letters[2])]
+    alike = [message_id(review.messages[0]), message_id(review.messages[2])]
     assert review.selected() == alike
     arrive(maildir, "travel")
     until(lambda: len(review.listed()) == 4)
@@ -164,25 +172,25 @@ def test_a_refused_move_comes_back_with_its_cause(review):
     review.do(Qt.Key.Key_Return)
     assert review.shows('Mail cannot be filed to "INBOX".')
     assert not review.shows("gnusmail status")
-    assert review.selected() == [message_id(review.letters[0])]
+    assert review.selected() == [message_id(review.messages[0])]
 
 
 def test_a_refusal_names_the_message_by_its_subject(review, maildir):
     review.do("1")
-    settle(review.desk)
-    (move,) = review.desk.snapshot.history
-    maildir.move(review.letters[0], "Travel", "Bills")
-    failure = outcome_of(review.desk, lambda: review.desk.undo_moves([move])).failure
+    wait_for_snapshot(review.view_model)
+    (move,) = review.view_model.snapshot.history
+    maildir.move(review.messages[0], "Travel", "Bills")
+    failure = outcome_of(review.view_model, lambda: review.view_model.undo_moves([move])).failure
     assert failure.cause.startswith(f"“{move['subject'][:20]}")
     assert review.shows('” is no longer in "Travel", so it was left alone.\nMove it back in your mail')
 
 
 def test_history_undoes_and_folders_switch(review, maildir):
     review.do("1")
-    settle(review.desk)
+    wait_for_snapshot(review.view_model)
     review.press("2", CTRL)
     review.do(Qt.Key.Key_Return)
-    assert maildir.where(review.letters[0]) == ["INBOX"]
+    assert maildir.where(review.messages[0]) == ["INBOX"]
     assert [move["undone"] for move in review.window.history.rows.items] == [True]
 
     def switched_on():
@@ -198,11 +206,11 @@ def test_history_undoes_and_folders_switch(review, maildir):
 
 
 def test_the_reasons_are_shown_and_older_mail_on_request(review, maildir):
-    explanation = review.gnusmail.json("explain", review.desk.snapshot.waiting[0]["id"])
+    explanation = review.gnusmail.json("explain", review.view_model.snapshot.waiting[0]["id"])
     until(lambda: review.shows(explanation["folders"][0]["reasons"][0][1:]))
     old = waiting(maildir, "bills", 60 * DAY // 3600)
     until(lambda: review.gnusmail.suggestion(old))
-    settle(review.desk)
+    wait_for_snapshot(review.view_model)
     assert message_id(old) not in review.listed()
     review.click("Show older mail")
     until(lambda: message_id(old) in review.listed())
@@ -236,26 +244,26 @@ def test_it_follows_the_system_from_light_to_dark(review):
 
 
 def test_it_files_in_two_accounts_without_the_service(tmp_path):
-    gnusmail, letters = Gnusmail(tmp_path / "home"), {}
+    gnusmail, messages = Gnusmail(tmp_path / "home"), {}
     for name in ("home", "work"):
         program = MaildirProgram(tmp_path / f"{name}-mail")
         program.account = replace(program.account, name=name)
-        file_history(program, 4)
-        letters[program] = arrive(program, "bills")
+        fill_folders(program, 4)
+        messages[program] = arrive(program, "bills")
         gnusmail.add(program)
     gnusmail.catch_up()
-    with desk_at(gnusmail.home) as desk:
-        review = Review(gnusmail, desk, [])
+    with view_model_at(gnusmail.home) as view_model:
+        review = Review(gnusmail, view_model, [])
         assert review.shows("The service is not running")
         review.press("a", CTRL)
         review.do("1")
-    assert [program.where(raw) for program, raw in letters.items()] == [["Bills"]] * 2
+    assert [program.where(raw) for program, raw in messages.items()] == [["Bills"]] * 2
 
 
 def test_without_an_account_it_says_what_to_do(tmp_path):
     gnusmail = Gnusmail(tmp_path)
-    with desk_at(gnusmail.home) as desk:
-        review = Review(gnusmail, desk, [])
+    with view_model_at(gnusmail.home) as view_model:
+        review = Review(gnusmail, view_model, [])
         review.type("10a")
         assert review.shows("gnusmail setup")
 
@@ -267,5 +275,5 @@ def test_a_held_message_says_why_and_is_not_selected_with_the_rest(review, maild
     until(lambda: review.shows("flagged it as spam"))
     review.press(Qt.Key.Key_Down)
     review.press("l", CTRL)
-    assert review.selected() == [message_id(raw) for raw in review.letters[::2]]
+    assert review.selected() == [message_id(raw) for raw in review.messages[::2]]
     assert not review.shows("flagged it as spam")

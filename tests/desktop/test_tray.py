@@ -6,21 +6,21 @@ import signal
 import pytest
 from PySide6.QtWidgets import QMenu
 
-from gnusmail.desktop.icons import Sign, icon
+from gnusmail.desktop.icons import StatusIcon, icon
 from gnusmail.desktop.tray import Tray
-from tests.support.desks import desk_at, outcome_of, settle, until
-from tests.support.product import Gnusmail, arrive, file_history
+from tests.support.product import Gnusmail, arrive, fill_folders
+from tests.support.view_models import outcome_of, until, view_model_at, wait_for_snapshot
 
 
 @pytest.fixture
 def gnusmail(tmp_path, maildir):
-    file_history(maildir)
+    fill_folders(maildir)
     return Gnusmail(tmp_path / "home").add(maildir)
 
 
-def tray_for(desk):
-    tray = Tray(desk, print)
-    desk.changed.emit()
+def tray_for(view_model):
+    tray = Tray(view_model, print)
+    view_model.changed.emit()
     return tray
 
 
@@ -33,54 +33,54 @@ def entry(menu, start):
 
 
 def test_the_icon_follows_the_service_through_a_crash_and_a_restart(gnusmail, maildir):
-    with desk_at(gnusmail.home) as desk:
-        tray = tray_for(desk)
-        assert shows(tray, Sign.STOPPED)
+    with view_model_at(gnusmail.home) as view_model:
+        tray = tray_for(view_model)
+        assert shows(tray, StatusIcon.STOPPED)
         assert entry(tray.contextMenu(), "The service is not running")
         with gnusmail.running() as service:
-            until(lambda: shows(tray, Sign.CLEAR))
+            until(lambda: shows(tray, StatusIcon.CLEAR))
             service.kill()
             service.wait()
-        until(lambda: shows(tray, Sign.STOPPED))
+        until(lambda: shows(tray, StatusIcon.STOPPED))
         with gnusmail.running():
             arrive(maildir, "bills")
-            until(lambda: shows(tray, Sign.WAITING, 1))
+            until(lambda: shows(tray, StatusIcon.WAITING, 1))
             gnusmail("pause")
-            until(lambda: shows(tray, Sign.PAUSED))
+            until(lambda: shows(tray, StatusIcon.PAUSED))
             gnusmail.configure("not toml")
             gnusmail.attempt("resume")
-            desk.refresh()
-            until(lambda: shows(tray, Sign.TROUBLE))
+            view_model.refresh()
+            until(lambda: shows(tray, StatusIcon.ERROR))
 
 
 def test_the_icon_appears_beside_a_suspended_service_and_recovers(gnusmail, monkeypatch):
     with gnusmail.running() as service:
         service.send_signal(signal.SIGSTOP)
         os.waitpid(service.pid, os.WUNTRACED)
-        monkeypatch.setattr("gnusmail.daemon.channel._ANSWER_PATIENCE", 0.01)
-        with desk_at(gnusmail.home) as desk:
-            tray = tray_for(desk)
-            assert shows(tray, Sign.TROUBLE)
+        monkeypatch.setattr("gnusmail.daemon.ipc._ANSWER_TIMEOUT", 0.01)
+        with view_model_at(gnusmail.home) as view_model:
+            tray = tray_for(view_model)
+            assert shows(tray, StatusIcon.ERROR)
             monkeypatch.undo()
             service.send_signal(signal.SIGCONT)
-            until(lambda: shows(tray, Sign.CLEAR))
+            until(lambda: shows(tray, StatusIcon.CLEAR))
 
 
 def test_the_menu_files_undoes_pauses_and_switches(gnusmail, maildir):
     raw = arrive(maildir, "bills", sender="R&D <desk@bills.example>", subject="invoice\tpayment")
     gnusmail.catch_up()
-    with desk_at(gnusmail.home) as desk:
-        tray = tray_for(desk)
+    with view_model_at(gnusmail.home) as view_model:
+        tray = tray_for(view_model)
         menu = tray.contextMenu()
         submenu = menu.findChildren(QMenu)[-1]
         assert submenu.title() == "R&&D: invoice payment"
-        outcome_of(desk, entry(submenu, "File in Bills").trigger)
+        outcome_of(view_model, entry(submenu, "File in Bills").trigger)
         assert maildir.where(raw) == ["Bills"]
-        settle(desk)
-        outcome_of(desk, entry(menu, "Undo “invoice payment” to Bills").trigger)
+        wait_for_snapshot(view_model)
+        outcome_of(view_model, entry(menu, "Undo “invoice payment” to Bills").trigger)
         assert maildir.where(raw) == ["INBOX"]
         for is_on in (True, False):
             for switch in ("Pause", "File automatically"):
-                outcome_of(desk, entry(menu, switch).trigger)
+                outcome_of(view_model, entry(menu, switch).trigger)
                 assert entry(menu, switch).isChecked() == is_on
             assert gnusmail.json("status")["paused"] == bool(gnusmail.account()["auto"]) == is_on

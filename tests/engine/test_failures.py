@@ -3,17 +3,17 @@
 import pytest
 
 from gnusmail.core.errors import RefusedError, UnreachableError
-from gnusmail.daemon.session import Session
-from gnusmail.engine import reading
-from gnusmail.engine.model import Model
+from gnusmail.daemon.session import AccountSession
+from gnusmail.engine.model.model import Model
+from gnusmail.engine.sync import fetching
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.settings import load_settings
-from tests.support.product import Gnusmail, arrive, file_history
+from tests.support.product import Gnusmail, arrive, fill_folders
 
 
 @pytest.fixture
 def gnusmail(tmp_path, maildir):
-    file_history(maildir, 3)
+    fill_folders(maildir, 3)
     return Gnusmail(tmp_path / "home").add(maildir)
 
 
@@ -35,7 +35,7 @@ def sabotage(patch, owner, name, applies, error):
 def test_a_message_that_cannot_be_read_stops_no_other(gnusmail, maildir, monkeypatch, error):
     before, bad, after = (arrive(maildir, "travel", number) for number in (11, 12, 13))
     with monkeypatch.context() as patch:
-        sabotage(patch, reading, "parse", lambda raw, *_: raw == bad, error)
+        sabotage(patch, fetching, "parse", lambda raw, *_: raw == bad, error)
         gnusmail.catch_up()
     assert [bool(gnusmail.suggestion(raw)) for raw in (before, bad, after)] == [True, False, True]
     (failure,) = gnusmail.account()["failures"]
@@ -48,9 +48,9 @@ def test_a_message_that_cannot_be_read_stops_no_other(gnusmail, maildir, monkeyp
 
 
 def test_old_mail_that_failed_is_learned_later_or_forgotten_when_it_goes(gnusmail, maildir, monkeypatch):
-    later, deleted = bad = file_history(maildir, 2, {"Garden": "garden"})["Garden"]
+    later, deleted = bad = fill_folders(maildir, 2, {"Garden": "garden"})["Garden"]
     with monkeypatch.context() as patch:
-        sabotage(patch, reading, "parse", lambda raw, *_: raw in bad, ValueError())
+        sabotage(patch, fetching, "parse", lambda raw, *_: raw in bad, ValueError())
         gnusmail.catch_up()
         maildir.delete(deleted, "Garden")
         gnusmail.catch_up()
@@ -77,12 +77,12 @@ def test_a_message_that_cannot_be_predicted_stops_no_other(gnusmail, maildir, mo
 @pytest.mark.parametrize("error", [RefusedError("No.", ""), UnreachableError("Cut.", ""), KeyError()])
 def test_a_folder_that_cannot_be_listed_is_named_and_not_tried_at_every_look(gnusmail, monkeypatch, error):
     settings = load_settings(gnusmail.home)
-    session = Session(gnusmail.home, settings.account("test"), settings)
+    session = AccountSession(gnusmail.home, settings.account("test"), settings)
     with monkeypatch.context() as patch:
         failed = sabotage(patch, MaildirMailbox, "changes", lambda _, folder, __: folder == "Bills", error)
         for _ in range(10):
             session.perform("catch_up", {})
-        session.rest()
+        session.close_state()
     assert 2 <= len(failed) <= 4
     assert gnusmail.learned() == {"Travel": 3, "Bills": 0, "Projects/Alpha": 3}
     assert gnusmail.account()["synced"]
@@ -92,7 +92,7 @@ def test_a_folder_that_cannot_be_listed_is_named_and_not_tried_at_every_look(gnu
 
 
 def test_an_account_of_which_nothing_could_be_read_is_not_called_synced(gnusmail, monkeypatch):
-    sabotage(monkeypatch, reading, "parse", lambda *_: True, ValueError())
+    sabotage(monkeypatch, fetching, "parse", lambda *_: True, ValueError())
     gnusmail.catch_up()
     assert not gnusmail.account()["synced"]
     assert "4 more" in gnusmail("status")

@@ -25,16 +25,16 @@ def example_of(key, **fields):
 
 def message_on(topic, key):
     """Each topic has words and a sender of its own, amid words that any message may hold."""
-    chance = random.Random(key)
+    rng = random.Random(key)
     own = [f"topic{topic}word{number}" for number in range(4)]
-    text = " ".join([*chance.sample(own, 3), *(f"common{chance.randrange(30)}" for _ in range(4))])
-    return example_of(key, subject=chance.choice(own), opening=text, body=text, sender=f"person{topic}")
+    text = " ".join([*rng.sample(own, 3), *(f"common{rng.randrange(30)}" for _ in range(4))])
+    return example_of(key, subject=rng.choice(own), opening=text, body=text, sender=f"person{topic}")
 
 
 def stream(length, folders=(1, 2, 3), first_key=0, folder_of=lambda topic: topic):
     """Pairs of an example and its label."""
-    chance = random.Random(first_key)
-    topics = [chance.choice(folders) for _ in range(length)]
+    rng = random.Random(first_key)
+    topics = [rng.choice(folders) for _ in range(length)]
     return [(message_on(topic, key), folder_of(topic)) for key, topic in enumerate(topics, first_key)]
 
 

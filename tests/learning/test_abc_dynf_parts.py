@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from gnusmail.learning.lessons import Lesson
-from gnusmail.learning.p_chart import PChart, State
+from gnusmail.learning.lessons import BayesLesson
+from gnusmail.learning.p_chart import ChartState, PChart
 from gnusmail.learning.selection import ChiSquared, chi_squared
 from gnusmail.learning.sufficient_statistics import SufficientStatistics
 
@@ -17,17 +17,16 @@ def features(*numbers):
 
 
 def add(statistics, pairs, keep=NONE):
-    statistics.add([Lesson(0, label, features(*held)) for label, held in pairs], [1] * len(pairs), keep)
+    statistics.add([BayesLesson(0, label, features(*held)) for label, held in pairs], [1] * len(pairs), keep)
     return statistics
 
 
 def test_counts_are_exact_while_features_and_folders_appear():
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     statistics, expected = SufficientStatistics(), Counter()
     for batch in range(1, 30):
         pairs = [
-            (int(chance.integers(batch)), set(chance.integers(20 * batch, size=9).tolist()))
-            for _ in range(20)
+            (int(rng.integers(batch)), set(rng.integers(20 * batch, size=9).tolist())) for _ in range(20)
         ]
         add(statistics, pairs)
         expected.update((feature, label) for label, held in pairs for feature in held)
@@ -97,4 +96,8 @@ def test_a_shift_resets_the_centre_line():
 
 
 def test_a_steady_error_is_a_plateau_until_it_moves():
-    assert states(*[25] * 7, 30)[-3:] == [State.STALLED.name, State.PLATEAU.name, State.STALLED.name]
+    assert states(*[25] * 7, 30)[-3:] == [
+        ChartState.STALLED.name,
+        ChartState.PLATEAU.name,
+        ChartState.STALLED.name,
+    ]

@@ -10,7 +10,7 @@ from gnusmail.core.example import term_code
 from gnusmail.core.learner import UNFILED
 from gnusmail.learning import reasons
 from gnusmail.learning.ensemble import Ensemble
-from gnusmail.learning.voices import history
+from gnusmail.learning.scorers import lesson_index
 from tests.learning.streams import accuracy, example_of, message_on, stream, teach
 
 FOLDERS = (1, 2, 3, 4)
@@ -23,9 +23,9 @@ def stranger(key, **fields):
 
 
 def noise(key, **fields):
-    chance = Random(key)
-    subject, body = (" ".join(f"common{chance.randrange(200)}" for _ in range(length)) for length in (3, 20))
-    return example_of(key, subject=subject, body=body, sender=f"person{chance.randrange(20)}", **fields)
+    rng = Random(key)
+    subject, body = (" ".join(f"common{rng.randrange(200)}" for _ in range(length)) for length in (3, 20))
+    return example_of(key, subject=subject, body=body, sender=f"person{rng.randrange(20)}", **fields)
 
 
 def best(learner, example):
@@ -68,8 +68,8 @@ def test_it_is_not_sure_of_a_folder_with_one_lesson(learner):
 
 
 def test_mail_that_goes_either_way_gets_a_middling_figure(learner):
-    chance = Random(0)
-    teach(learner, [(message_on(9, key), chance.choice([8, 9])) for key in range(120, 200)])
+    rng = Random(0)
+    teach(learner, [(message_on(9, key), rng.choice([8, 9])) for key in range(120, 200)])
     assert np.mean([best(learner, message_on(9, key))[1] for key in range(200, 220)]) < 0.75
 
 
@@ -108,8 +108,8 @@ def test_a_folder_is_found_by_its_name(learner):
     assert learner.reasons(stranger(120, subject="kayak trip"), 4)[0] == reasons.NameInSubject()
 
 
-def test_a_sleeping_folder_is_suggested_behind_a_busy_one_and_past_the_history(monkeypatch):
-    monkeypatch.setattr(history, "LONGEST", 1000)
+def test_a_sleeping_folder_is_suggested_behind_a_busy_one_and_past_the_lesson_index(monkeypatch):
+    monkeypatch.setattr(lesson_index, "LONGEST", 1000)
     learner = teach(Ensemble(), stream(10, [9]) + stream(980, [1, 2, 2, 2, 2, 2], first_key=10))
     own_mail = replace(message_on(9, 5000), time=1e9 + YEAR)
     assert best(learner, own_mail) == (9, pytest.approx(1, abs=0.2))
@@ -147,14 +147,16 @@ def test_mail_of_a_kind_that_is_left_in_the_inbox_would_not_be_filed():
 
 
 def test_overlooked_mail_is_found_in_a_backlog_that_was_learned_as_unfiled():
-    chance = Random(0)
+    rng = Random(0)
     mail = stream(700, (*FOLDERS, *range(10, 22)))
-    inbox = [(example, topic) for example, topic in mail if topic not in FOLDERS or chance.random() < 0.3]
-    left = {example.key for example, _ in inbox}
+    filed_or_kept = [
+        (example, topic) for example, topic in mail if topic not in FOLDERS or rng.random() < 0.3
+    ]
+    left = {example.key for example, _ in filed_or_kept}
     learner = teach(Ensemble(), [(one, UNFILED if one.key in left else topic) for one, topic in mail])
-    moved = [topic for example, topic in inbox if sureness(learner, example) >= 0.9]
+    moved = [topic for example, topic in filed_or_kept if sureness(learner, example) >= 0.9]
     assert set(moved) == set(FOLDERS)
-    assert len(moved) > 0.7 * sum(topic in FOLDERS for _, topic in inbox)
+    assert len(moved) > 0.7 * sum(topic in FOLDERS for _, topic in filed_or_kept)
 
 
 def test_a_few_overlooked_messages_are_found_among_many_that_are_unlike_the_folders():
@@ -219,8 +221,8 @@ def test_reasons_state_what_happened(learner):
     teach(learner, [(message_on(2, 120), 3), *stream(7, [2], first_key=121)])
     sent = [label for _, label in stream(120, FOLDERS)].count(2) + 8
     found = {type(reason): reason for reason in learner.reasons(message_on(2, 130), 2)}
-    total = min(sent, history.DEPTH)
+    total = min(sent, lesson_index.DEPTH)
     assert found[reasons.SameSource] == reasons.SameSource("sender", term_code("person2"), total - 1, total)
-    assert found[reasons.TellingWords].terms[0] in named(*(f"topic2word{number}" for number in range(4)))
+    assert found[reasons.IndicativeWords].terms[0] in named(*(f"topic2word{number}" for number in range(4)))
     assert found[reasons.RecentUse].here >= 7
     assert not {type(reason) for reason in learner.reasons(stranger(130), 1)} - {reasons.RecentUse}

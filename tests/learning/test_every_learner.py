@@ -6,13 +6,17 @@ import numpy as np
 import pytest
 
 from gnusmail.core.learner import UNFILED, Prediction
-from gnusmail.engine.learners import WRAPPERS, installed_learners, make_learner
+from gnusmail.engine.model.learners import installed_learners, installed_wrappers, make_learner
+from gnusmail.lab.learners.replay_only import ReplayOnly, ReplayOnlyError
 from gnusmail.learning.abc_dynf import AbcDynF
-from gnusmail.learning.comparison.replay_only import ReplayOnly, ReplayOnlyError
 from tests.learning.streams import accuracy, example_of, message_on, stream, teach
 
 SERVICE_VARIANT = "abc-dynf for the service"
-NAMES = [*sorted(installed_learners()), *(f"{wrapper}:nnge" for wrapper in WRAPPERS), SERVICE_VARIANT]
+NAMES = [
+    *sorted(installed_learners()),
+    *(f"{wrapper}:nnge" for wrapper in installed_wrappers()),
+    SERVICE_VARIANT,
+]
 LESSONS = stream(70)  # more than one batch, and not a whole number of them
 LATER = stream(40, first_key=1000)
 

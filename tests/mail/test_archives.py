@@ -8,16 +8,22 @@ from gnusmail.core.mailbox import Role
 from gnusmail.mail import mbox
 from gnusmail.mail.archives import find_archives
 from gnusmail.mail.parsing import READ_LIMIT, parse
-from tests.support.archives import letter, write_enron, write_maildir_plain, write_maildir_plus, write_mbox
+from tests.support.archives import (
+    archive_message,
+    write_enron,
+    write_maildir_plain,
+    write_maildir_plus,
+    write_mbox,
+)
 
 MAIL = [
-    ("INBOX", letter("waiting")),
-    ("Trash", letter("deleted")),
-    ("Sent", letter("sent")),
-    ("Work", letter("work", "One.\n\nFrom here on, two.")),
-    ("Work/Entwürfe", letter("first")),
-    ("Work/Entwürfe", letter("second")),
-    ("007", letter("number")),
+    ("INBOX", archive_message("waiting")),
+    ("Trash", archive_message("deleted")),
+    ("Sent", archive_message("sent")),
+    ("Work", archive_message("work", "One.\n\nFrom here on, two.")),
+    ("Work/Entwürfe", archive_message("first")),
+    ("Work/Entwürfe", archive_message("second")),
+    ("007", archive_message("number")),
 ]
 EXPECTED = {
     "waiting": None,
@@ -67,7 +73,7 @@ class TestEveryKind:
         assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
 
     def test_reads_only_the_start_of_a_large_message(self, write, tmp_path):
-        (archive,) = find_archives([write(tmp_path, [("Work", letter("big", "words\n" * 400_000))])])
+        (archive,) = find_archives([write(tmp_path, [("Work", archive_message("big", "words\n" * 400_000))])])
         (stored,) = archive
         assert len(stored.raw) == READ_LIMIT
         assert stored.size > 2_400_000
@@ -88,20 +94,20 @@ def test_single_messages_may_start_with_a_from_line(tmp_path):
 def test_enron_folders_that_are_not_topics(tmp_path):
     left_out = ["all_documents", "deleted_items/old", "work/sent", "inbox/sent_mail", "calendar/2001"]
     kept = ["inbox/travel", "work/notes", "new"]
-    write_enron(tmp_path, [(name, letter(name)) for name in [*left_out, *kept, "notes_inbox"]])
+    write_enron(tmp_path, [(name, archive_message(name)) for name in [*left_out, *kept, "notes_inbox"]])
     assert folders_by_subject(tmp_path) == {"notes_inbox": None} | {name: name for name in kept}
 
 
 def test_a_directory_of_mailboxes(tmp_path):
-    write_enron(tmp_path / "ann", [*MAIL, ("", letter("stray"))])
+    write_enron(tmp_path / "ann", [*MAIL, ("", archive_message("stray"))])
     write_enron(tmp_path / "bob", MAIL[3:])
     assert [archive.name for archive in find_archives([tmp_path])] == ["ann", "bob"]
 
 
 def test_maildir_mail_flagged_as_deleted_is_gone(tmp_path):
     write_maildir_plus(tmp_path, MAIL)
-    (tmp_path / ".Work/cur/9.host:2,ST").write_bytes(letter("flagged"))
-    (tmp_path / ".Work/tmp/10.host").write_bytes(letter("half delivered"))
+    (tmp_path / ".Work/cur/9.host:2,ST").write_bytes(archive_message("flagged"))
+    (tmp_path / ".Work/tmp/10.host").write_bytes(archive_message("half delivered"))
     assert folders_by_subject(tmp_path) == EXPECTED
 
 
@@ -113,7 +119,9 @@ def test_a_file_that_goes_while_we_read_stops_nothing(tmp_path):
 
 def test_mail_that_thunderbird_has_deleted_is_gone(tmp_path):
     statuses = ("0001", "0009")
-    mail = [("Work", f"X-Mozilla-Status: {status}\n".encode() + letter(status)) for status in statuses]
+    mail = [
+        ("Work", f"X-Mozilla-Status: {status}\n".encode() + archive_message(status)) for status in statuses
+    ]
     assert folders_by_subject(write_mbox(tmp_path, mail)) == {"0001": "Work"}
 
 
@@ -121,7 +129,7 @@ def test_mail_that_thunderbird_has_deleted_is_gone(tmp_path):
 def test_mbox_separators_across_chunks(line_end, tmp_path, monkeypatch):
     monkeypatch.setattr(mbox, "_CHUNK", 101)
     body = "Hello.\n\nFrom what I hear\nNote: this is not a header."
-    raw = b"".join(b"\nFrom a@b Mon Mar  2 08:00:00 2026\n" + letter(n, body) for n in range(40))
+    raw = b"".join(b"\nFrom a@b Mon Mar  2 08:00:00 2026\n" + archive_message(n, body) for n in range(40))
     (tmp_path / "Work.mbox").write_bytes(raw.replace(b"\n", line_end))
     (archive,) = find_archives([tmp_path / "Work.mbox"])
     assert [(one.folder, parse(one.raw).message.body) for one in archive] == [("Work", body)] * 40
@@ -144,7 +152,7 @@ def test_what_is_not_a_mailbox(path, tmp_path):
 
 
 def test_a_flat_directory_is_an_inbox(tmp_path):
-    (tmp_path / "saved.eml").write_bytes(letter("saved"))
+    (tmp_path / "saved.eml").write_bytes(archive_message("saved"))
     (archive,) = find_archives([tmp_path])
     assert [(folder.name, folder.role) for folder in archive.folders] == [("INBOX", Role.INBOX)]
     assert [(stored.file, stored.folder) for stored in archive] == [("saved.eml", None)]

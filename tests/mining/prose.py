@@ -11,19 +11,19 @@ _NOUNS += [noun + end for noun in _NOUNS for end in ("n", "t")]
 _GLUE = ("of the", "is in a", "and the", "for the", "was with", "to the")
 
 
-def sentence(chance, phrase, glue=_GLUE):
-    parts = [*(" ".join(chance.sample(_NOUNS, chance.choice([1, 2]))) for _ in range(4)), phrase]
-    chance.shuffle(parts)
-    return " ".join(f"{chance.choice(glue)} {part}" for part in parts) + "."
+def sentence(rng, phrase, glue=_GLUE):
+    parts = [*(" ".join(rng.sample(_NOUNS, rng.choice([1, 2]))) for _ in range(4)), phrase]
+    rng.shuffle(parts)
+    return " ".join(f"{rng.choice(glue)} {part}" for part in parts) + "."
 
 
 def messages(count, phrases=PHRASES, ending="", glue=_GLUE):
     """Message n has phrase n, counting round."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     return [
         Message(
-            subject=chance.choice(_NOUNS),
-            body=f"{sentence(chance, phrases[number % len(phrases)], glue)}\n{ending}",
+            subject=rng.choice(_NOUNS),
+            body=f"{sentence(rng, phrases[number % len(phrases)], glue)}\n{ending}",
             sender=Address("Ann Lee", "ann@example.org"),
         )
         for number in range(count)

@@ -11,13 +11,14 @@ from gnusmail.mining.sources import ArchiveSource, read_newest
 from gnusmail.storage.settings_editing import save_account
 from tests.mining.prose import PHRASES, messages
 from tests.support.archives import write_enron
-from tests.support.letters import letter, letter_about
+from tests.support.messages import make_message, message_about
 
 PROSE = [
-    (PHRASES[n % 4].split()[0], letter(one.subject, body=one.body)) for n, one in enumerate(messages(40))
+    (PHRASES[n % 4].split()[0], make_message(one.subject, body=one.body))
+    for n, one in enumerate(messages(40))
 ]
-GARDEN = [letter_about("garden", number) for number in range(8)]
-CHOIR = [letter_about("choir", number) for number in range(8)]
+GARDEN = [message_about("garden", number) for number in range(8)]
+CHOIR = [message_about("choir", number) for number in range(8)]
 
 
 @pytest.fixture
@@ -72,10 +73,10 @@ def test_keywords_show_a_phrase_in_place_of_its_words(prose, run):
 
 
 def test_past_the_limit_large_folders_lose_their_oldest(tmp_path):
-    mail = [("Large" if number > 1 else "Small", letter(str(number))) for number in range(12)]
+    mail = [("Large" if number > 1 else "Small", make_message(str(number))) for number in range(12)]
     source = ArchiveSource(write_enron(tmp_path / "mail", mail))
-    letters = read_newest(source, ["Large", "Small"], 6, lambda done, total: None)
-    assert sorted(int(one.message.subject) for one in letters) == [0, 1, 8, 9, 10, 11]
+    messages = read_newest(source, ["Large", "Small"], 6, lambda done, total: None)
+    assert sorted(int(one.message.subject) for one in messages) == [0, 1, 8, 9, 10, 11]
 
 
 def test_proposing_changes_nothing(user, run):
@@ -100,7 +101,7 @@ def garden_proposal(user, run):
 
 def test_accepting_files_the_group_that_was_shown_and_undoes_as_one(user, home, run):
     name = garden_proposal(user, run)
-    user.deliver(latecomer := letter_about("garden", 99))
+    user.deliver(latecomer := message_about("garden", 99))
     before = user.messages()
     assert run("propose", "--accept", name, "--json") == {"folder": name, "filed": 8}
     assert {kept.raw for kept in user.messages(name)} == set(GARDEN)

@@ -12,27 +12,30 @@ from gnusmail.mining.grouping.clustering import merges
 from gnusmail.mining.grouping.naming import Namer
 from gnusmail.mining.grouping.proposals import propose
 from gnusmail.mining.grouping.vectors import Vectors
-from gnusmail.mining.sources import Letter
+from gnusmail.mining.sources import SourceMessage
 from tests.mining.prose import messages
-from tests.support.letters import TOPICS, letter, letter_about
+from tests.support.messages import TOPICS, make_message, message_about
 
 
 def read(raw, folder):
-    return Letter(*parse(raw), fingerprint(raw), folder)
+    return SourceMessage(*parse(raw), fingerprint(raw), folder)
 
 
 def about(topic, numbers):
-    return [read(letter_about(topic, number), topic) for number in numbers]
+    return [read(message_about(topic, number), topic) for number in numbers]
 
 
 def scattered(count):
-    chance = random.Random(0)
-    texts = (" ".join(f"word{chance.randrange(2000)}" for _ in range(30)) for _ in range(count))
-    return [read(letter(text[:20], body=text, sender=f"{n}@example.org"), "") for n, text in enumerate(texts)]
+    rng = random.Random(0)
+    texts = (" ".join(f"word{rng.randrange(2000)}" for _ in range(30)) for _ in range(count))
+    return [
+        read(make_message(text[:20], body=text, sender=f"{n}@example.org"), "")
+        for n, text in enumerate(texts)
+    ]
 
 
 def contents(proposals):
-    return sorted(sorted(letter.folder for letter in proposal.letters) for proposal in proposals)
+    return sorted(sorted(item.folder for item in proposal.members) for proposal in proposals)
 
 
 def test_merges_are_those_of_average_linkage():
@@ -74,7 +77,7 @@ def test_scattered_mail_gets_no_folder(count):
 
 
 def test_empty_messages_get_no_folder():
-    assert propose([Letter(Message(), None, b"", "")] * 9, [], []) == []
+    assert propose([SourceMessage(Message(), None, b"", "")] * 9, [], []) == []
 
 
 def test_a_group_is_named_by_its_phrase():

@@ -6,7 +6,7 @@ import pytest
 from gnusmail.core import Message
 from gnusmail.mining import forest, tagging
 from gnusmail.mining.corpus import Corpus
-from gnusmail.mining.folder_phrases import bound_words
+from gnusmail.mining.folder_phrases import phrases_by_word
 from gnusmail.mining.phrases import mailbox_phrases
 from tests.mining.prose import PHRASES, messages
 
@@ -96,6 +96,6 @@ def test_the_forest_finds_the_good_rows_among_its_negatives():
 def test_a_word_is_bound_to_a_phrase_only_in_the_folder_that_uses_it_so():
     mail = messages(80, ("solar panel", "panel"))
     filed = [(message, "Roof" if number % 2 == 0 else "Jury") for number, message in enumerate(mail)]
-    bound = bound_words(filed, mailbox_phrases(mail))
+    bound = phrases_by_word(filed, mailbox_phrases(mail))
     assert bound["Roof"]["panel"] == "solar panel"
     assert "panel" not in bound["Jury"]

@@ -12,16 +12,16 @@ from gnusmail.mining.search.purging import purge_index
 from gnusmail.mining.search.query import Query
 from gnusmail.storage.settings_editing import save_account
 from tests.support.archives import write_enron, write_maildir_plus, write_mbox
-from tests.support.letters import letter, letter_about
+from tests.support.messages import make_message, message_about
 
 MAIL = [
-    letter(
+    make_message(
         "Boiler repair", body="The plumber comes on Monday to mend it.", sender="Zoë Ray <z@pipes.example>"
     ),
-    letter("Holiday", body="The boiler at the cottage is new, and the roof is under repair."),
-    letter("Entwürfe für das Café", body="Straße, Łódź, καλημέρα, Ёлка, हिन्दी में"),
-    letter("会议记录", body="请查收发票。東京タワーに行きます。회의록을 보냅니다 สวัสดีครับ"),
-    *(letter_about("garden", number) for number in range(8)),
+    make_message("Holiday", body="The boiler at the cottage is new, and the roof is under repair."),
+    make_message("Entwürfe für das Café", body="Straße, Łódź, καλημέρα, Ёлка, हिन्दी में"),
+    make_message("会议记录", body="请查收发票。東京タワーに行きます。회의록을 보냅니다 สวัสดีครับ"),
+    *(message_about("garden", number) for number in range(8)),
 ]
 
 
@@ -42,7 +42,7 @@ class Labels:
 
     def changes(self, folder, since):
         keys = list(map(str, self.held[folder]))
-        return Changes(str(self.held[folder]), keys, {}, identities={key: key for key in keys})
+        return Changes(str(self.held[folder]), keys, {}, server_ids={key: key for key in keys})
 
     def fetch(self, folder, keys, bulk=False):
         for key in keys:
@@ -52,7 +52,7 @@ class Labels:
 
 
 def catch_up(index, source):
-    indexing.catch_up(index, source, indexing.find_backlog(index, source), lambda done, total: None)
+    indexing.catch_up(index, source, indexing.find_pending(index, source), lambda done, total: None)
 
 
 def find(index, typed, field="subject"):
@@ -131,7 +131,7 @@ def test_a_message_that_the_server_held_back_is_asked_for_again(tmp_path):
         for source.withheld, count in (((0,), 1), ((), 2)):
             catch_up(index, source)
             assert len(find(index, "boiler")) == count
-        assert indexing.find_backlog(index, source) == {}
+        assert indexing.find_pending(index, source) == {}
 
 
 @pytest.mark.parametrize("kept", [[1, 2, 3], [0, 4], [5]])
@@ -239,7 +239,7 @@ def test_a_path_is_followed_too(write, tmp_path, run, monkeypatch):
 
 
 def test_a_subject_stays_text(tmp_path, run):
-    root = write_enron(tmp_path / "mail", [("House", letter("[bold]boiler\x1b[2J"))])
+    root = write_enron(tmp_path / "mail", [("House", make_message("[bold]boiler\x1b[2J"))])
     printed = run("search", "boiler", "--path", root)
     assert "[bold]boiler" in printed
     assert "\x1b" not in printed

@@ -2,7 +2,7 @@ import pytest
 
 from gnusmail.core import Feature
 from gnusmail.core.checks import check_filter
-from gnusmail.engine.features import installed_filters
+from gnusmail.engine.model.features import installed_filters
 from gnusmail.mail.parsing import parse
 
 FILTERS = {entry.name: entry for entry in installed_filters()}

@@ -8,12 +8,12 @@ import pytest
 
 from gnusmail.cli.filters import filters
 from gnusmail.core.example import term_code
-from gnusmail.engine.features import Extractor
+from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.mail.parsing import parse
-from tests.support.archives import letter
+from tests.support.archives import archive_message
 
 EXAMPLE = Path(__file__).parents[2] / "examples/ticket-filter"
-MESSAGE = parse(letter("OPS-4711 is fixed")).message
+MESSAGE = parse(archive_message("OPS-4711 is fixed")).message
 FAULTY = """
 from gnusmail.core import Feature
 
@@ -43,7 +43,7 @@ def test_the_example_works_once_installed(tmp_path, monkeypatch, listed):
     assert "tickets" not in listed()
     monkeypatch.syspath_prepend(tmp_path / "site")
     assert listed()["tickets"]["description"].startswith("The project of each ticket")
-    assert list(Extractor().example(MESSAGE, 1, 0).terms_of("tickets")) == [term_code("OPS")]
+    assert list(FeatureExtractor().example(MESSAGE, 1, 0).terms_of("tickets")) == [term_code("OPS")]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_the_example_works_once_installed(tmp_path, monkeypatch, listed):
     ],
 )
 def test_a_faulty_filter_is_reported_once_and_skipped(source, tmp_path, monkeypatch, caplog):
-    expected = Extractor().example(MESSAGE, 1, 0).pack()
+    expected = FeatureExtractor().example(MESSAGE, 1, 0).pack()
     (tmp_path / f"{tmp_path.name}.py").write_text(source)
     (tmp_path / "faulty-1.dist-info").mkdir()
     (tmp_path / "faulty-1.dist-info/METADATA").write_text("Name: faulty\nVersion: 1")
@@ -68,7 +68,7 @@ def test_a_faulty_filter_is_reported_once_and_skipped(source, tmp_path, monkeypa
         f"[gnusmail.filters]\nfaulty = {tmp_path.name}:Faulty"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    extractor = Extractor()
+    extractor = FeatureExtractor()
     assert [extractor.example(MESSAGE, 1, 0).pack() for _ in range(2)] == [expected] * 2
     assert list(extractor.problems) == ["faulty"]
     assert len(caplog.records) == 1
@@ -78,4 +78,4 @@ def test_a_faulty_filter_is_reported_once_and_skipped(source, tmp_path, monkeypa
 def test_a_filter_can_be_switched_off(tmp_path, listed):
     (tmp_path / "config.toml").write_text("[filters]\nsender = false")
     assert [name for name, one in listed().items() if not one["enabled"]] == ["sender"]
-    assert not len(Extractor(["sender"]).example(MESSAGE, 1, 0).terms_of("sender"))
+    assert not len(FeatureExtractor(["sender"]).example(MESSAGE, 1, 0).terms_of("sender"))

@@ -7,7 +7,7 @@ import pytest
 
 from gnusmail.daemon.logs import start_logging
 from gnusmail.daemon.service import Service
-from tests.support.product import Gnusmail, eventually, file_history
+from tests.support.product import Gnusmail, eventually, fill_folders
 
 
 class InUse(Gnusmail):
@@ -48,7 +48,7 @@ def start(gnusmail):
     """Files a little history, and runs the first sync. Gives that history by folder."""
 
     def start(program, each=3):
-        filed = file_history(program, each)
+        filed = fill_folders(program, each)
         gnusmail.add(program).catch_up()
         return filed
 

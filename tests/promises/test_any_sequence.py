@@ -14,10 +14,10 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from gnusmail.engine import moving
+from gnusmail.engine.filing import moving
 from tests.support.faults import MOVING, WRITING, run_until_killed
-from tests.support.letters import letter_about
 from tests.support.mail_programs import ImapProgram, MaildirProgram
+from tests.support.messages import message_about
 from tests.support.product import Gnusmail, message_id
 
 INBOX, TRASH = "inbox", "trash"  # a folder is known here by what it is, whatever it is called
@@ -33,7 +33,7 @@ def pick(choices, number):
 
 
 @dataclass
-class Mail:
+class TrackedMessage:
     """The oracle: where a message is, and what that has taught."""
 
     raw: bytes
@@ -44,7 +44,7 @@ class Mail:
     unconfirmed: tuple | None = None  # the folder and flags of an automatic move
     may_move_by_itself: bool = False
 
-    def look(self):
+    def poll(self):
         filed = set(+self.places) - {INBOX, TRASH}
         if filed or self.places[INBOX]:
             if self.unconfirmed and ({self.unconfirmed[0]}, self.unconfirmed[1]) != (filed, self.flags):
@@ -55,7 +55,7 @@ class Mail:
         self.places = self.places - Counter([source]) + Counter([target])
 
 
-class Life(RuleBasedStateMachine):
+class MailboxMachine(RuleBasedStateMachine):
     def __init__(self, server):
         super().__init__()
         self.stack = ExitStack()
@@ -72,7 +72,9 @@ class Life(RuleBasedStateMachine):
         self.mail = []
         # Each folder has mail that stays put, for a folder that loses most of its mail is a different one.
         self.history = [
-            Mail(self.program.deliver(letter_about(topic, number), self.names[folder]), Counter([folder]))
+            TrackedMessage(
+                self.program.deliver(message_about(topic, number), self.names[folder]), Counter([folder])
+            )
             for folder, topic in enumerate(("travel", "bills", "choir"))
             for number in range(MOST_MESSAGES + 1)
         ]
@@ -96,8 +98,8 @@ class Life(RuleBasedStateMachine):
     @rule(topic=st.sampled_from(["alpha", "garden"]))
     def deliver(self, topic):
         if len(self.mail) < MOST_MESSAGES:
-            raw = self.program.deliver(letter_about(topic, len(self.mail)))
-            self.mail.append(Mail(raw, Counter([INBOX]), may_move_by_itself=topic == "garden"))
+            raw = self.program.deliver(message_about(topic, len(self.mail)))
+            self.mail.append(TrackedMessage(raw, Counter([INBOX]), may_move_by_itself=topic == "garden"))
 
     @rule(act=st.sampled_from(["move", "move", "move", "copy", "delete", "read"]), which=ANY, at=ANY, to=ANY)
     def handle_by_hand(self, act, which, at, to):
@@ -160,17 +162,21 @@ class Life(RuleBasedStateMachine):
 
     @rule(crash=CRASHES)
     def catch_up(self, crash=None):
-        self.look()
+        self.poll()
         if crash:
             run_until_killed(self.gnusmail, ("run", "--once"), *crash)
         self.restart(crash)
-        ruled = next((folder for folder, name in self.names.items() if name == "Travel"), None)
+        from_user_rule = next((folder for folder, name in self.names.items() if name == "Travel"), None)
         found = self.found()
         for mail in self.mail:
-            if mail.may_move_by_itself and ruled is not None and found[mail.raw][ruled] > mail.places[ruled]:
-                mail.shift(INBOX, ruled)
-                mail.filings.append(ruled)
-                mail.unconfirmed, mail.may_move_by_itself = (ruled, mail.flags), False
+            if (
+                mail.may_move_by_itself
+                and from_user_rule is not None
+                and found[mail.raw][from_user_rule] > mail.places[from_user_rule]
+            ):
+                mail.shift(INBOX, from_user_rule)
+                mail.filings.append(from_user_rule)
+                mail.unconfirmed, mail.may_move_by_itself = (from_user_rule, mail.flags), False
         self.check()
 
     def ask(self, command, mail, source, target, crash):
@@ -179,7 +185,7 @@ class Life(RuleBasedStateMachine):
             self.catch_up()
         if not mail.places[source]:
             return False
-        self.look()
+        self.poll()
         if crash:
             run_until_killed(self.gnusmail, command, *crash)
             self.restart(crash)
@@ -194,17 +200,17 @@ class Life(RuleBasedStateMachine):
     def restart(self, crash):
         self.gnusmail.catch_up()
         if crash:
-            with mock.patch.object(moving, "_DOUBT", 0):  # an hour later
+            with mock.patch.object(moving, "_INTENT_TIMEOUT", 0):  # an hour later
                 self.gnusmail.catch_up()
 
-    def look(self):
+    def poll(self):
         self.names_last_seen = set(self.names.values())
         for mail in self.mail + self.history:
-            mail.look()
+            mail.poll()
             mail.may_move_by_itself &= not mail.taught
 
     def check(self):
-        self.look()
+        self.poll()
         everything = self.mail + self.history
         assert self.found() == {mail.raw: mail.places for mail in everything}
         lessons = Counter(folder for mail in everything for folder in mail.taught)
@@ -228,7 +234,7 @@ class Life(RuleBasedStateMachine):
 def test_05_08_10_11_12_13_hold_after_any_sequence(dovecots, kind):
     server = dovecots(hide=("MOVE",)) if kind == "imap" else None
     run_state_machine_as_test(
-        lambda: Life(server),
+        lambda: MailboxMachine(server),
         settings=settings(
             max_examples=6,
             stateful_step_count=25,

@@ -2,25 +2,25 @@
 
 import random
 
-from tests.support.faults import HARMS, CuttingRelay, Ordeal
+from tests.support.faults import HARMS, CuttingRelay, FaultInjector
 
 
 def check(ordeal):
-    tally = ordeal.undergo(4)
+    tally = ordeal.run_faults(4)
     assert tally["inside a move"]
     assert not [harm for harm in HARMS if tally[harm]]
 
 
 def test_05_07_kills_harm_no_maildir(maildir, tmp_path):
-    check(Ordeal(maildir, tmp_path / "home", random.Random(1)))
+    check(FaultInjector(maildir, tmp_path / "home", random.Random(1)))
 
 
 def test_05_07_kills_harm_no_mail_on_a_server_without_move(imap_user, tmp_path):
-    check(Ordeal(imap_user(hide=("MOVE",)), tmp_path / "home", random.Random(2)))
+    check(FaultInjector(imap_user(hide=("MOVE",)), tmp_path / "home", random.Random(2)))
 
 
 def test_05_07_cuts_harm_no_mail_on_a_server_without_move(imap_user, tmp_path):
     imap = imap_user(hide=("MOVE",))
     with CuttingRelay(imap.server.tls_port) as relay:
         imap.account = imap.server.account(imap.user, port=relay.port)
-        check(Ordeal(imap, tmp_path / "home", random.Random(3), relay))
+        check(FaultInjector(imap, tmp_path / "home", random.Random(3), relay))

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.dovecot import PASSWORD
-from tests.support.letters import letter_about
+from tests.support.messages import message_about
 from tests.support.product import arrive, eventually, message_id
 
 PRIVATE = "the safe opens with quokkaword zebrastripe marmalade"
@@ -37,7 +37,7 @@ def test_24_a_bridge_is_trusted_through_its_own_certificate(gnusmail, start, ima
 
 
 def test_25_no_password_or_body_is_kept_and_all_is_private(gnusmail, start, imap):
-    imap.deliver(letter_about("garden", body=PRIVATE), "Garden", "S")
+    imap.deliver(message_about("garden", body=PRIVATE), "Garden", "S")
     start(imap)
     with gnusmail.serving():
         filed, waiting = (arrive(imap, "travel", number, body=PRIVATE) for number in (98, 99))

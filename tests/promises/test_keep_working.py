@@ -11,18 +11,18 @@ import pytest
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError, UnreachableError
 from gnusmail.daemon.accounts import add_account
-from gnusmail.daemon.doorbell import retry_delay
+from gnusmail.daemon.change_watcher import retry_delay
 from gnusmail.mail.imap import connection, open_folder
-from gnusmail.mail.imap import doorbell as imap_doorbell
+from gnusmail.mail.imap import idle as imap_idle
 from gnusmail.mail.imap import mailbox as imap_mailbox
 from gnusmail.mail.imap.fetching import Downloader
-from gnusmail.mail.maildir import doorbell as maildir_doorbell
+from gnusmail.mail.maildir import watcher as maildir_watcher
 from gnusmail.storage import state
 from tests.support.awkward_mail import OVERSIZED
 from tests.support.dovecot import PASSWORD, Dovecot, free_port
-from tests.support.letters import letter
 from tests.support.mail_programs import ImapProgram, MaildirProgram
-from tests.support.product import arrive, eventually, file_history, message_id
+from tests.support.messages import make_message
+from tests.support.product import arrive, eventually, fill_folders, message_id
 
 NAMES = ["Entwürfe 2", "测试", "R&D", "007", "NIL", 'a "b"', "two words/and more", "100% [sure]", "a\\b"]
 BROKEN = [
@@ -33,12 +33,12 @@ BROKEN = [
     b"Content-Type: text/html\n\n<p>Only <b>HTML",
     b"no header at all",
     b"Subject: unending header",
-    letter(date=0),
-    letter(date=4_070_908_800),
-    letter(headers={"Date": "Mon, 1 Jan 0001 00:00:00 +2300"}),
-    letter(headers={"Date": "Fri, 31 Dec 9999 23:59:59 -2300"}),
-    letter(headers={"Date": None, "From": None, "Message-ID": None}),
-    letter(headers={"List-Id": "(" * 900}),
+    make_message(date=0),
+    make_message(date=4_070_908_800),
+    make_message(headers={"Date": "Mon, 1 Jan 0001 00:00:00 +2300"}),
+    make_message(headers={"Date": "Fri, 31 Dec 9999 23:59:59 -2300"}),
+    make_message(headers={"Date": None, "From": None, "Message-ID": None}),
+    make_message(headers={"List-Id": "(" * 900}),
     *(make(100_000) for make in OVERSIZED.values()),
 ]
 
@@ -53,8 +53,8 @@ def test_16_any_folder_name_is_learned_and_filed_to(gnusmail, imap_user, tmp_pat
     program = imap_user(**servers[kind]) if kind in servers else MaildirProgram(tmp_path / "mail", kind)
     names = NAMES + ["v1.2"] * (kind in ("slashes", "plain"))
     for name in names:
-        program.deliver(letter(), name, "S")
-    waiting = {name: program.deliver(letter()) for name in names}
+        program.deliver(make_message(), name, "S")
+    waiting = {name: program.deliver(make_message()) for name in names}
     gnusmail.add(program).catch_up()
     for name, raw in waiting.items():
         gnusmail("accept", message_id(raw), "--folder", name)
@@ -92,9 +92,9 @@ def test_17_an_empty_file_and_a_huge_one_stop_nothing(gnusmail, start, maildir):
 def test_18_21_after_a_cut_an_outage_or_a_silence_new_mail_is_noticed(
     gnusmail, start, imap_user, relay_for, monkeypatch, server
 ):
-    monkeypatch.setattr(imap_doorbell, "POLL_SECONDS", 0.2)
-    monkeypatch.setattr(imap_doorbell, "ANSWER_SECONDS", 2)
-    monkeypatch.setattr(imap_mailbox, "LOOK_SECONDS", 0.5)
+    monkeypatch.setattr(imap_idle, "POLL_SECONDS", 0.2)
+    monkeypatch.setattr(imap_idle, "ANSWER_SECONDS", 2)
+    monkeypatch.setattr(imap_mailbox, "FULL_POLL_SECONDS", 0.5)
     monkeypatch.setattr(connection, "REPLY_SECONDS", 3)
     relay = relay_for(imap := imap_user(**server))
     start(imap)
@@ -162,7 +162,7 @@ def test_19_mail_that_arrives_in_the_middle_of_a_fetch_is_not_missed(gnusmail, s
 
     start(imap)
     news, fetch = [], Downloader._ask
-    monkeypatch.setattr(imap_mailbox, "LOOK_SECONDS", 600)
+    monkeypatch.setattr(imap_mailbox, "FULL_POLL_SECONDS", 600)
     monkeypatch.setattr(Downloader, "_ask", fetch_while_mail_arrives)
     arrive(imap, "bills")
     with gnusmail.serving():
@@ -170,8 +170,8 @@ def test_19_mail_that_arrives_in_the_middle_of_a_fetch_is_not_missed(gnusmail, s
 
 
 def test_19_a_lost_file_event_is_made_up_for(gnusmail, start, maildir, monkeypatch):
-    monkeypatch.setattr(maildir_doorbell.Doorbell, "on_any_event", lambda *_: None)
-    monkeypatch.setattr(maildir_doorbell, "LOOK_SECONDS", 0.2)
+    monkeypatch.setattr(maildir_watcher.MaildirWatcher, "on_any_event", lambda *_: None)
+    monkeypatch.setattr(maildir_watcher, "FULL_POLL_SECONDS", 0.2)
     start(maildir)
     with gnusmail.serving():
         for number in (100, 101):
@@ -205,7 +205,7 @@ def test_20_a_refused_sign_in_is_tried_a_few_times_an_hour():
 
 def test_21_a_quiet_mailbox_costs_a_few_commands_and_nothing_is_downloaded_again(gnusmail, start, imap):
     for number in range(20):
-        imap.deliver(letter(), f"Folder {number}", "S")
+        imap.deliver(make_message(), f"Folder {number}", "S")
     raw = arrive(imap, "travel")
     start(imap)
     imap.flag(raw, "INBOX", "S")
@@ -222,8 +222,8 @@ def test_22_no_command_or_reply_grows_with_the_folder(gnusmail, imap_user, monke
     monkeypatch.setattr(open_folder, "BATCH", 20)
     imap = imap_user(hide=("ESEARCH",))
     for number in range(400):
-        imap.client.append("INBOX", letter(body="x"), [r"\Deleted"] * (number % 2))
-    imap.deliver(letter(), "Travel", "S")
+        imap.client.append("INBOX", make_message(body="x"), [r"\Deleted"] * (number % 2))
+    imap.deliver(make_message(), "Travel", "S")
     gnusmail.add(imap).catch_up()
     gnusmail("accept", *(each["id"] for each in gnusmail.json("suggestions")))
     assert gnusmail.learned() == {"Travel": 201}
@@ -234,7 +234,7 @@ def test_22_no_command_or_reply_grows_with_the_folder(gnusmail, imap_user, monke
 def test_23_failing_accounts_hold_up_no_other(gnusmail, maildir, imap, relay_for, tmp_path):
     relay = relay_for(imap)
     relay.stall()
-    file_history(maildir, 3)
+    fill_folders(maildir, 3)
     add_account(gnusmail.home, replace(imap.account, name="stalled"))
     add_account(gnusmail.home, imap.server.account("ann", name="down", port=free_port()))
     add_account(gnusmail.home, Account("unplugged", maildir=str(tmp_path / "nowhere")))

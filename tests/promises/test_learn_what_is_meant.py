@@ -4,8 +4,8 @@ import uuid
 
 import pytest
 
-from tests.support.letters import letter_about
-from tests.support.product import DAY, arrive, eventually, file_history, message_id
+from tests.support.messages import message_about
+from tests.support.product import DAY, arrive, eventually, fill_folders, message_id
 
 HISTORY = {"Travel": 3, "Bills": 3, "Projects/Alpha": 3}
 
@@ -205,12 +205,12 @@ def test_12_deleting_or_archiving_erases_no_lesson_but_undo_does(gnusmail, start
 def test_12_a_folder_that_slept_through_a_change_of_habits_is_still_suggested(gnusmail, maildir):
     for number in range(10):
         date = time.time() - (400 + number) * DAY
-        maildir.deliver(letter_about("choir", number, date=date), "Choir", "S", date)
+        maildir.deliver(message_about("choir", number, date=date), "Choir", "S", date)
     for number in range(300):
         date = time.time() - (310 - number) * DAY
         topic = ("travel", "bills")[number % 2]
         folder = ("Travel", "Bills")[(number + (number > 150)) % 2]
-        maildir.deliver(letter_about(topic, number, date=date), folder, "S", date)
+        maildir.deliver(message_about(topic, number, date=date), folder, "S", date)
     raw = arrive(maildir, "choir")
     gnusmail.add(maildir).catch_up()
     assert gnusmail.offers(raw)[0] == "Choir"
@@ -279,7 +279,7 @@ def test_14_with_nothing_learned_it_says_so(gnusmail, maildir):
 
 
 def test_14_with_little_learned_it_says_so_and_moves_nothing(gnusmail, maildir):
-    file_history(maildir, 1)
+    fill_folders(maildir, 1)
     assert "too little" in gnusmail.add(maildir).catch_up()
     assert "not been earned" in gnusmail("auto", "on", "--when", "arrival")
     known, strange = arrive(maildir, "travel"), arrive(maildir, "garden")
@@ -291,7 +291,7 @@ def test_14_with_little_learned_it_says_so_and_moves_nothing(gnusmail, maildir):
 def test_15_special_folders_are_never_destinations(gnusmail, imap):
     special = ["Postkorb", "Entwürfe", "Spam", "Corbeille", "Archive", "Archive/2025", "All Mail", "Calendar"]
     for number, folder in enumerate([*special, "Clients/Drafts"]):
-        imap.deliver(letter_about("travel", number), folder, "S")
+        imap.deliver(message_about("travel", number), folder, "S")
     raw = arrive(imap, "travel")
     gnusmail.add(imap).catch_up()
     assert gnusmail.offers(raw) == list(gnusmail.learned()) == ["Clients/Drafts"]
@@ -301,7 +301,7 @@ def test_15_special_folders_are_never_destinations(gnusmail, imap):
 
 
 def test_15_any_folder_can_be_excluded_or_included(gnusmail, start, program):
-    program.deliver(letter_about("garden"), "Notes", "S")
+    program.deliver(message_about("garden"), "Notes", "S")
     start(program)
     raw = arrive(program, "travel")
     gnusmail("folders", "include", "Notes")

@@ -4,12 +4,13 @@ import time
 import pytest
 
 from gnusmail.core.errors import UnreachableError
-from gnusmail.engine import moving, scanning
+from gnusmail.engine.filing import moving
+from gnusmail.engine.sync import scanning
 from gnusmail.mail.imap.connection import Connection
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
-from tests.support.letters import letter_about
-from tests.support.mail_programs import Kept
-from tests.support.product import DAY, arrive, eventually, file_history, message_id
+from tests.support.mail_programs import MailboxMessage
+from tests.support.messages import message_about
+from tests.support.product import DAY, arrive, eventually, fill_folders, message_id
 from tests.support.providers import ICloud
 
 SERVERS = {
@@ -43,7 +44,7 @@ def test_01_no_file_of_a_maildir_changes_until_asked(gnusmail, maildir, monkeypa
         deliver(*arguments, **details)
         expected.update(files())
 
-    file_history(maildir, 3)
+    fill_folders(maildir, 3)
     expected, deliver = files(), maildir.deliver
     monkeypatch.setattr(maildir, "deliver", deliver_and_note)
     look_at_everything(gnusmail.add(maildir), maildir)
@@ -65,17 +66,17 @@ def test_01_02_no_command_that_can_change_mail_is_sent_until_asked(gnusmail, sta
 def test_02_a_move_and_its_undo_keep_flags_date_and_bytes(gnusmail, start, program, flags):
     start(program)
     received = int(time.time() - 2 * DAY)
-    raw = program.deliver(letter_about("travel", 99, body="Grüße"), flags=flags, received=received)
+    raw = program.deliver(message_about("travel", 99, body="Grüße"), flags=flags, received=received)
     gnusmail("accept", message_id(raw), "--folder", "Travel")
-    assert Kept(raw, flags, received) in program.messages("Travel")
+    assert MailboxMessage(raw, flags, received) in program.messages("Travel")
     gnusmail("undo")
-    assert program.messages() == [Kept(raw, flags, received)]
+    assert program.messages() == [MailboxMessage(raw, flags, received)]
 
 
 @pytest.mark.parametrize("server", [{}, BARE], ids=["moved", "copied"])
 def test_02_a_move_keeps_keywords(gnusmail, start, imap_user, server):
     start(imap := imap_user(**server))
-    imap.client.append("INBOX", raw := letter_about("travel", 99), ["$Work"])
+    imap.client.append("INBOX", raw := message_about("travel", 99), ["$Work"])
     gnusmail("accept", message_id(raw), "--folder", "Travel")
     imap.client.select_folder(f"{imap.server.prefix}Travel", readonly=True)
     assert len(imap.client.search(["KEYWORD", "$Work", "UNSEEN"])) == 1
@@ -98,7 +99,7 @@ def test_03_a_file_that_now_holds_another_message_is_not_moved_for_it(gnusmail, 
     start(maildir)
     meant = arrive(maildir, "travel")
     gnusmail.catch_up()
-    maildir.file_of(meant).write_bytes(other := letter_about("bills", 99))
+    maildir.file_of(meant).write_bytes(other := message_about("bills", 99))
     assert gnusmail.attempt("accept", message_id(meant)).status == 1
     assert maildir.where(other) == ["INBOX"]
     gnusmail.catch_up()
@@ -109,7 +110,7 @@ def test_03_a_file_that_now_holds_another_message_is_not_moved_for_it(gnusmail, 
 @each_server
 def test_04_other_deleted_mail_is_never_expunged(gnusmail, start, imap_user, server):
     start(imap := imap_user(**server))
-    doomed = {folder: imap.deliver(letter_about("garden"), folder, "T") for folder in ("INBOX", "Travel")}
+    doomed = {folder: imap.deliver(message_about("garden"), folder, "T") for folder in ("INBOX", "Travel")}
     raw = arrive(imap, "travel")
     gnusmail("accept", message_id(raw), "--folder", "Travel")
     assert imap.where(raw) == ["Travel"]
@@ -159,7 +160,7 @@ def test_05_a_half_made_move_is_finished_long_after_and_under_a_new_name(
     gnusmail.attempt("accept", message_id(raw), "--folder", "Travel")
     assert imap.where(raw) == ["INBOX", "Travel"]
     imap.rename_folder("Travel", "Trips")
-    monkeypatch.setattr(moving, "_DOUBT", 0)
+    monkeypatch.setattr(moving, "_INTENT_TIMEOUT", 0)
     gnusmail.catch_up()
     assert imap.where(raw) == ["Trips"]
 
@@ -189,14 +190,14 @@ class Stubborn(ICloud):
 @pytest.fixture
 def stubborn(gnusmail, tmp_path):
     with Stubborn(tmp_path) as server:
-        server.deliver(letter_about("travel"), "Travel")
+        server.deliver(message_about("travel"), "Travel")
         gnusmail.add(server).catch_up()
         yield server
 
 
 def test_05_06_when_the_original_cannot_be_removed_the_copy_is(gnusmail, stubborn):
     stubborn.keeps = ["INBOX"]
-    stubborn.deliver(raw := letter_about("travel", 99))
+    stubborn.deliver(raw := message_about("travel", 99))
     ran = gnusmail.attempt("accept", message_id(raw))
     assert ran.status == 1
     assert "would not move" in ran.err
@@ -205,9 +206,9 @@ def test_05_06_when_the_original_cannot_be_removed_the_copy_is(gnusmail, stubbor
 
 
 def test_05_when_neither_copy_can_be_removed_one_goes_as_soon_as_it_can(gnusmail, stubborn, monkeypatch):
-    monkeypatch.setattr(moving, "_DOUBT", 0)
+    monkeypatch.setattr(moving, "_INTENT_TIMEOUT", 0)
     stubborn.refusals = {"UID STORE": "NO Not today"}
-    stubborn.deliver(raw := letter_about("travel", 99))
+    stubborn.deliver(raw := message_about("travel", 99))
     for _ in range(2):
         assert 'is in both "INBOX" and "Travel"' in gnusmail.attempt("accept", message_id(raw)).err
         assert stubborn.where(raw) == ["INBOX", "Travel"]

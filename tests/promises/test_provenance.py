@@ -7,11 +7,11 @@ import uuid
 import pytest
 
 from gnusmail.storage.state import State
-from tests.support.letters import letter_about
 from tests.support.mail_programs import ImapProgram, MaildirProgram
-from tests.support.product import arrive, file_history, message_id
+from tests.support.messages import message_about
+from tests.support.product import arrive, fill_folders, message_id
 from tests.support.providers import Gmail
-from tests.support.synchronisers import Mbsync
+from tests.support.synchronisers import RealMbsync
 
 ELSEWHERE = ("Junk", "Trash", "Archive", "Sent", "Drafts", "Medical")
 
@@ -31,7 +31,7 @@ def filing(gnusmail, start):
 
 def travel(number):
     """Each has a size of its own, as mail of the same second has."""
-    return letter_about("travel", number, body="Your seat. " * number)
+    return message_about("travel", number, body="Your seat. " * number)
 
 
 def deliver_with(program, raw, flag):
@@ -45,7 +45,9 @@ def deliver_with(program, raw, flag):
 
 def switched_on_long_ago(gnusmail):
     with State.own(gnusmail.home, "test") as state, state.db:
-        state.facts.set("switch", state.facts.get("switch") | {"since": time.time() - 86400})
+        state.metadata.set(
+            "auto-file policy", state.metadata.get("auto-file policy") | {"since": time.time() - 86400}
+        )
 
 
 def test_09_mail_that_was_seen_in_another_folder_stays(gnusmail, filing, program):
@@ -83,9 +85,9 @@ def test_09_a_rescue_shows_beside_junk_that_stays(gnusmail, filing, program):
 
 
 def test_09_behind_mbsync_rescued_mail_stays_and_late_mail_is_filed(gnusmail, imap, tmp_path):
-    file_history(imap, 3)
+    fill_folders(imap, 3)
     rescued = imap.deliver(travel(20), "Junk")
-    (mbsync := Mbsync(imap, tmp_path / "synced", channel="CopyArrivalDate yes")).sync()
+    (mbsync := RealMbsync(imap, tmp_path / "synced", channel="CopyArrivalDate yes")).sync()
     gnusmail.add(mbsync).catch_up()
     gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
     gnusmail("auto", "on", "--when", "arrival")
@@ -103,7 +105,7 @@ def test_09_behind_mbsync_rescued_mail_stays_and_late_mail_is_filed(gnusmail, im
 
 def test_09_on_gmail_mail_taken_out_of_the_archive_stays(gnusmail, tmp_path):
     with Gmail(tmp_path) as gmail:
-        gmail.deliver(letter_about("travel"), "Travel")
+        gmail.deliver(message_about("travel"), "Travel")
         archived = gmail.deliver(travel(20), gmail.all_mail, received=time.time() - 3600)
         gnusmail.add(gmail).catch_up()
         gnusmail.file_travel_automatically()
@@ -150,7 +152,7 @@ def test_09_drafts_and_mail_marked_as_not_junk_stay(gnusmail, filing, program, f
 
 def test_09_not_junk_tells_nothing_where_all_mail_is_marked_so(gnusmail, filing, program):
     for number in range(10):
-        deliver_with(program, letter_about("garden", number), "NonJunk")
+        deliver_with(program, message_about("garden", number), "NonJunk")
     filing(program)
     new = deliver_with(program, travel(20), "NonJunk")
     gnusmail.catch_up()
@@ -161,7 +163,7 @@ def test_09_the_inbox_of_another_mailbox_stays(gnusmail, filing, program, imap_u
     filing(program)
     is_imap = isinstance(program, ImapProgram)
     other = imap_user() if is_imap else MaildirProgram(tmp_path / "Other")
-    file_history(other, 2)
+    fill_folders(other, 2)
     theirs = [other.deliver(travel(number)) for number in (20, 21)]
     old, new = (each.user if is_imap else str(each.root) for each in (program, other))
     gnusmail.home.settings_file.write_text(gnusmail.home.settings_file.read_text().replace(old, new))

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.letters import letter_about
+from tests.support.messages import message_about
 from tests.support.product import DAY, eventually, message_id
 from tests.support.providers import Gmail, Microsoft
 from tests.support.scripted_server import RefusalError
@@ -37,7 +37,7 @@ def small_budget(gmail, monkeypatch):
     for folder in ("Travel", "Bills"):
         for number in range(70):
             gmail.deliver(
-                letter_about(folder.lower(), number, body="word " * (4000 if number < 20 else 1)), folder
+                message_about(folder.lower(), number, body="word " * (4000 if number < 20 else 1)), folder
             )
 
 
@@ -45,7 +45,7 @@ def downloads(server):
     return sum("BODY.PEEK" in command for command in server.commands)
 
 
-def test_history_waits_for_the_next_day_while_new_mail_and_moves_go_on(
+def test_past_mail_waits_for_the_next_day_while_new_mail_and_moves_go_on(
     gnusmail, gmail, small_budget, skip, monkeypatch
 ):
     monkeypatch.setattr("gnusmail.mail.imap.throttle.BULK_BYTES", 300_000)
@@ -57,19 +57,19 @@ def test_history_waits_for_the_next_day_while_new_mail_and_moves_go_on(
     before = downloads(gmail)
     gnusmail.catch_up()
     for command in (("search", "hotel"), ("phrases",), ("propose",)):
-        gmail.deliver(letter_about("garden"))
+        gmail.deliver(message_about("garden"))
         assert "daily download budget" in gnusmail.attempt(*command).err
     assert downloads(gmail) == before
 
-    raw = gmail.deliver(letter_about("travel", 99)).raw
+    raw = gmail.deliver(message_about("travel", 99)).raw
     gnusmail.catch_up()
     gnusmail("accept", message_id(raw))
     assert gmail.where(raw) == ["Travel", gmail.all_mail]
 
     gnusmail.file_travel_automatically()
-    ruled = gmail.deliver(letter_about("travel", 100)).raw
+    from_user_rule = gmail.deliver(message_about("travel", 100)).raw
     gnusmail.catch_up()
-    assert gmail.where(ruled) == ["Travel", gmail.all_mail]
+    assert gmail.where(from_user_rule) == ["Travel", gmail.all_mail]
 
     skip(DAY + 60)
     gnusmail.catch_up()
@@ -85,15 +85,15 @@ def test_a_search_spends_the_budget_that_the_running_service_then_waits_for(
         assert gnusmail.learned() == {"Travel": 50, "Bills": 50}
         eventually(lambda: any(session.is_idling for session in list(gmail.sessions)))
         skip(DAY + 60)
-        gmail.deliver(letter_about("travel", 99))
+        gmail.deliver(message_about("travel", 99))
         eventually(lambda: sum(gnusmail.learned().values()) > 100)
 
 
 def test_not_even_new_mail_is_downloaded_once_the_reserve_is_spent(gnusmail, gmail, monkeypatch):
     monkeypatch.setattr("gnusmail.mail.imap.throttle.DAILY_BYTES", 30_000)
-    gmail.deliver(letter_about("travel", body="word " * 8000))
+    gmail.deliver(message_about("travel", body="word " * 8000))
     gnusmail.add(gmail).catch_up()
-    gmail.deliver(letter_about("travel", 1))
+    gmail.deliver(message_about("travel", 1))
     assert "daily download budget" in gnusmail.attempt("run", "--once").err
     assert downloads(gmail) == 1
 
@@ -112,7 +112,7 @@ def test_no_process_asks_a_throttling_server_again_too_soon(
     gnusmail, tmp_path, skip, provider, reply, seconds, command
 ):
     with provider(tmp_path) as server:
-        server.deliver(letter_about("travel"), "Travel")
+        server.deliver(message_about("travel"), "Travel")
         server.refusals = {command: reply}
         assert "throttling" in gnusmail.add(server).attempt("run", "--once").err
         assert not gnusmail.account()["synced"]
@@ -138,12 +138,12 @@ def test_a_short_pause_is_sat_out(gnusmail, tmp_path):
             return super().text(message, section)
 
     with Impatient(tmp_path) as server:
-        server.deliver(letter_about("travel"), "Travel")
+        server.deliver(message_about("travel"), "Travel")
         gnusmail.add(server).catch_up()
         assert (gnusmail.learned(), downloads(server)) == ({"Travel": 1}, 2)
 
 
-def test_gmails_warning_on_a_good_answer_holds_back_only_history(gnusmail, gmail, small_budget, skip):
+def test_gmails_warning_on_a_good_answer_holds_back_only_the_backfill(gnusmail, gmail, small_budget, skip):
     gmail.success = "OK Success [THROTTLED]"
     assert "older mail waits" in gnusmail.add(gmail).catch_up()
     assert gnusmail.learned() == {"Travel": 50, "Bills": 50}
@@ -154,8 +154,8 @@ def test_gmails_warning_on_a_good_answer_holds_back_only_history(gnusmail, gmail
 
 
 def test_a_full_mailbox_is_not_taken_for_throttling(gnusmail, gmail):
-    gmail.deliver(letter_about("travel"), "Travel")
-    raw = gmail.deliver(letter_about("travel", 1)).raw
+    gmail.deliver(message_about("travel"), "Travel")
+    raw = gmail.deliver(message_about("travel", 1)).raw
     gmail.refusals = {"UID MOVE": "NO [OVERQUOTA] Quota exceeded"}
     assert "Free some space" in gnusmail.add(gmail).attempt("accept", message_id(raw)).err
     gnusmail.catch_up()

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from gnusmail.mail.signin.providers import PROVIDERS
-from tests.support.letters import letter_about
-from tests.support.product import DAY, arrive, file_history, message_id
+from tests.support.messages import message_about
+from tests.support.product import DAY, arrive, fill_folders, message_id
 from tests.support.providers import Microsoft, ProtonBridge, Yahoo
-from tests.support.scripted_server import Folder, RefusalError, ScriptedServer, Session
+from tests.support.scripted_server import RefusalError, ScriptedFolder, ScriptedServer, ScriptedSession
 
 UNAVAILABLE = "NO [UNAVAILABLE] UID FETCH Server error while fetching messages"
 
@@ -24,11 +24,11 @@ def server(tmp_path):
 
 
 def fill(server, folder="Travel", number=3, **details):
-    return [server.deliver(letter_about("travel", each), folder, **details) for each in range(number)]
+    return [server.deliver(message_about("travel", each), folder, **details) for each in range(number)]
 
 
 def test_a_keyword_with_an_unclosed_bracket_stops_nothing(gnusmail, imap):
-    file_history(imap, 2)
+    fill_folders(imap, 2)
     raw = arrive(imap, "travel")
     imap.client.select_folder("INBOX")
     assert imap.client._imap.uid("STORE", "1:*", "+FLAGS.SILENT", "(todo[ \\Seen)")[0] == "OK"
@@ -55,8 +55,8 @@ def test_another_method_is_tried_only_if_the_refusal_gives_no_reason(gnusmail, s
 def test_mail_is_read_and_moved_without_a_working_search(gnusmail, server, reply):
     server.refusals = {"UID SEARCH": reply}
     fill(server)
-    server.deliver(letter_about("travel"), "Travel", [r"\Deleted"])
-    raw = server.deliver(letter_about("travel", 9)).raw
+    server.deliver(message_about("travel"), "Travel", [r"\Deleted"])
+    raw = server.deliver(message_about("travel", 9)).raw
     gnusmail.add(server)("accept", message_id(raw))
     assert (server.where(raw), gnusmail.learned()) == (["Travel"], {"Travel": 4})
 
@@ -78,7 +78,7 @@ def test_an_unquoted_folder_name_may_hold_spaces(gnusmail, server, monkeypatch):
         for name in server.folders:
             session.say(f'* LIST () "/" {name}' + ' ("CHILDINFO" ("SUBSCRIBED"))' * (name == "Old Bills"))
 
-    monkeypatch.setattr(Session, "on_list", on_list)
+    monkeypatch.setattr(ScriptedSession, "on_list", on_list)
     for folder in ("My Travel (2020)", "Old Bills"):
         fill(server, folder)
     gnusmail.add(server).catch_up()
@@ -98,16 +98,16 @@ def garble_line(session):
 
 
 @pytest.mark.parametrize("folder", ["INBOX", "Travel"])
-@pytest.mark.parametrize("fault", [refuse, garble_items, garble_line, Session.hang_up])
+@pytest.mark.parametrize("fault", [refuse, garble_items, garble_line, ScriptedSession.disconnect])
 def test_one_message_that_the_server_cannot_give_stops_no_other(gnusmail, server, monkeypatch, fault, folder):
     def on_fetch(session, arguments):
         if "BODY" in arguments and any(each is bad for *_, each in session.chosen(arguments.split()[0])):
             return fault(session)
         return answer(session, arguments)
 
-    answer, (_, bad, _) = Session.on_fetch, fill(server, folder)
+    answer, (_, bad, _) = ScriptedSession.on_fetch, fill(server, folder)
     with monkeypatch.context() as patch:
-        patch.setattr(Session, "on_fetch", on_fetch)
+        patch.setattr(ScriptedSession, "on_fetch", on_fetch)
         for _ in range(2):
             gnusmail.add(server).catch_up()
             assert gnusmail.account()["synced"]
@@ -159,7 +159,7 @@ def test_on_exchange_an_estimated_size_is_no_restored_backup(gnusmail, tmp_path)
     with Estimating(tmp_path) as exchange:
         gnusmail.add(exchange)
         for number in range(3):
-            exchange.deliver(letter_about("travel", number), received=time.time() - DAY)
+            exchange.deliver(message_about("travel", number), received=time.time() - DAY)
             gnusmail.catch_up()
         assert len(exchange.fetched) == 3
 
@@ -172,7 +172,7 @@ def test_on_exchange_a_mailbox_that_is_not_connected_points_to_the_wrong_account
 
 
 def destinations(gnusmail, server, folders):
-    server.folders |= {name: Folder(attributes) for name, attributes in folders.items()}
+    server.folders |= {name: ScriptedFolder(attributes) for name, attributes in folders.items()}
     gnusmail.add(server).catch_up()
     return set(gnusmail.learned())
 
@@ -205,17 +205,17 @@ def test_the_steps_for_microsoft_say_that_a_personal_account_needs_a_tenant():
     assert "Azure tenant" in microsoft.oauth_steps[0]
 
 
-@pytest.mark.parametrize("fault", [refuse, Session.hang_up])
+@pytest.mark.parametrize("fault", [refuse, ScriptedSession.disconnect])
 def test_a_folder_whose_every_message_fails_stops_no_move_elsewhere(gnusmail, server, monkeypatch, fault):
     def on_fetch(session, arguments):
         is_bad = "BODY" in arguments and session.selected == "Bills"
         return fault(session) if is_bad else answer(session, arguments)
 
-    answer = Session.on_fetch
+    answer = ScriptedSession.on_fetch
     fill(server, "Bills", 48)
     fill(server, "Travel")
-    raw = server.deliver(letter_about("travel", 9)).raw
-    monkeypatch.setattr(Session, "on_fetch", on_fetch)
+    raw = server.deliver(message_about("travel", 9)).raw
+    monkeypatch.setattr(ScriptedSession, "on_fetch", on_fetch)
     gnusmail.add(server)("accept", message_id(raw))
     assert (server.where(raw), gnusmail.learned()["Travel"]) == (["Travel"], 4)
     assert (len(gnusmail.account()["failures"]), gnusmail.account()["synced"]) == (48, False)

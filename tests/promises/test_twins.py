@@ -7,21 +7,21 @@ import tracemalloc
 import pytest
 
 from gnusmail.core.errors import UnreachableError
-from gnusmail.engine.recognition import Recogniser
+from gnusmail.engine.sync.recognition import Recogniser
 from gnusmail.mail.imap import moving as imap_moving
 from gnusmail.mail.imap.connection import Connection
 from gnusmail.mail.imap.mailbox import ImapMailbox
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.state import State
 from tests.promises.test_never_harm_mail import cut_after
-from tests.support.letters import letter_about
+from tests.support.messages import message_about
 from tests.support.product import arrive, message_id
 
 LINE = b"Seat 14A, by the window, and one bag in the hold.\r\n"
 
 
 def twins(kind):
-    start = letter_about("travel", 99) + LINE * 800
+    start = message_about("travel", 99) + LINE * 800
     if kind == "longer":
         return start + LINE * 1800, start
     middle = LINE * 25_000  # so that they differ in their second megabyte
@@ -61,7 +61,7 @@ def test_05_twins_that_an_older_state_took_for_one_both_survive(gnusmail, start,
         (move,) = state.journal.open()
     program.deliver(twin, "Travel")
     with monkeypatch.context() as patch:
-        patch.setattr("gnusmail.engine.moving.Mover.conclude", lambda _: False)
+        patch.setattr("gnusmail.engine.filing.moving.Mover.conclude", lambda _: False)
         gnusmail.catch_up()
     with State.own(gnusmail.home, "test") as state, state.db:
         state.db.execute("UPDATE copies SET message = ? WHERE message > ?", (move.message,) * 2)
@@ -113,7 +113,7 @@ def test_03_undo_of_a_broken_move_brings_back_the_message_and_not_its_twin(
 
 def test_05_a_large_half_made_move_is_finished_in_little_memory(gnusmail, start, imap_user, monkeypatch):
     start(imap := imap_user(hide=("MOVE",)))
-    raw = imap.deliver(letter_about("travel", 99) + LINE * 500_000)
+    raw = imap.deliver(message_about("travel", 99) + LINE * 500_000)
     cut_after(monkeypatch, "COPY")
     gnusmail.attempt("accept", message_id(raw), "--folder", "Travel")
     digest, peaks = Recogniser.digest, []

@@ -2,12 +2,14 @@ import pytest
 
 from gnusmail.core.learner import UNFILED, Prediction
 from gnusmail.core.outcome import Outcome
-from gnusmail.replay.results import Result, summary
+from gnusmail.replay.results import ReplayResult, summary
 
 
 def result(*rows):
     outcomes = [Outcome(0, Prediction(((1, 0.75), (2, 0.2))), label) for label, _ in rows]
-    return Result("ann", "default", {1: "a", 2: "b", 3: "c"}, [], outcomes, [move for _, move in rows], 1.0)
+    return ReplayResult(
+        "ann", "default", {1: "a", 2: "b", 3: "c"}, [], outcomes, [move for _, move in rows], 1.0
+    )
 
 
 def test_precision_is_pooled_and_the_rest_are_means_over_mailboxes():

@@ -11,19 +11,19 @@ from pathlib import Path
 
 import pytest
 
-from gnusmail.engine.model import relearn_everything
+from gnusmail.engine.model.model import relearn_everything
 from gnusmail.storage import database
 from gnusmail.storage.home import make_private
 from gnusmail.storage.state import State, state_file
-from tests.support.letters import letter
 from tests.support.mail_programs import MaildirProgram
+from tests.support.messages import make_message
 from tests.support.product import Gnusmail, message_id
 
 VERSIONS = Path(__file__).with_name("versions")
 LATEST = len(list(database.MIGRATIONS.glob("*.sql")))
 DATE = 1_700_000_000
 DELETED, FILED, ACCEPTED, DISMISSED, WAITING = (
-    letter(subject, date=DATE, headers={"Message-ID": f"<{subject}@example.org>"})
+    make_message(subject, date=DATE, headers={"Message-ID": f"<{subject}@example.org>"})
     for subject in ("deleted", "filed", "accepted", "dismissed", "waiting")
 )
 

@@ -13,19 +13,19 @@ TOPICS = {
 }
 
 
-def letter(subject, body="Hello.", hours=0, sender="ann@example.org"):
+def archive_message(subject, body="Hello.", hours=0, sender="ann@example.org"):
     date = format_datetime(START + timedelta(hours=hours))
     return f"From: {sender}\nTo: me@example.org\nDate: {date}\nSubject: {subject}\n\n{body}\n".encode()
 
 
 def filed_mail(count, seed=1):
     """Pairs of folder and message, oldest first, five hours apart. The words give the folder away."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     mail = []
     for number in range(count):
-        folder = chance.choice(list(TOPICS))
-        subject, body = (" ".join(chance.sample(TOPICS[folder].split(), size)) for size in (2, 4))
-        mail.append((folder, letter(subject, body, hours=5 * number)))
+        folder = rng.choice(list(TOPICS))
+        subject, body = (" ".join(rng.sample(TOPICS[folder].split(), size)) for size in (2, 4))
+        mail.append((folder, archive_message(subject, body, hours=5 * number)))
     return mail
 
 

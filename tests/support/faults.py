@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from unittest import mock
 
 from gnusmail.engine.engine import Engine
-from gnusmail.engine.moving import Mover
+from gnusmail.engine.filing.moving import Mover
 from gnusmail.mail.imap import mailbox as imap_mailbox
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.state import State
-from tests.support.letters import letter_about
-from tests.support.product import Gnusmail, file_history, message_id
+from tests.support.messages import message_about
+from tests.support.product import Gnusmail, fill_folders, message_id
 from tests.support.relay import Relay
 
 # Each stretch of work is the functions that do it.
@@ -25,7 +25,7 @@ _FILLER = b"The same line, over and over, to the end of the page and beyond.\r\n
 
 
 @contextmanager
-def tripwire(stretch, point=None, action=None):
+def inject_at(phase, point=None, action=None):
     """Acts at that point of the stretch, where each call and each return is one. Gives how many it passed."""
     passed = [0]
 
@@ -45,7 +45,7 @@ def tripwire(stretch, point=None, action=None):
 
         return run
 
-    patches = [mock.patch.object(owner, name, watched(getattr(owner, name))) for owner, name in stretch]
+    patches = [mock.patch.object(owner, name, watched(getattr(owner, name))) for owner, name in phase]
     for patch in patches:
         patch.start()
     try:
@@ -55,11 +55,11 @@ def tripwire(stretch, point=None, action=None):
             patch.stop()
 
 
-def run_until_killed(gnusmail, command, stretch, point):
+def run_until_killed(gnusmail, command, phase, point):
     """Runs the command in a process of its own, which gets SIGKILL. False if it ended before that point."""
     if not (child := os.fork()):
         try:
-            with tripwire(stretch, point, lambda: os.kill(os.getpid(), signal.SIGKILL)):
+            with inject_at(phase, point, lambda: os.kill(os.getpid(), signal.SIGKILL)):
                 gnusmail.attempt(*command)
         finally:
             os._exit(0)
@@ -67,51 +67,51 @@ def run_until_killed(gnusmail, command, stretch, point):
 
 
 class CuttingRelay(Relay):
-    def run_until_cut(self, gnusmail, command, stretch, point, pieces):
+    def run_until_cut(self, gnusmail, command, phase, point, pieces):
         """From that point, lets so many pieces through: so a command may be lost, or only its answer."""
-        with tripwire(stretch, point, lambda: self.cut_after(pieces)) as passed:
+        with inject_at(phase, point, lambda: self.cut_after(pieces)) as passed:
             gnusmail.attempt(*command)
         was_cut = passed[0] >= point and self._chunks_left is None
         self.cut_after(None)
         return was_cut
 
 
-class Ordeal:
+class FaultInjector:
     """Rounds of new mail, a command that meets a fault, and a restart. With a relay, faults are cuts.
 
     Half the rounds have a large message. Its twin, which differs only after the first 40 KB, turns up
     between the fault and the restart, in the folder where the large one was to go.
     """
 
-    def __init__(self, program, home, chance, relay=None, lengths=None):
+    def __init__(self, program, home, rng, relay=None, lengths=None):
         """`lengths` holds those of the stretches, and can be shared by ordeals on one kind of mailbox."""
-        self.program, self.chance, self.relay = program, chance, relay
+        self.program, self.rng, self.relay = program, rng, relay
         self.tally = Counter()
         self._lengths = {} if lengths is None else lengths
         self._twin = None
         self._twins = {}  # where each was put
-        self._kept = {raw: "S" for filed in file_history(program, 2).values() for raw in filed}
+        self._kept = {raw: "S" for filed in fill_folders(program, 2).values() for raw in filed}
         self.gnusmail = Gnusmail(home).add(program)
         self.gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
         self.gnusmail.catch_up()
         self.gnusmail("auto", "on", "--when", "arrival", "--folder", "Travel")
 
-    def undergo(self, faults):
+    def run_faults(self, faults):
         """Gives the tally. `inside a move` counts the faults that left an intent open."""
         while self.tally["faults"] < faults:
-            task = self.chance.choice([self._accept, self._undo, self._file_automatically, self._learn])
-            stretch = LEARNING if task == self._learn else self.chance.choice([WRITING, MOVING])
-            if (task.__name__, stretch) not in self._lengths:
-                rehearsal, _ = task()
-                with tripwire(stretch) as passed:
-                    self.gnusmail(*rehearsal)
-                self._lengths[task.__name__, stretch] = passed[0]
+            task = self.rng.choice([self._accept, self._undo, self._file_automatically, self._learn])
+            phase = LEARNING if task == self._learn else self.rng.choice([WRITING, MOVING])
+            if (task.__name__, phase) not in self._lengths:
+                dry_run, _ = task()
+                with inject_at(phase) as passed:
+                    self.gnusmail(*dry_run)
+                self._lengths[task.__name__, phase] = passed[0]
             (command, target), began = task(), time.time()
-            if self._strike(command, stretch, self.chance.randint(1, self._lengths[task.__name__, stretch])):
+            if self._inject(command, phase, self.rng.randint(1, self._lengths[task.__name__, phase])):
                 with State.read(self.gnusmail.home, "test") as state:
                     is_inside = any(move.at > began for move in state.journal.open())
                 self.tally["inside a move"] += is_inside
-                self.tally["while learning"] += stretch is LEARNING
+                self.tally["while learning"] += phase is LEARNING
                 self.tally["two copies meanwhile"] += is_inside and any(
                     len(each) > 1 for each in self._copies().values()
                 )
@@ -124,25 +124,25 @@ class Ordeal:
             self._inspect()
         return self.tally
 
-    def _strike(self, command, stretch, point):
+    def _inject(self, command, phase, point):
         if self.relay:
-            return self.relay.run_until_cut(self.gnusmail, command, stretch, point, self.chance.randint(0, 2))
-        return run_until_killed(self.gnusmail, command, stretch, point)
+            return self.relay.run_until_cut(self.gnusmail, command, phase, point, self.rng.randint(0, 2))
+        return run_until_killed(self.gnusmail, command, phase, point)
 
     def _deliver(self, topic):
-        news = [letter_about(topic, len(self._kept) + number) for number in range(3)]
+        new_mail = [message_about(topic, len(self._kept) + number) for number in range(3)]
         self._twin = None
-        if self.chance.random() < 0.5:
-            start = news[large := self.chance.randrange(3)] + _FILLER * 600
-            news[large] = start + _FILLER * 500 + b"Yes.\r\n"
-            self._twin = self.chance.choice([start, start + _FILLER * 500 + b"Nay.\r\n"])
-        self._kept |= zip(news, ("", "", "S"), strict=True)
-        return [self.program.deliver(raw, flags=self._kept[raw]) for raw in news]
+        if self.rng.random() < 0.5:
+            start = new_mail[large := self.rng.randrange(3)] + _FILLER * 600
+            new_mail[large] = start + _FILLER * 500 + b"Yes.\r\n"
+            self._twin = self.rng.choice([start, start + _FILLER * 500 + b"Nay.\r\n"])
+        self._kept |= zip(new_mail, ("", "", "S"), strict=True)
+        return [self.program.deliver(raw, flags=self._kept[raw]) for raw in new_mail]
 
     def _accept(self):
         """Like each task, gives a command, and the folder where its mail is to end up."""
-        news = self._deliver("bills")
-        return ("accept", *map(message_id, news), "--folder", "Bills"), "Bills"
+        new_mail = self._deliver("bills")
+        return ("accept", *map(message_id, new_mail), "--folder", "Bills"), "Bills"
 
     def _undo(self):
         accept, _ = self._accept()

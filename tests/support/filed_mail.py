@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import get_args
 
-from gnusmail.core.screening import FiledOrigin, Part
+from gnusmail.core.screening import FiledOrigin, OriginPart
 
 
 class FiledInMemory:
@@ -11,7 +11,7 @@ class FiledInMemory:
         self._tallies = defaultdict(Counter)
 
     def add(self, origin, folder, times=1):
-        for part in get_args(Part):
+        for part in get_args(OriginPart):
             self._tallies[part, getattr(origin, part)][origin, folder] += times
 
     def sharing(self, part, value):

@@ -22,7 +22,7 @@ from tests.support.dovecot import MAIL_PROGRAM, PASSWORD
 _IMAP_FLAGS = {"F": rb"\Flagged", "R": rb"\Answered", "S": rb"\Seen", "T": rb"\Deleted"}
 
 
-class Kept(NamedTuple):
+class MailboxMessage(NamedTuple):
     raw: bytes
     flags: str
     received: int
@@ -136,7 +136,7 @@ class ImapProgram(MailProgram):
         self._open(folder)
         fetched = self.client.fetch(self.client.search(), ["BODY.PEEK[]", "FLAGS", "INTERNALDATE"])
         return {
-            uid: Kept(
+            uid: MailboxMessage(
                 items[b"BODY[]"],
                 "".join(letter for letter, flag in _IMAP_FLAGS.items() if flag in items[b"FLAGS"]),
                 int(items[b"INTERNALDATE"].timestamp()),
@@ -216,7 +216,9 @@ class MaildirProgram(MailProgram):
             files = [file for part in ("new", "cur") for file in (self.path(folder) / part).iterdir()]
             try:
                 return {
-                    file: Kept(file.read_bytes(), file.name.partition(":2,")[2], int(file.stat().st_mtime))
+                    file: MailboxMessage(
+                        file.read_bytes(), file.name.partition(":2,")[2], int(file.stat().st_mtime)
+                    )
                     for file in files
                 }
             except FileNotFoundError as error:

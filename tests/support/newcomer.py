@@ -25,7 +25,7 @@ esac
 """
 
 
-class Newcomer(ExitStack):
+class FreshMachine(ExitStack):
     def __init__(self, root):
         super().__init__()
         self.home, self._bin = root / "user", root / "bin"

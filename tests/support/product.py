@@ -14,14 +14,14 @@ from gnusmail.cli.app import main
 from gnusmail.daemon.accounts import add_account
 from gnusmail.daemon.client import Client
 from gnusmail.storage.home import Home
-from tests.support.letters import letter_about
+from tests.support.messages import message_about
 
 COMMAND = (os.environ.get("GNUSMAIL_PYTHON", sys.executable), "-m", "gnusmail")
 DAY = 24 * 3600
 FOLDERS = {"Travel": "travel", "Bills": "bills", "Projects/Alpha": "alpha"}
 
 
-class Ran(NamedTuple):
+class CommandOutput(NamedTuple):
     status: int
     out: str
     err: str
@@ -52,7 +52,7 @@ class Gnusmail:
             redirect_stderr(err),
         ):
             status = main(list(map(str, arguments)))
-        return Ran(status, out.getvalue(), err.getvalue())
+        return CommandOutput(status, out.getvalue(), err.getvalue())
 
     def __call__(self, *arguments):
         ran = self.attempt(*arguments)
@@ -100,20 +100,20 @@ def message_id(raw):
     return raw.partition(b"Message-ID: ")[2].split()[0].decode()
 
 
-def file_history(program, each=8, folders=FOLDERS):
+def fill_folders(program, each=8, folders=FOLDERS):
     """Fills the folders with read mail, a message a day each, up to a week ago. Gives it by folder."""
     filed = {}
     for folder, topic in folders.items():
         program.create_folder(folder)
         dates = [time.time() - (7 + each - number) * DAY for number in range(each)]
-        filed[folder] = [letter_about(topic, number, date=date) for number, date in enumerate(dates)]
+        filed[folder] = [message_about(topic, number, date=date) for number, date in enumerate(dates)]
         for raw, date in zip(filed[folder], dates, strict=True):
             program.deliver(raw, folder, flags="S", received=date)
     return filed
 
 
 def arrive(program, topic, number=1000, flags="", **details):
-    program.deliver(raw := letter_about(topic, number, **details), flags=flags)
+    program.deliver(raw := message_about(topic, number, **details), flags=flags)
     return raw
 
 

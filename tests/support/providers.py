@@ -42,7 +42,7 @@ class Microsoft(ScriptedServer):
     def expire_token(self):
         for session in list(self.sessions):
             session.say("* BYE Session invalidated - AccessTokenExpired")
-            session.hang_up()
+            session.disconnect()
 
 
 class ICloud(ScriptedServer):

@@ -19,18 +19,18 @@ from tests.support.dovecot import make_certificate
 
 
 @dataclass(eq=False)
-class Stored:
+class ScriptedMessage:
     raw: bytes
-    identity: int
+    server_id: int
     flags: set[str]
     received: float
     modseq: int
 
 
 @dataclass
-class Folder:
+class ScriptedFolder:
     attributes: str = ""
-    messages: dict[int, Stored] = field(default_factory=dict)  # by UID
+    messages: dict[int, ScriptedMessage] = field(default_factory=dict)  # by UID
     uidnext: int = 1
 
 
@@ -51,7 +51,7 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
     success = "OK Success"
 
     def __init__(self, scratch):
-        super().__init__(("127.0.0.1", 0), Session)
+        super().__init__(("127.0.0.1", 0), ScriptedSession)
         make_certificate(scratch)
         self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         self.tls.load_cert_chain(scratch / "cert.pem", scratch / "key.pem")
@@ -64,10 +64,12 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
             cafile=str(scratch / "cert.pem"),
             **{way_in: f"echo {self.secret}"},
         )
-        self.folders = {name: Folder(attributes) for name, attributes in (("INBOX", ""), *self.given_folders)}
+        self.folders = {
+            name: ScriptedFolder(attributes) for name, attributes in (("INBOX", ""), *self.given_folders)
+        }
         self.commands, self.refusals, self.sessions = [], {}, set()
         self.modseq = 1
-        self._identities = count(1278455344230334865)
+        self._server_ids = count(1278455344230334865)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -75,12 +77,12 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def deliver(self, raw, folder="INBOX", flags=(), received=None):
-        message = Stored(raw, next(self._identities), set(flags), received or time.time(), 0)
+        message = ScriptedMessage(raw, next(self._server_ids), set(flags), received or time.time(), 0)
         self.put(message, folder)
         return message
 
     def put(self, message, name):
-        folder = self.folders.setdefault(name, Folder())
+        folder = self.folders.setdefault(name, ScriptedFolder())
         if message not in folder.messages.values():
             folder.messages[folder.uidnext] = message
             folder.uidnext += 1
@@ -126,7 +128,7 @@ class ScriptedServer(socketserver.ThreadingTCPServer):
         return message.raw.partition(b"\r\n\r\n")[0] + b"\r\n\r\n" if section else message.raw
 
 
-class Session(socketserver.BaseRequestHandler):
+class ScriptedSession(socketserver.BaseRequestHandler):
     """One client's connection."""
 
     selected = None
@@ -140,12 +142,12 @@ class Session(socketserver.BaseRequestHandler):
                 self.encrypt()
             self.server.sessions.add(self)
             self.say("* OK ready")
-            while line := self.hear():
-                self.obey(*line.split(" ", 1))
+            while line := self.read_line():
+                self.execute(*line.split(" ", 1))
         self.server.sessions.discard(self)
         self.request.close()
 
-    def obey(self, tag, command):
+    def execute(self, tag, command):
         self.server.commands.append(command)
         name, _, arguments = command.removeprefix("UID ").partition(" ")
         self.by_uid = command.startswith("UID ")
@@ -169,11 +171,11 @@ class Session(socketserver.BaseRequestHandler):
         self.request = self.server.tls.wrap_socket(self.request, server_side=True)
         self.lines = self.request.makefile("rb")
 
-    def hang_up(self):
+    def disconnect(self):
         self.server.sessions.discard(self)
         socket.socket.shutdown(self.request, socket.SHUT_RDWR)
 
-    def hear(self):
+    def read_line(self):
         return self.lines.readline().decode().strip()
 
     def say(self, line, literal=None, rest=""):
@@ -193,11 +195,11 @@ class Session(socketserver.BaseRequestHandler):
     def on_authenticate(self, _):
         self.say("+ ")
         if (
-            base64.b64decode(self.hear()).decode()
+            base64.b64decode(self.read_line()).decode()
             != f"user=me@example.org\1auth=Bearer {self.server.secret}\1\1"
         ):
             self.say("+ " + base64.b64encode(b'{"status":"400"}').decode())
-            raise RefusalError("BAD Not an empty answer" if self.hear() else "NO AUTHENTICATE failed.")
+            raise RefusalError("BAD Not an empty answer" if self.read_line() else "NO AUTHENTICATE failed.")
 
     def on_list(self, arguments):
         for name, folder in list(self.server.folders.items()):
@@ -218,7 +220,7 @@ class Session(socketserver.BaseRequestHandler):
     def on_idle(self, _):
         self.is_idling = True
         self.say("+ idling")
-        self.hear()
+        self.read_line()
         self.is_idling = False
 
     def on_search(self, arguments):
@@ -236,7 +238,7 @@ class Session(socketserver.BaseRequestHandler):
         for position, uid, message in self.chosen(arguments.split()[0]):
             items = {
                 "UID": uid,
-                "X-GM-MSGID": message.identity,
+                "X-GM-MSGID": message.server_id,
                 "FLAGS": f"({' '.join(message.flags)})",
                 "RFC822.SIZE": self.server.size(message),
                 "INTERNALDATE": time.strftime('"%d-%b-%Y %H:%M:%S +0000"', time.gmtime(message.received)),

@@ -63,7 +63,7 @@ createfolders = {create}
 """
 
 
-class Synchroniser:
+class RealSynchroniser:
     """Its settings and state lie under `home`, and its Maildir is `root`."""
 
     def __init__(self, imap, home):
@@ -94,7 +94,7 @@ class Synchroniser:
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=15)
 
 
-class Mbsync(Synchroniser):
+class RealMbsync(RealSynchroniser):
     """`store` and `channel` are more lines for those sections."""
 
     def __init__(self, imap, home, style="Verbatim", store="", channel=""):
@@ -113,7 +113,7 @@ class Mbsync(Synchroniser):
         return self._run(program("mbsync"), "-qq", "-a")
 
 
-class Offlineimap(Synchroniser):
+class RealOfflineimap(RealSynchroniser):
     """`local` is more lines for the Maildir's section."""
 
     def __init__(self, imap, home, local=""):

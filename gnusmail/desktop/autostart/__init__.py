@@ -7,42 +7,42 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.desktop.autostart.entry import SERVICE, TRAY, Entry
+from gnusmail.desktop.autostart.entry import SERVICE, TRAY, AutostartEntry
 from gnusmail.desktop.autostart.launchd import LaunchAgent
 from gnusmail.desktop.autostart.systemd import SystemdUnit
 from gnusmail.desktop.autostart.windows import LogonTask
 from gnusmail.desktop.autostart.xdg import DesktopEntry
 
-_NATIVE: dict[str, type[Entry]] = {"darwin": LaunchAgent, "win32": LogonTask}
+_NATIVE: dict[str, type[AutostartEntry]] = {"darwin": LaunchAgent, "win32": LogonTask}
 
 
-class Plan(NamedTuple):
-    service: Entry
-    tray: Entry | None
+class AutostartPlan(NamedTuple):
+    service: AutostartEntry
+    tray: AutostartEntry | None
 
 
 def has_desktop_extra() -> bool:
     return all(find_spec(name) for name in ("PySide6", "desktop_notifier"))
 
 
-def plan() -> Plan:
+def plan() -> AutostartPlan:
     """The entries that suit this system."""
     native = _NATIVE.get(sys.platform)
     service = native(SERVICE) if native else _on_unix()
-    return Plan(service, (native or DesktopEntry)(TRAY) if has_desktop_extra() else None)
+    return AutostartPlan(service, (native or DesktopEntry)(TRAY) if has_desktop_extra() else None)
 
 
-def service_entry() -> Entry | None:
+def service_entry() -> AutostartEntry | None:
     return next((entry for entry in installed() if entry.program == SERVICE), None)
 
 
-def installed() -> list[Entry]:
+def installed() -> list[AutostartEntry]:
     mechanisms = [_NATIVE[sys.platform]] if sys.platform in _NATIVE else [SystemdUnit, DesktopEntry]
     entries = (mechanism(program) for program in (SERVICE, TRAY) for mechanism in mechanisms)
     return [entry for entry in entries if entry.file.exists()]
 
 
-def _on_unix() -> Entry:
+def _on_unix() -> AutostartEntry:
     unit, desktop_entry = SystemdUnit(SERVICE), DesktopEntry(SERVICE)
     for entry in (unit, desktop_entry):
         if entry.can_start():

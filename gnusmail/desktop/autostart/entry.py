@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 
 from gnusmail.core.errors import GnusmailError
 
-_PATIENCE = 60
+_TIMEOUT = 60
 
 
 class Program(NamedTuple):
@@ -27,7 +27,7 @@ SERVICE = Program("gnusmail", "run")
 TRAY = Program("gnusmail-tray", "tray")
 
 
-class Entry(ABC):
+class AutostartEntry(ABC):
     """Starts one program at login."""
 
     kind: ClassVar[str]
@@ -90,7 +90,7 @@ def succeeds(*command: str) -> bool:
 def call(*command: str) -> None:
     try:
         subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=_PATIENCE, check=True
+            command, capture_output=True, text=True, errors="replace", timeout=_TIMEOUT, check=True
         )
     except (OSError, subprocess.SubprocessError) as error:
         reason = " ".join(str(getattr(error, "stderr", None) or error).split())

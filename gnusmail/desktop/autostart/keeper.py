@@ -1,4 +1,7 @@
-"""Starts gnusmail again after a crash, where the system does not."""
+"""Starts gnusmail again after a crash, where the system does not.
+
+Users' start-up files name this module and `keep_running`, so neither can be renamed.
+"""
 
 import signal
 import subprocess
@@ -9,7 +12,13 @@ from gnusmail.desktop.autostart.entry import module_command
 
 _STARTS = 10
 _PAUSE = 2
-_MEANT = (0, 1, 2, 130, -signal.SIGTERM)  # it was done, refused for a reason that would recur, or was stopped
+_DELIBERATE_EXITS = (
+    0,
+    1,
+    2,
+    130,
+    -signal.SIGTERM,
+)  # it was done, refused for a reason that would recur, or was stopped
 
 
 def keep_running() -> None:
@@ -20,7 +29,7 @@ def keep_running() -> None:
         time.sleep(attempt * _PAUSE)
         child = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
         try:
-            if child.wait() in _MEANT:
+            if child.wait() in _DELIBERATE_EXITS:
                 return
         finally:
             child.terminate()

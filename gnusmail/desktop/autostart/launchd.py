@@ -4,10 +4,10 @@ import os
 import plistlib
 from pathlib import Path
 
-from gnusmail.desktop.autostart.entry import Entry, call, environment, packaged, succeeds
+from gnusmail.desktop.autostart.entry import AutostartEntry, call, environment, packaged, succeeds
 
 
-class LaunchAgent(Entry):
+class LaunchAgent(AutostartEntry):
     kind = "launchd agent"
 
     @property

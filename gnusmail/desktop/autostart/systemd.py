@@ -5,13 +5,13 @@ from pathlib import Path
 
 import platformdirs
 
-from gnusmail.desktop.autostart.entry import Entry, call, environment, fill, succeeds
+from gnusmail.desktop.autostart.entry import AutostartEntry, call, environment, fill, succeeds
 
 _SYSTEMCTL = ("systemctl", "--user")
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "%": "%%"})
 
 
-class SystemdUnit(Entry):
+class SystemdUnit(AutostartEntry):
     kind = "systemd user unit"
 
     @property

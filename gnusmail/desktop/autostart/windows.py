@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.desktop.autostart.entry import Entry, call, environment, fill, succeeds
+from gnusmail.desktop.autostart.entry import AutostartEntry, call, environment, fill, succeeds
 
 # A task cannot set variables.
 _LAUNCHER = (
@@ -19,7 +19,7 @@ _LAUNCHER = (
 )
 
 
-class LogonTask(Entry):
+class LogonTask(AutostartEntry):
     kind = "logon task"
 
     @property

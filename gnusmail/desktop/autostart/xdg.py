@@ -7,10 +7,10 @@ from pathlib import Path
 
 import platformdirs
 
-from gnusmail.desktop.autostart.entry import Entry, environment, fill, module_command, packaged
+from gnusmail.desktop.autostart.entry import AutostartEntry, environment, fill, module_command, packaged
 
 
-class DesktopEntry(Entry):
+class DesktopEntry(AutostartEntry):
     kind = "desktop autostart entry"
 
     @property

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QProgressBar, QScrollArea
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
-from gnusmail.desktop.desk import Desk
+from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.parts import STRETCH, Clickable, column, key_cap, label, panel, row
-from gnusmail.desktop.wording import brief, inset, subject
-from gnusmail.storage.views import Explanation, Suggestion
+from gnusmail.desktop.wording import bidi_isolate, subject, truncate
+from gnusmail.storage.views import Explanation, SuggestionView
 
-_LINGER_MS = 120  # each reason costs a download, so none is asked for while the user scrolls past
+_EXPLAIN_DELAY_MS = 120  # each reason costs a download, so none is asked for while the user scrolls past
 _WORTH_EXPLAINING = 0.05
 _REASONS = 4
 _PLACES = ("first", "second", "third")
@@ -33,7 +33,7 @@ class _Card(Clickable):
         self.setLayout(column(head, self._meter, column(*self._reasons, gap=4), gap=9, margins=(12, 11)))
 
     def offer(self, name: str, probability: float | None) -> None:
-        self._name.setText(brief(name))
+        self._name.setText(truncate(name))
         self._chance.setText("" if probability is None else percent(probability))
         self._meter.setValue(round(100 * (probability or 0)))
         self._meter.setHidden(probability is None)
@@ -41,25 +41,25 @@ class _Card(Clickable):
 
     def give_reasons(self, reasons: Sequence[str]) -> None:
         for line, reason in zip_longest(self._reasons, reasons[:_REASONS]):
-            line.setText(brief(reason[0].upper() + reason[1:], 140) if reason else "")
+            line.setText(truncate(reason[0].upper() + reason[1:], 140) if reason else "")
             line.setVisible(bool(reason))
 
 
-class Choices(QScrollArea):
+class DetailPane(QScrollArea):
     def __init__(
         self,
-        desk: Desk,
+        view_model: ViewModel,
         file: Callable[[int], object],
         find: Callable[[], object],
         leave: Callable[[], object],
     ) -> None:
         super().__init__(widgetResizable=True)
-        self._desk = desk
-        self._messages: Sequence[Suggestion] = []
+        self._view_model = view_model
+        self._messages: Sequence[SuggestionView] = []
         self._heading, self._byline = label(style="heading", wraps=True), label(style="muted", wraps=True)
         self._held = label(style="held", wraps=True)
         self._cards = [_Card(place, partial(file, place)) for place in range(len(_PLACES))]
-        self._timer = QTimer(self, singleShot=True, interval=_LINGER_MS)
+        self._timer = QTimer(self, singleShot=True, interval=_EXPLAIN_DELAY_MS)
         self._timer.timeout.connect(self._ask_why)
         others = column(
             _plain_choice("A–Z", "Another folder…", find), _plain_choice("0", "Leave in the inbox", leave)
@@ -69,7 +69,7 @@ class Choices(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def present(self, messages: Sequence[Suggestion]) -> None:
+    def present(self, messages: Sequence[SuggestionView]) -> None:
         if messages == self._messages:
             return
         keeps_reasons = list(map(_outline, messages[:2])) == list(map(_outline, self._messages[:2]))
@@ -81,10 +81,10 @@ class Choices(QScrollArea):
         else:
             self._present_several(messages)
 
-    def _present_one(self, message: Suggestion, *, keeps_reasons: bool) -> None:
+    def _present_one(self, message: SuggestionView, *, keeps_reasons: bool) -> None:
         self._heading.setText(subject(message))
-        habit = "\nYou mostly leave mail like this in the inbox." if message["filed"] < 0.5 else ""
-        self._byline.setText(brief(message["from"]) + habit)
+        usually_kept = "\nYou mostly leave mail like this in the inbox." if message["filed"] < 0.5 else ""
+        self._byline.setText(truncate(message["from"]) + usually_kept)
         for card, choice in zip(self._cards, message["folders"], strict=False):
             card.offer(choice["name"], choice["probability"])
             if not keeps_reasons:
@@ -93,13 +93,13 @@ class Choices(QScrollArea):
             card.hide()
         self._timer.start()
 
-    def _present_several(self, messages: Sequence[Suggestion]) -> None:
+    def _present_several(self, messages: Sequence[SuggestionView]) -> None:
         self._heading.setText(f"{len(messages):,} messages selected" if messages else "Nothing is selected")
         self._byline.setText("Each goes to its own suggestion, or all to a folder that you type.")
         for place, card in enumerate(self._cards):
             tally = Counter(each["folders"][place]["name"] for each in messages if each["folders"][place:])
             card.offer(next(iter(tally)) if len(tally) == 1 else f"Each to its {_PLACES[place]} folder", None)
-            lines = [f"{number:,} to {inset(name)}" for name, number in tally.most_common(3)]
+            lines = [f"{number:,} to {bidi_isolate(name)}" for name, number in tally.most_common(3)]
             card.give_reasons(
                 [*lines, f"and to {count(len(tally) - 3, 'other folder')}"] if len(tally) > 3 else lines
             )
@@ -107,9 +107,9 @@ class Choices(QScrollArea):
 
     def _ask_why(self) -> None:
         if len(self._messages) == 1:
-            self._desk.explain(self._messages[0], partial(self._give_reasons, self._messages[0]))
+            self._view_model.explain(self._messages[0], partial(self._give_reasons, self._messages[0]))
 
-    def _give_reasons(self, message: Suggestion, answer: Explanation | GnusmailError | None) -> None:
+    def _give_reasons(self, message: SuggestionView, answer: Explanation | GnusmailError | None) -> None:
         if answer is None or self._messages != [message]:
             return
         if isinstance(answer, GnusmailError):
@@ -121,14 +121,14 @@ class Choices(QScrollArea):
             card.give_reasons(reasons.get(choice["name"], []) if is_worth_it else [])
 
 
-def _holds(messages: Sequence[Suggestion]) -> str:
+def _holds(messages: Sequence[SuggestionView]) -> str:
     reasons = [each["held"] for each in messages if each["held"]]
     if reasons and len(messages) > 1:
         return f"Held: {len(reasons):,} of these. {' '.join(dict.fromkeys(reasons))}"
     return held_notice(reasons[0]) if reasons else ""
 
 
-def _outline(message: Suggestion) -> tuple[object, ...]:
+def _outline(message: SuggestionView) -> tuple[object, ...]:
     return message["id"], *(choice["name"] for choice in message["folders"])
 
 

@@ -11,18 +11,18 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from gnusmail.core.plain import plain
 from gnusmail.desktop.window.canvas import Canvas
 from gnusmail.desktop.window.parts import STRETCH, column, key_cap, label, row
-from gnusmail.desktop.window.rows import Rows
-from gnusmail.desktop.wording import brief
+from gnusmail.desktop.window.rows import RowList
+from gnusmail.desktop.wording import truncate
 
-_STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_NAVIGATION_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-class Match(NamedTuple):
+class FolderMatch(NamedTuple):
     name: str
     is_new: bool = False
 
 
-def matches(typed: str, folders: Sequence[str]) -> list[Match]:
+def matches(typed: str, folders: Sequence[str]) -> list[FolderMatch]:
     """Case and accents do not count. A name that starts with what was typed comes first."""
     name = "/".join(filter(None, (level.strip() for level in plain(typed).split("/"))))
     wanted = _bare(name)
@@ -41,13 +41,13 @@ def matches(typed: str, folders: Sequence[str]) -> list[Match]:
     words = wanted.replace("/", " ").split()
     found = sorted((each for each in folders if all(word in _bare(each) for word in words)), key=distance)
     is_new = bool(name) and all(each.casefold() != name.casefold() for each in found)
-    return [*map(Match, found), *[Match(name, is_new=True)] * is_new]
+    return [*map(FolderMatch, found), *[FolderMatch(name, is_new=True)] * is_new]
 
 
-class Finder(QWidget):
+class FolderPicker(QWidget):
     """`then` gets the folder that was picked, or None if the user backs out."""
 
-    def __init__(self, then: Callable[[Match | None], object]) -> None:
+    def __init__(self, then: Callable[[FolderMatch | None], object]) -> None:
         super().__init__()
         self._then = then
         self._folders: Sequence[str] = []
@@ -55,10 +55,10 @@ class Finder(QWidget):
         self._field = QLineEdit(placeholderText="A folder, or a name for a new one")
         self._field.setAccessibleName("Folder")
         self._field.textChanged.connect(self._search)
-        self._rows = Rows[Match](
+        self._rows = RowList[FolderMatch](
             lines=1, identify=lambda each: each, describe=lambda each: each.name, paint=_paint
         )
-        self._rows.setSelectionMode(Rows.SelectionMode.SingleSelection)
+        self._rows.setSelectionMode(RowList.SelectionMode.SingleSelection)
         self._rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._rows.clicked.connect(self._pick)
         keys = row(
@@ -81,7 +81,7 @@ class Finder(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Gets the keys that the field has no use for."""
-        if event.key() in _STEERING:
+        if event.key() in _NAVIGATION_KEYS:
             self._rows.keyPressEvent(event)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._pick()
@@ -98,10 +98,10 @@ class Finder(QWidget):
             self._then(match)
 
 
-def _paint(canvas: Canvas, match: Match) -> None:
+def _paint(canvas: Canvas, match: FolderMatch) -> None:
     if match.is_new:
         canvas.note(0, "Make this folder", canvas.colours.accent)
-    canvas.fill(0, brief(match.name), canvas.colours.text)
+    canvas.fill(0, truncate(match.name), canvas.colours.text)
 
 
 def _bare(text: str) -> str:

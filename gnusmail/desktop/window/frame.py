@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar
 
 from gnusmail.core.plain import plain
-from gnusmail.desktop.clerk import Report
-from gnusmail.desktop.desk import Desk
+from gnusmail.desktop.actions import ActionResult
+from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.folders import FoldersView
 from gnusmail.desktop.window.history import HistoryView
 from gnusmail.desktop.window.parts import STRETCH, button, column, key_cap, label, panel, row, shortcut
@@ -21,22 +21,26 @@ _VIEWS_HINT = ("Ctrl+1 2 3", "views")
 
 
 class ReviewWindow(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, view_model: ViewModel) -> None:
         super().__init__()
-        self._desk = desk
+        self._view_model = view_model
         self._has_backlog = False
-        self.waiting, self.history, self.folders = WaitingView(desk), HistoryView(desk), FoldersView(desk)
+        self.waiting, self.history, self.folders = (
+            WaitingView(view_model),
+            HistoryView(view_model),
+            FoldersView(view_model),
+        )
         self._views: tuple[View[Any], ...] = (self.waiting, self.history, self.folders)
         self._tabs, self._stack, self._hints = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
         self._warning, self._remark = label(style="warning", wraps=True), label(style="remark", wraps=True)
         self._failure, self._outcome = label(style="warning", wraps=True), label()
         self._older = button("Show older mail", self._toggle_backlog)
-        self._pause = button("Pause", lambda: desk.pause(not desk.snapshot.is_paused))
-        self._undo = button("Undo", desk.undo_last)
+        self._pause = button("Pause", lambda: view_model.pause(not view_model.snapshot.is_paused))
+        self._undo = button("Undo", view_model.undo_last)
         self._fading = QTimer(self, singleShot=True, interval=_REPORT_STAYS_MS)
         self._lay_out()
         self._connect()
-        self._report(Report(""))
+        self._report(ActionResult(""))
 
     def present(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -51,8 +55,8 @@ class ReviewWindow(QFrame):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             self.setStyleSheet(style_sheet())
-        elif event.type() == QEvent.Type.WindowActivate and not self._desk.snapshot.is_running:
-            self._desk.refresh()  # without the service, nobody tells of what commands have done
+        elif event.type() == QEvent.Type.WindowActivate and not self._view_model.snapshot.is_running:
+            self._view_model.refresh()  # without the service, nobody tells of what commands have done
         return super().event(event)
 
     def _lay_out(self) -> None:
@@ -78,13 +82,13 @@ class ReviewWindow(QFrame):
         self.resize(min(70 * em, self.screen().availableSize().width()), 44 * em)
 
     def _connect(self) -> None:
-        self._desk.changed.connect(self._follow_snapshot)
-        self._desk.reported.connect(self._report)
+        self._view_model.changed.connect(self._follow_snapshot)
+        self._view_model.reported.connect(self._report)
         self._tabs.currentChanged.connect(self._open_view)
         self._fading.timeout.connect(self._told.hide)
         for index in range(len(self._views)):
             shortcut(self, f"Ctrl+{index + 1}", partial(self._tabs.setCurrentIndex, index))
-        shortcut(self, "Ctrl+Z", self._desk.undo_last)
+        shortcut(self, "Ctrl+Z", self._view_model.undo_last)
         shortcut(self, "Ctrl+W", self.close)
 
     def _open_view(self, index: int) -> None:
@@ -99,13 +103,13 @@ class ReviewWindow(QFrame):
     def _toggle_backlog(self) -> None:
         self._has_backlog = not self._has_backlog
         self._older.setText("Last 30 days only" if self._has_backlog else "Show older mail")
-        self._desk.show_backlog(self._has_backlog)
+        self._view_model.show_backlog(self._has_backlog)
 
     def _follow_snapshot(self) -> None:
         """Only what is in sight keeps up."""
         if not self.isVisible():
             return
-        snapshot = self._desk.snapshot
+        snapshot = self._view_model.snapshot
         self._tabs.setTabText(0, f"Waiting  {len(snapshot.waiting):,}" if snapshot.waiting else "Waiting")
         self._pause.setText("Resume" if snapshot.is_paused else "Pause")
         for banner, lines in ((self._warning, snapshot.warnings), (self._remark, snapshot.remarks)):
@@ -113,7 +117,7 @@ class ReviewWindow(QFrame):
             banner.setVisible(bool(lines))
         self._views[self._tabs.currentIndex()].follow_snapshot()
 
-    def _report(self, report: Report) -> None:
+    def _report(self, report: ActionResult) -> None:
         self._failure.setText("\n".join(map(plain, report.failure.args)).strip() if report.failure else "")
         self._failure.setVisible(bool(report.failure))
         self._outcome.setText(report.text)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gnusmail.desktop.icons import Sign, icon
+from gnusmail.desktop.icons import StatusIcon, icon
 
 STRETCH: None = None
 _MANY = 25
@@ -71,7 +71,7 @@ def panel(style: str, layout: QLayout) -> QFrame:
     return made
 
 
-def is_meant(parent: QWidget, verb: str, messages: int) -> bool:
+def confirm_bulk(parent: QWidget, verb: str, messages: int) -> bool:
     """Asks before one key acts on very many messages."""
     if messages <= _MANY:
         return True
@@ -99,7 +99,7 @@ class Clickable(QFrame):
             self._act()
 
 
-class Empty(QWidget):
+class EmptyState(QWidget):
     """Stands in for a list that has nothing in it, and says why."""
 
     def __init__(self) -> None:
@@ -109,8 +109,8 @@ class Empty(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(STRETCH, self._picture, self._heading, self._detail, STRETCH, gap=10))
 
-    def say(self, sign: Sign, heading: str, detail: str) -> None:
-        self._picture.setPixmap(icon(sign).pixmap(56))
+    def set_content(self, status_icon: StatusIcon, heading: str, detail: str) -> None:
+        self._picture.setPixmap(icon(status_icon).pixmap(56))
         self._heading.setText(heading)
         self._detail.setText(detail)
 

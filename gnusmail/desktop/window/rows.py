@@ -25,7 +25,7 @@ from gnusmail.desktop.window.canvas import Canvas
 T = TypeVar("T")
 
 
-class Rows(QListView, Generic[T]):
+class RowList(QListView, Generic[T]):
     """`describe` gives a row in words, for a screen reader. `on_key` returns whether it has used a key."""
 
     moved = Signal()  # the selection, or what it holds

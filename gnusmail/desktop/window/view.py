@@ -5,9 +5,9 @@ from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
-from gnusmail.desktop.desk import Desk
-from gnusmail.desktop.window.parts import Empty, panel
-from gnusmail.desktop.window.rows import Rows
+from gnusmail.desktop.view_model import ViewModel
+from gnusmail.desktop.window.parts import EmptyState, panel
+from gnusmail.desktop.window.rows import RowList
 
 T = TypeVar("T")
 
@@ -17,11 +17,11 @@ class View(QStackedWidget, Generic[T]):
 
     HINTS: ClassVar[Sequence[tuple[str, str]]]  # keys, and what they do
 
-    def __init__(self, desk: Desk, rows: Rows[T], layout: QLayout) -> None:
+    def __init__(self, view_model: ViewModel, rows: RowList[T], layout: QLayout) -> None:
         super().__init__()
         self.rows = rows
-        self._desk = desk
-        self._empty = Empty()
+        self._view_model = view_model
+        self._empty = EmptyState()
         self.addWidget(panel("", layout))
         self.addWidget(self._empty)
 
@@ -37,4 +37,4 @@ class View(QStackedWidget, Generic[T]):
 
     def _account_of(self, name: str) -> str:
         """Nothing, unless there are several."""
-        return name if len(self._desk.snapshot.accounts) > 1 else ""
+        return name if len(self._view_model.snapshot.accounts) > 1 else ""

@@ -8,30 +8,32 @@ from typing import NamedTuple
 
 from gnusmail.core.mailbox import Changes, Flag
 from gnusmail.mail.imap.connection import CommandBusyError, CommandError
-from gnusmail.mail.imap.folders import Status
-from gnusmail.mail.imap.open_folder import Items, OpenFolder, flags_of, identity_of, received_time
+from gnusmail.mail.imap.folders import ImapStatus
+from gnusmail.mail.imap.open_folder import FetchItems, OpenFolder, flags_of, received_time, server_id_of
 
-_WITNESSES = 8
+_CHECKSUMMED = 8
 
 
 class Stamp(NamedTuple):
-    status: Status
-    marks: int  # a checksum of the flags, for a server that keeps no HIGHESTMODSEQ
-    witnesses: dict[int, int]  # a checksum of each of the newest messages, by UID
+    status: ImapStatus
+    flags_checksum: int  # a checksum of the flags, for a server that keeps no HIGHESTMODSEQ
+    checksums: dict[int, int]  # a checksum of each of the newest messages, by UID
 
     @classmethod
     def parse(cls, text: str | None) -> "Stamp | None":
         try:
-            status, marks, witnesses = json.loads(text or "")
-            return cls(Status(*status), marks, dict(witnesses))
+            status, flag_sets, checksums = json.loads(text or "")
+            return cls(ImapStatus(*status), flag_sets, dict(checksums))
         except (ValueError, TypeError):  # none yet, or the account was a Maildir
             return None
 
     def __str__(self) -> str:
-        return json.dumps([self.status, self.marks, list(self.witnesses.items())], separators=(",", ":"))
+        return json.dumps(
+            [self.status, self.flags_checksum, list(self.checksums.items())], separators=(",", ":")
+        )
 
 
-class _Marks(NamedTuple):
+class _FlagSets(NamedTuple):
     """Searching for each flag takes far fewer bytes than fetching every message's flags."""
 
     unseen: frozenset[int]
@@ -41,7 +43,7 @@ class _Marks(NamedTuple):
     junk: frozenset[int]
 
     @classmethod
-    def search(cls, folder: OpenFolder) -> "_Marks":
+    def search(cls, folder: OpenFolder) -> "_FlagSets":
         unseen, answered, flagged, deleted = (
             frozenset(folder.search(name.upper())) for name in cls._fields[:-1]
         )
@@ -62,45 +64,45 @@ class _Marks(NamedTuple):
         )
 
 
-def read_changes(folder: OpenFolder, status: Status, since: Stamp | None) -> Changes:
+def read_changes(folder: OpenFolder, status: ImapStatus, since: Stamp | None) -> Changes:
     """`status` must have been taken before the folder was opened."""
     renumbered = since is not None and (status.uidnext < since.status.uidnext or is_renumbered(folder, since))
     # CONDSTORE can tell what has changed only if the server's history reaches back to the stamp.
-    has_history = since and not renumbered and 0 < since.status.highestmodseq <= status.highestmodseq
-    known = since.status if since and has_history else None
+    has_modseqs = since and not renumbered and 0 < since.status.highestmodseq <= status.highestmodseq
+    known = since.status if since and has_modseqs else None
     uids, unlisted = folder.list_messages()
     keys = {uid: folder.key(uid) for uid in uids}
 
     try:
-        fetched = _fetch_flags(folder, uids, known) if known or folder.identity_item else {}
+        fetched = _fetch_flags(folder, uids, known) if known or folder.server_id_item else {}
     except (CommandError, CommandBusyError):  # perhaps for one message's sake, so the flags are searched for
         fetched, known = {}, None
-    marks = None if known else _Marks.search(folder)
-    if marks:
-        flags = {key: marks.flags(uid) for uid, key in keys.items()}
+    flag_sets = None if known else _FlagSets.search(folder)
+    if flag_sets:
+        flags = {key: flag_sets.flags(uid) for uid, key in keys.items()}
     else:
         flags = {keys[uid]: flags_of(items) or Flag(0) for uid, items in fetched.items() if uid in keys}
-    identities = {
-        keys[uid]: own for uid, items in fetched.items() if uid in keys and (own := identity_of(items))
+    server_ids = {
+        keys[uid]: own for uid, items in fetched.items() if uid in keys and (own := server_id_of(items))
     }
 
     # Exchange, and the gateways to it, estimate a size until the message is fetched. They offer neither.
     has_exact_sizes = bool({"CONDSTORE", "SORT"} & folder.connection.capabilities)
-    witnesses = {
+    checksums = {
         uid: with_size if has_exact_sizes else without_size
-        for uid, (with_size, without_size) in _checksums(folder, uids[-_WITNESSES:]).items()
+        for uid, (with_size, without_size) in _checksums(folder, uids[-_CHECKSUMMED:]).items()
     }
-    stamp = Stamp(status, marks.checksum() if marks else 0, witnesses)
+    stamp = Stamp(status, flag_sets.checksum() if flag_sets else 0, checksums)
     predating = bisect_left(uids, since.status.uidnext) if since and not renumbered else 0
     return Changes(
         str(stamp),
         list(keys.values()),
         flags,
         renumbered,
-        identities,
+        server_ids,
         predating=predating,
         unlisted=unlisted,
-        checksums=list(witnesses.values()),
+        checksums=list(checksums.values()),
     )
 
 
@@ -108,20 +110,20 @@ def is_renumbered(folder: OpenFolder, since: Stamp) -> bool:
     """A restored backup hands out old UIDs again, and may well keep the UIDVALIDITY."""
     if since.status.uidvalidity != folder.validity:
         return True
-    now = _checksums(folder, list(since.witnesses))
-    return any(since.witnesses[uid] not in checksums for uid, checksums in now.items())
+    now = _checksums(folder, list(since.checksums))
+    return any(since.checksums[uid] not in checksums for uid, checksums in now.items())
 
 
 def have_flags_changed(folder: OpenFolder, since: Stamp) -> bool:
     if since.status.highestmodseq:
         return bool(_fetch_flags(folder, [], since.status))
-    return _Marks.search(folder).checksum() != since.marks
+    return _FlagSets.search(folder).checksum() != since.flags_checksum
 
 
-def _fetch_flags(folder: OpenFolder, uids: Sequence[int], known: Status | None) -> dict[int, Items]:
-    items = f"FLAGS{folder.identity_item}"
+def _fetch_flags(folder: OpenFolder, uids: Sequence[int], known: ImapStatus | None) -> dict[int, FetchItems]:
+    items = f"FLAGS{folder.server_id_item}"
     modifier = f" (CHANGEDSINCE {known.highestmodseq})" if known else ""  # RFC 7162, section 3.1.4
-    fetched: dict[int, Items] = {}
+    fetched: dict[int, FetchItems] = {}
     for window in folder.windows:
         fetched |= folder.fetch(window, items, modifier)
     unreported = [uid for uid in uids if known and uid >= known.uidnext and uid not in fetched]

@@ -54,7 +54,7 @@ class CommandBusyError(BusyError):
         self.replies = replies
 
 
-class HangUpError(UnreachableError):
+class ConnectionLostError(UnreachableError):
     """The connection broke, went silent, or carried what is not IMAP."""
 
 
@@ -72,7 +72,7 @@ class Connection:
         self.throttle = throttle
         self._endpoint = endpoint = Endpoint.of(account)
         self._context = endpoint.tls_context()
-        with endpoint.connecting(), self._obeying_greeting():
+        with endpoint.connecting(), self._throttling_on_greeting():
             self._client = IMAPClient(
                 endpoint.host,
                 endpoint.port,
@@ -177,24 +177,24 @@ class Connection:
             raise CommandError("the folder is read-only", {}) from None
         except (OSError, ValueError, IMAPClient.AbortError, exceptions.ProtocolError) as error:
             for farewell in self._imap.untagged_responses.pop("BYE", []):
-                self.throttle.obey(repr(farewell))
+                self.throttle.pause_if_asked(repr(farewell))
             if "FETCH failed" in str(error):
                 raise DamagedMailError(
                     f"{self._endpoint} cannot read some of your mail.", "Tell whoever runs the server."
                 ) from None
             event = "went silent" if isinstance(error, TimeoutError) else "broke"
-            raise HangUpError(
+            raise ConnectionLostError(
                 f"The connection to {self._endpoint} {event}.", "Check the network, and try again."
             ) from None
         except IMAPClient.Error as error:
             raise self._refusal(str(error), {}) from None
 
     @contextmanager
-    def _obeying_greeting(self) -> Iterator[None]:
+    def _throttling_on_greeting(self) -> Iterator[None]:
         try:
             yield
         except IMAPClient.Error as error:
-            self.throttle.obey(str(error))
+            self.throttle.pause_if_asked(str(error))
             raise
 
     def _replies(self, status: str, texts: list[bytes], *, was_storing: bool = False) -> Replies:
@@ -217,7 +217,7 @@ class Connection:
         self, reason: str, replies: Replies, *, was_storing: bool = False
     ) -> UnreachableError | None:
         """The error for a refusal that is about neither the request nor the password. Throttling raises."""
-        self.throttle.obey(reason, was_storing=was_storing)
+        self.throttle.pause_if_asked(reason, was_storing=was_storing)
         if "but not connected" in reason:
             return UnreachableError(
                 f"{self._endpoint} took the sign-in, but would not open the mailbox: {reason}",

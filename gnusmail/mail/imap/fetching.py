@@ -7,13 +7,20 @@ from collections.abc import Callable, Iterator, Sequence
 
 from gnusmail.core.errors import BusyError
 from gnusmail.core.mailbox import Fetched, Trait
-from gnusmail.mail.imap.connection import Access, Connection, DamagedMailError, HangUpError
-from gnusmail.mail.imap.line import Line
-from gnusmail.mail.imap.open_folder import BATCH, Items, OpenFolder, flags_of, identity_of, received_time
+from gnusmail.mail.imap.connection import Access, Connection, ConnectionLostError, DamagedMailError
+from gnusmail.mail.imap.open_folder import (
+    BATCH,
+    FetchItems,
+    OpenFolder,
+    flags_of,
+    received_time,
+    server_id_of,
+)
+from gnusmail.mail.imap.reconnecting import ReconnectingConnection
 from gnusmail.mail.parsing import READ_LIMIT
 
 _BUDGET_CHECK_EVERY = 1000  # messages; no fewer than callers store at once, so that no download is wasted
-_MOST_SETBACKS = 40  # in one batch; with more, the trouble is the server's, and the rest are left for later
+_MOST_FAILURES = 40  # in one batch; with more, the trouble is the server's, and the rest are left for later
 _DAMAGED_SECONDS = 600
 
 log = logging.getLogger(__name__)
@@ -22,11 +29,13 @@ log = logging.getLogger(__name__)
 class Downloader:
     """Downloads in batches, and narrows a failed batch down to the messages at fault."""
 
-    def __init__(self, line: Line, open_folder: Callable[[Connection, str, Access], OpenFolder]) -> None:
-        self._line = line
+    def __init__(
+        self, commands: ReconnectingConnection, open_folder: Callable[[Connection, str, Access], OpenFolder]
+    ) -> None:
+        self._commands = commands
         self._open = open_folder
         self._damaged: dict[tuple[str, str], float] = {}  # when to try each again
-        self._setbacks = 0
+        self._failures = 0
         self._busy: BusyError | None = None
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool) -> Iterator[Fetched]:
@@ -35,34 +44,34 @@ class Downloader:
         access = Access.READ_ON if len(keys) > BATCH else Access.READ
         for start in range(0, len(keys), BATCH):
             if start % _BUDGET_CHECK_EVERY == 0:
-                self._line.throttle.check_download(bulk=bulk)
+                self._commands.throttle.check_download(bulk=bulk)
             batch = [key for key in keys[start : start + BATCH] if (folder, key) not in self._damaged]
-            self._setbacks = 0
+            self._failures = 0
             found = self._download(folder, batch, access)
             has_any |= bool(found)
             yield from (found[key] for key in batch if key in found)
-            if not found and self._setbacks >= _MOST_SETBACKS:
-                self._line.throttle.slow_down()
+            if not found and self._failures >= _MOST_FAILURES:
+                self._commands.throttle.slow_down()
                 break
         if self._busy and not has_any:
-            self._line.distrust()  # a new connection may reach a healthier machine
+            self._commands.mark_stale()  # a new connection may reach a healthier machine
             raise self._busy
 
     def _download(self, folder: str, keys: list[str], access: Access) -> dict[str, Fetched]:
         """Finds a message that makes the server hang up by halving the batch."""
-        if self._setbacks >= _MOST_SETBACKS:
+        if self._failures >= _MOST_FAILURES:
             return {}
         for _ in range(2):
             try:
-                return self._line.read(
+                return self._commands.read(
                     lambda connection: self._ask(self._open(connection, folder, access), keys)
                 )
             except DamagedMailError:
-                self._setbacks += 1
+                self._failures += 1
                 break
-            except HangUpError:
-                self._setbacks += 2
-                self._line.read(
+            except ConnectionLostError:
+                self._failures += 2
+                self._commands.read(
                     lambda connection: self._open(connection, folder, access)
                 )  # or no message is at fault
                 if len(keys) > 1:
@@ -81,18 +90,18 @@ class Downloader:
         found = _fetch(folder, uids, section="")
         left_out = folder.search("UNDELETED", among=[uid for uid in uids if uid not in found])
         for uid in random.sample(left_out, len(left_out)):
-            if self._setbacks >= _MOST_SETBACKS:
+            if self._failures >= _MOST_FAILURES:
                 break
             found |= _fetch(folder, [uid], section="") or _fetch(folder, [uid], section="HEADER")
             if uid not in found:
-                self._setbacks += 1
+                self._failures += 1
                 log.warning("The server gave no text for the message with UID %d: passing over it.", uid)
         self._busy = folder.busy or self._busy
         return {fetched.key: fetched for fetched in found.values()}
 
 
 def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetched]:
-    wanted = f"FLAGS INTERNALDATE RFC822.SIZE{folder.identity_item} BODY.PEEK[{section}]<0.{READ_LIMIT}>"
+    wanted = f"FLAGS INTERNALDATE RFC822.SIZE{folder.server_id_item} BODY.PEEK[{section}]<0.{READ_LIMIT}>"
     return {
         uid: Fetched(
             folder.key(uid),
@@ -100,7 +109,7 @@ def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetch
             _size(items, raw, is_whole=not section and len(raw) < READ_LIMIT),
             received_time(items),
             flags,
-            identity_of(items),
+            server_id_of(items),
             Trait.named(name for name in items.get(b"FLAGS") or () if isinstance(name, bytes)),
         )
         for uid, items in folder.fetch_available(uids, wanted).items()
@@ -108,12 +117,12 @@ def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetch
     }
 
 
-def _size(items: Items, raw: bytes, *, is_whole: bool) -> int:
+def _size(items: FetchItems, raw: bytes, *, is_whole: bool) -> int:
     """Exchange's RFC822.SIZE is only an estimate."""
     stated = items.get(b"RFC822.SIZE")
     return max(stated, len(raw)) if isinstance(stated, int) and not is_whole else len(raw)
 
 
-def _text(items: Items) -> bytes | None:
+def _text(items: FetchItems) -> bytes | None:
     text = next((value for name, value in items.items() if name.startswith(b"BODY[")), None)
     return text if isinstance(text, bytes) and (text or items.get(b"RFC822.SIZE") == 0) else None

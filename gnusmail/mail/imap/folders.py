@@ -22,7 +22,7 @@ _STATUS_REPLY = re.compile(rb"(.+?) *\(([^()]*)\) *$")
 _FASTMAIL = re.compile(r"(^|\.)(fastmail\.\w+|messagingengine\.com)$")
 
 
-class Status(NamedTuple):
+class ImapStatus(NamedTuple):
     """Each is 0 where the server does not say."""
 
     uidvalidity: int
@@ -46,7 +46,7 @@ class Namespaces(NamedTuple):
         return cls(own[0][0] if own else b"", tuple(space[0] for space in (*(others or ()), *(shared or ()))))
 
 
-class Directory:
+class FolderListing:
     """The folders at one moment."""
 
     def __init__(self, connection: Connection, namespaces: Namespaces) -> None:
@@ -90,7 +90,7 @@ class Directory:
         return foreign > (len(self._prefix) if wire.startswith(self._prefix) else -1)
 
 
-def ask_statuses(connection: Connection, folders: list[bytes]) -> dict[bytes, Status]:
+def ask_statuses(connection: Connection, folders: list[bytes]) -> dict[bytes, ImapStatus]:
     """Leaves out the folders that have gone."""
     connection.unselect()
     items = "UIDVALIDITY UIDNEXT MESSAGES UNSEEN" + " HIGHESTMODSEQ" * (
@@ -104,12 +104,14 @@ def ask_statuses(connection: Connection, folders: list[bytes]) -> dict[bytes, St
     return statuses | _statuses(connection.pipeline("STATUS", rest))
 
 
-def _statuses(replies: Replies) -> dict[bytes, Status]:
+def _statuses(replies: Replies) -> dict[bytes, ImapStatus]:
     statuses = {}
     for line in _lines(replies.get("STATUS", [])):
         if match := _STATUS_REPLY.match(line):
             values = dict(re.findall(r"(\w+) (\d+)", match[2].decode(errors="replace").lower()))
-            statuses[_folder_name(match[1])] = Status(*(int(values.get(item, 0)) for item in Status._fields))
+            statuses[_folder_name(match[1])] = ImapStatus(
+                *(int(values.get(item, 0)) for item in ImapStatus._fields)
+            )
     return statuses
 
 

@@ -5,50 +5,50 @@ from contextlib import contextmanager
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import FolderGoneError, RefusedError
-from gnusmail.core.mailbox import Changes, Fetched, Folder, OnCopied, Survey
+from gnusmail.core.mailbox import Changes, Fetched, Folder, FolderSurvey, OnCopied
+from gnusmail.mail.imap.change_detector import ChangeDetector
 from gnusmail.mail.imap.changes import Stamp, read_changes
 from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
-from gnusmail.mail.imap.doorbell import Doorbell
 from gnusmail.mail.imap.fetching import Downloader
-from gnusmail.mail.imap.folders import Directory, Namespaces, ask_statuses
-from gnusmail.mail.imap.line import Line
-from gnusmail.mail.imap.lookout import Lookout
+from gnusmail.mail.imap.folders import FolderListing, Namespaces, ask_statuses
+from gnusmail.mail.imap.idle import IdleWatcher
 from gnusmail.mail.imap.moving import expunge, flag_deleted, move_messages
 from gnusmail.mail.imap.open_folder import OpenFolder
+from gnusmail.mail.imap.reconnecting import ReconnectingConnection
 from gnusmail.mail.imap.streaming import fetch_piece, stream_message
 from gnusmail.mail.imap.survey import survey_folders
 from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
 
-LOOK_SECONDS = 15.0
-_LONGEST_CHEAP_LOOK = 30.0
-_LONGEST_LOOK = 120.0
+FULL_POLL_SECONDS = 15.0
+_LONGEST_CHEAP_POLL = 30.0
+_LONGEST_POLL = 120.0
 
 _ABILITIES = ("IDLE", "MOVE", "UIDPLUS", "CONDSTORE", "LIST-STATUS", "SPECIAL-USE")
 
 
 class ImapMailbox:
     def __init__(self, account: Account, credentials: Credentials, throttle: Throttle) -> None:
-        self._line = Line(account, credentials, throttle)
-        self._bell_line = Line(account, credentials, throttle)
-        self._doorbell = Doorbell(self._bell_line, self._line)
+        self._commands = ReconnectingConnection(account, credentials, throttle)
+        self._idle = ReconnectingConnection(account, credentials, throttle)
+        self._watcher = IdleWatcher(self._idle, self._commands)
         self._namespaces: Namespaces | None = None
         self._wire_names: dict[str, bytes] = {}
-        self._lookout = Lookout()
-        self._downloader = Downloader(self._line, self._open)
-        self._look_seconds = LOOK_SECONDS
+        self._detector = ChangeDetector()
+        self._downloader = Downloader(self._commands, self._open)
+        self._poll_seconds = FULL_POLL_SECONDS
 
     @property
     def has_labels(self) -> bool:
-        return self._line.read(lambda connection: GMAIL in connection.capabilities)
+        return self._commands.read(lambda connection: GMAIL in connection.capabilities)
 
     def abilities(self) -> dict[str, bool]:
-        return self._line.read(
+        return self._commands.read(
             lambda connection: {name: name in connection.capabilities for name in _ABILITIES}
         )
 
     def folders(self) -> list[Folder]:
-        return self._line.read(self._list).folders
+        return self._commands.read(self._list).folders
 
     def changed(self, stamps: Mapping[str, str | None]) -> list[str]:
         def compare(connection: Connection) -> list[str]:
@@ -59,22 +59,22 @@ class ImapMailbox:
                 for folder, text in stamps.items()
                 if folder in self._wire_names and (stamp := Stamp.parse(text))
             }
-            unchanged = self._lookout.unchanged(connection, known)
+            unchanged = self._detector.unchanged(connection, known)
             return [folder for folder in stamps if self._wire_names.get(folder) not in unchanged]
 
-        return self._line.read(compare)
+        return self._commands.read(compare)
 
     def changes(self, folder: str, since: str | None) -> Changes:
-        def look(connection: Connection) -> Changes:
+        def ask(connection: Connection) -> Changes:
             wire_name = self._wire_name(connection, folder)
             status = ask_statuses(connection, [wire_name]).get(wire_name)
             opened = self._open(connection, folder)
             if status is None:
                 raise CommandError(f'it gave no status for "{folder}"', {})
-            self._lookout.note_audit(wire_name)
+            self._detector.note_audit(wire_name)
             return read_changes(opened, status, Stamp.parse(since))
 
-        return self._line.read(look)
+        return self._commands.read(ask)
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
         return self._downloader.fetch(folder, keys, bulk=bulk)
@@ -84,23 +84,27 @@ class ImapMailbox:
 
     def stream(self, folder: str, key: str) -> Iterator[bytes]:
         return stream_message(
-            lambda offset: self._line.read(
+            lambda offset: self._commands.read(
                 lambda connection: fetch_piece(self._open(connection, folder), key, offset)
             )
         )
 
-    def survey(self, cursors: Mapping[str, str | None], marked: Collection[str]) -> dict[str, Survey]:
-        def look(connection: Connection) -> dict[str, Survey]:
+    def survey(
+        self, cursors: Mapping[str, str | None], with_signatures: Collection[str]
+    ) -> dict[str, FolderSurvey]:
+        def ask(connection: Connection) -> dict[str, FolderSurvey]:
             names = {self._wire_names[name]: name for name in cursors if name in self._wire_names}
             statuses = ask_statuses(connection, list(names))
             by_name = {
                 name: statuses[wire_name] for wire_name, name in names.items() if wire_name in statuses
             }
-            return survey_folders(by_name, cursors, marked, lambda name: self._open(connection, name))
+            return survey_folders(
+                by_name, cursors, with_signatures, lambda name: self._open(connection, name)
+            )
 
         if not self._wire_names:
             self.folders()
-        return self._line.read(look) if cursors else {}
+        return self._commands.read(ask) if cursors else {}
 
     def move(
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
@@ -128,34 +132,34 @@ class ImapMailbox:
                 flag_deleted(opened, uids, deleted=False)
 
     def create(self, folder: str) -> None:
-        directory = self._line.read(self._list)
-        if folder in directory.wire_names:
+        listing = self._commands.read(self._list)
+        if folder in listing.wire_names:
             return
-        if not (wire_name := directory.wire_name_for(folder)):
+        if not (wire_name := listing.wire_name_for(folder)):
             raise RefusedError(
                 f'A folder on this server cannot be called "{folder}".', "Choose another name."
             )
-        with _explaining(f'create "{folder}"'), self._line.connected() as connection:
+        with _explaining(f'create "{folder}"'), self._commands.connected() as connection:
             connection.command("CREATE", quote(wire_name))
             connection.pipeline("SUBSCRIBE", [[quote(wire_name)]])  # many programs hide a folder otherwise
 
     def wait(self) -> None:
-        self._doorbell.wait(self._look_seconds)
+        self._watcher.wait(self._poll_seconds)
 
     def close(self) -> None:
-        self._bell_line.close()
-        self._line.close()
+        self._idle.close()
+        self._commands.close()
 
-    def _list(self, connection: Connection) -> Directory:
+    def _list(self, connection: Connection) -> FolderListing:
         self._namespaces = self._namespaces or Namespaces.ask(connection)
-        directory = Directory(connection, self._namespaces)
-        self._wire_names = directory.wire_names
-        count = len(directory.folders)
+        listing = FolderListing(connection, self._namespaces)
+        self._wire_names = listing.wire_names
+        count = len(listing.folders)
         if {"LIST-STATUS", "CONDSTORE"} <= connection.capabilities:
-            self._look_seconds = min(LOOK_SECONDS + count / 10, _LONGEST_CHEAP_LOOK)
+            self._poll_seconds = min(FULL_POLL_SECONDS + count / 10, _LONGEST_CHEAP_POLL)
         else:
-            self._look_seconds = min(LOOK_SECONDS + count, _LONGEST_LOOK)
-        return directory
+            self._poll_seconds = min(FULL_POLL_SECONDS + count, _LONGEST_POLL)
+        return listing
 
     def _wire_name(self, connection: Connection, folder: str) -> bytes:
         if folder not in self._wire_names:
@@ -178,8 +182,8 @@ class ImapMailbox:
         self, folder: str, keys: Sequence[str], action: str
     ) -> Iterator[tuple[OpenFolder, list[int]]]:
         """A change is never sent twice, so a dead connection is found out beforehand."""
-        self._line.read(lambda connection: connection.command("NOOP"))
-        with _explaining(action), self._line.connected() as connection:
+        self._commands.read(lambda connection: connection.command("NOOP"))
+        with _explaining(action), self._commands.connected() as connection:
             opened = self._open(connection, folder, Access.WRITE)
             uids = opened.uids(keys)
             if len(uids) < len(keys):

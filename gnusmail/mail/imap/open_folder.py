@@ -29,7 +29,7 @@ _FLAGS = {rb"\seen": Flag.SEEN, rb"\answered": Flag.ANSWERED, rb"\flagged": Flag
 _FLAGS |= {keyword.lower().encode(): Flag.JUNK for keyword in JUNK_KEYWORDS}
 _FLAG_LIST = re.compile(rb"(?i)\bFLAGS \(([^)]*)\)")
 
-Items = dict[bytes, Any]  # what FETCH says of one message
+FetchItems = dict[bytes, Any]  # what FETCH says of one message
 
 
 class OpenFolder:
@@ -43,7 +43,7 @@ class OpenFolder:
         self.can_delete = rb"\deleted" in replies.get("PERMANENTFLAGS", [rb"\deleted"])[-1].lower()
         in_use = replies.get("FLAGS", [b""])[-1].lower().strip(b"()").split()
         self.junk_keywords = [keyword for keyword in JUNK_KEYWORDS if keyword.lower().encode() in in_use]
-        self.identity_item = " X-GM-MSGID" if GMAIL in connection.capabilities else ""
+        self.server_id_item = " X-GM-MSGID" if GMAIL in connection.capabilities else ""
 
     def key(self, uid: int) -> str:
         return f"{self.validity}:{uid}"
@@ -89,7 +89,7 @@ class OpenFolder:
         )
 
     @cached_property
-    def _all_flags(self) -> dict[int, Items]:
+    def _all_flags(self) -> dict[int, FetchItems]:
         return {uid: items for window in self.windows for uid, items in self.fetch(window, "FLAGS").items()}
 
     def _ask_search(self, criterion: str, among: Sequence[int] | None) -> list[int]:
@@ -106,12 +106,12 @@ class OpenFolder:
                     found.update(_expand(ranges))
         return sorted(found if among is None else found.intersection(among))
 
-    def fetch(self, uids: str, items: str, modifier: str = "") -> dict[int, Items]:
+    def fetch(self, uids: str, items: str, modifier: str = "") -> dict[int, FetchItems]:
         return parse_fetch(self.connection.command("UID", f"FETCH {uids} (UID {items}){modifier}"))
 
-    def fetch_available(self, uids: Sequence[int], items: str) -> dict[int, Items]:
+    def fetch_available(self, uids: Sequence[int], items: str) -> dict[int, FetchItems]:
         """A server may say NO because one message has gone or is damaged, having answered for the others."""
-        fetched: dict[int, Items] = {}
+        fetched: dict[int, FetchItems] = {}
         for batch in self.batches(uids):
             try:
                 fetched |= self.fetch(uid_set(batch), items)
@@ -131,9 +131,9 @@ class OpenFolder:
         return min(messages, int(limit[1])) if limit else messages
 
 
-def parse_fetch(replies: Replies) -> dict[int, Items]:
+def parse_fetch(replies: Replies) -> dict[int, FetchItems]:
     """By UID. A server may split its answer on a message, and slip in news of others."""
-    messages: dict[int, Items] = {}
+    messages: dict[int, FetchItems] = {}
     for reply in _fetch_replies(replies):
         with suppress(ValueError, TypeError, AttributeError, ProtocolError):  # it spoils only its own message
             _, pairs = parse_response(reply)
@@ -161,30 +161,30 @@ def _without_odd_keywords(text: bytes) -> bytes:
     )
 
 
-def _matching(criterion: str, messages: dict[int, Items]) -> list[int]:
+def _matching(criterion: str, messages: dict[int, FetchItems]) -> list[int]:
     name, _, keyword = criterion.removeprefix("UN").lower().encode().partition(b" ")
     flag, wanted = keyword or b"\\" + name, not criterion.startswith("UN")
     return sorted(uid for uid, items in messages.items() if (flag in _flag_names(items)) == wanted)
 
 
-def _flag_names(items: Items) -> set[bytes]:
+def _flag_names(items: FetchItems) -> set[bytes]:
     return {name.lower() for name in items.get(b"FLAGS") or () if isinstance(name, bytes)}
 
 
-def flags_of(items: Items) -> Flag | None:
+def flags_of(items: FetchItems) -> Flag | None:
     """None for a message that is flagged as deleted."""
     names = _flag_names(items)
     return None if rb"\deleted" in names else Flag(sum({_FLAGS[name] for name in names & _FLAGS.keys()}))
 
 
-def received_time(items: Items) -> float:
+def received_time(items: FetchItems) -> float:
     try:
         return float(parse_to_datetime(items.get(b"INTERNALDATE") or b"", normalise=False).timestamp())
     except (ValueError, OverflowError, TypeError):
         return 0.0
 
 
-def identity_of(items: Items) -> str | None:
+def server_id_of(items: FetchItems) -> str | None:
     return str(items[b"X-GM-MSGID"]) if b"X-GM-MSGID" in items else None
 
 

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 
 from gnusmail.core.mailbox import PIECE_SIZE
 from gnusmail.mail.imap.connection import CommandError
-from gnusmail.mail.imap.open_folder import Items, OpenFolder
+from gnusmail.mail.imap.open_folder import FetchItems, OpenFolder
 
 
-def fetch_piece(folder: OpenFolder, key: str, offset: int) -> Items:
+def fetch_piece(folder: OpenFolder, key: str, offset: int) -> FetchItems:
     """What the server says when asked for the message's bytes from `offset`. Empty if it has gone."""
     folder.connection.throttle.check_download(bulk=False)
     items = f"RFC822.SIZE BODY.PEEK[]<{offset}.{PIECE_SIZE}>"
     return next(iter(folder.fetch_available(folder.uids([key]), items).values()), {})
 
 
-def stream_message(piece_at: Callable[[int], Items]) -> Iterator[bytes]:
+def stream_message(piece_at: Callable[[int], FetchItems]) -> Iterator[bytes]:
     """The message's pieces. A short one is not taken for the last, since a server may cap its answers."""
     offset = 0
     while True:

@@ -5,17 +5,17 @@ from contextlib import suppress
 from itertools import takewhile
 
 from gnusmail.core.errors import RefusedError
-from gnusmail.core.mailbox import SURVEY_LIMIT, Survey, delivery_mark
-from gnusmail.mail.imap.folders import Status
-from gnusmail.mail.imap.open_folder import Items, OpenFolder, flags_of, received_time
+from gnusmail.core.mailbox import SURVEY_LIMIT, FolderSurvey, delivery_signature
+from gnusmail.mail.imap.folders import ImapStatus
+from gnusmail.mail.imap.open_folder import FetchItems, OpenFolder, flags_of, received_time
 
 
 def survey_folders(
-    statuses: Mapping[str, Status],
+    statuses: Mapping[str, ImapStatus],
     cursors: Mapping[str, str | None],
-    marked: Collection[str],
+    with_signatures: Collection[str],
     open_folder: Callable[[str], OpenFolder],
-) -> dict[str, Survey]:
+) -> dict[str, FolderSurvey]:
     """Opens only the folders that have given out UIDs since their cursors."""
     # Some servers number all of a user's mail in one series, so that a folder's UIDs always have gaps.
     is_dense = any(0 < status.uidnext - 1 <= 2 * status.messages for status in statuses.values())
@@ -24,34 +24,36 @@ def survey_folders(
         status = statuses[name]
         cursor = f"{status.uidvalidity}:{status.uidnext}"
         first = _first_new_uid(cursors[name], status)
-        if cursor == cursors[name] or not status.uidnext or (first is None and name not in marked):
-            surveys[name] = Survey(cursor)
+        if cursor == cursors[name] or not status.uidnext or (first is None and name not in with_signatures):
+            surveys[name] = FolderSurvey(cursor)
             continue
         uids = range(max(first or 1, status.uidnext - SURVEY_LIMIT), status.uidnext)
         with suppress(RefusedError):  # then it is tried again at the next look
             found = _describe(open_folder(name), uids) if status.messages else {}
-            surveys[name] = Survey(
+            surveys[name] = FolderSurvey(
                 cursor,
-                [mark for items in found.values() for mark in _marks(items)] if name in marked else [],
+                [signature for items in found.values() for signature in _signatures(items)]
+                if name in with_signatures
+                else [],
                 passed=0 if first is None else _count_missing(uids, found, is_dense=is_dense),
                 unbroken=len(list(takewhile(found.__contains__, reversed(uids)))),
             )
     return surveys
 
 
-def _first_new_uid(cursor: str | None, status: Status) -> int | None:
+def _first_new_uid(cursor: str | None, status: ImapStatus) -> int | None:
     validity, _, uid = (cursor or "").partition(":")
     return int(uid) if validity == str(status.uidvalidity) and int(uid) <= status.uidnext else None
 
 
-def _describe(folder: OpenFolder, uids: range) -> dict[int, Items]:
+def _describe(folder: OpenFolder, uids: range) -> dict[int, FetchItems]:
     found = folder.fetch_available(uids, "FLAGS INTERNALDATE RFC822.SIZE")
     return {uid: items for uid, items in found.items() if flags_of(items) is not None}
 
 
-def _marks(items: Items) -> tuple[bytes, bytes]:
+def _signatures(items: FetchItems) -> tuple[bytes, bytes]:
     received = received_time(items)
-    return delivery_mark(received, items.get(b"RFC822.SIZE")), delivery_mark(received)
+    return delivery_signature(received, items.get(b"RFC822.SIZE")), delivery_signature(received)
 
 
 def _count_missing(uids: range, found: Collection[int], *, is_dense: bool) -> int:

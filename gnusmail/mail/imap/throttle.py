@@ -30,7 +30,7 @@ class Throttle:
         self._bulk_pauses = TrafficLog(account_dir, "bulk-pauses")
         self._unlogged = 0
 
-    def obey(self, refusal: str, *, was_storing: bool = False) -> None:
+    def pause_if_asked(self, refusal: str, *, was_storing: bool = False) -> None:
         """Starts a pause, and raises, if the server's refusal asks for one.
 
         In answer to a command that stores mail, a bare [OVERQUOTA] means a full mailbox (RFC 5530).

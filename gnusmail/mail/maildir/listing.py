@@ -14,7 +14,7 @@ from gnusmail.core.mailbox import Flag
 from gnusmail.mail.maildir.keywords import junk_letters
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 
-UNSETTLED = "unsettled"  # a stamp that vouches for nothing
+UNRELIABLE_STAMP = "unsettled"  # a stamp that vouches for nothing
 
 _INFO = re.compile(r"[:;!]2,")  # ";" and "!" stand in where a file name cannot hold ":"
 _ADDED_LATER = re.compile(r",[USW]=\d+")  # a synchroniser's UID, and Dovecot's sizes
@@ -38,7 +38,7 @@ class FileName(NamedTuple):
         return cls(directory, name[:start], name[start:end], name[end:])
 
 
-class Entry(NamedTuple):
+class MaildirEntry(NamedTuple):
     received: float
     file: str  # relative to the folder
     flags: Flag
@@ -46,15 +46,15 @@ class Entry(NamedTuple):
 
 def stamp_of(folder: Path) -> str:
     """Differs once anything in the folder has been added, renamed or removed."""
-    stamp, is_settled = _directory_times(folder)
-    return stamp if is_settled else UNSETTLED
+    stamp, is_stable = _directory_times(folder)
+    return stamp if is_stable else UNRELIABLE_STAMP
 
 
-def list_messages(folder: Path, earlier: dict[str, Entry]) -> dict[str, Entry]:
+def list_messages(folder: Path, earlier: dict[str, MaildirEntry]) -> dict[str, MaildirEntry]:
     """The messages that are not flagged as deleted, by key. `earlier` saves looking at each file again."""
     known = {entry.file: (key, entry) for key, entry in earlier.items() if "/" not in key}
-    listing: dict[str, Entry] = {}
-    namesakes: dict[str, list[Entry]] = defaultdict(list)
+    listing: dict[str, MaildirEntry] = {}
+    namesakes: dict[str, list[MaildirEntry]] = defaultdict(list)
     files, junk = _files(folder), junk_letters(folder)  # in this order: a keyword is listed before it is used
     for file in files:
         if found := known.get(file) or _describe(folder, file, junk):
@@ -66,7 +66,7 @@ def list_messages(folder: Path, earlier: dict[str, Entry]) -> dict[str, Entry]:
     return listing
 
 
-def _describe(folder: Path, file: str, junk: str) -> tuple[str, Entry] | None:
+def _describe(folder: Path, file: str, junk: str) -> tuple[str, MaildirEntry] | None:
     name = FileName.parse(file)
     if "T" in name.letters:
         return None
@@ -75,10 +75,10 @@ def _describe(folder: Path, file: str, junk: str) -> tuple[str, Entry] | None:
     except FileNotFoundError:  # renamed since it was listed, which is not the same as gone
         received = time.time()
     key = os.fsencode(_ADDED_LATER.sub("", name.unique)).decode(errors="backslashreplace")
-    return key, Entry(received, file, _flags(name.letters, junk))
+    return key, MaildirEntry(received, file, _flags(name.letters, junk))
 
 
-def _tell_apart(folder: Path, key: str, entries: list[Entry]) -> dict[str, Entry]:
+def _tell_apart(folder: Path, key: str, entries: list[MaildirEntry]) -> dict[str, MaildirEntry]:
     """Files with one key are one message met before and after a rename, or else several messages."""
     by_inode = {}
     for entry in entries:
@@ -92,9 +92,9 @@ def _files(folder: Path) -> Iterable[str]:
     seen: set[str] = set()
     previous = None
     for _ in range(_MOST_PASSES):
-        before, is_settled = _directory_times(folder)
+        before, is_stable = _directory_times(folder)
         files = {file for directory in MESSAGE_DIRECTORIES for file in _files_in(folder, directory)}
-        if _directory_times(folder)[0] == before and (is_settled or files == previous):
+        if _directory_times(folder)[0] == before and (is_stable or files == previous):
             return files
         seen |= files
         previous = files

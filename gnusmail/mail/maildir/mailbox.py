@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError, UnreadableMessageError
-from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, OnCopied, Survey
+from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.maildir.compression import message_size, open_message, read_start
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
-from gnusmail.mail.maildir.listing import UNSETTLED, Entry, list_messages, stamp_of
+from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, MaildirEntry, list_messages, stamp_of
 from gnusmail.mail.maildir.moving import transfer
 from gnusmail.mail.maildir.survey import survey_folder
 from gnusmail.mail.maildir.synchronisers import (
@@ -26,7 +26,7 @@ from gnusmail.mail.parsing import fingerprint
 from gnusmail.mail.roles import assign_roles
 
 if TYPE_CHECKING:
-    from gnusmail.mail.maildir.doorbell import Doorbell
+    from gnusmail.mail.maildir.watcher import MaildirWatcher
 
 T = TypeVar("T")
 
@@ -43,9 +43,9 @@ class MaildirMailbox:
         self._root = root
         self._paths: dict[str, Path] = {}
         self._synchroniser: Synchroniser | None = None
-        self._listings: dict[Path, dict[str, Entry]] = {}
-        self._doorbell: Doorbell | None = None
-        self._rung = threading.Event()
+        self._listings: dict[Path, dict[str, MaildirEntry]] = {}
+        self._watcher: MaildirWatcher | None = None
+        self._changed = threading.Event()
         self._is_closed = False
 
     def abilities(self) -> dict[str, bool]:
@@ -66,7 +66,7 @@ class MaildirMailbox:
         return Changes(stamp, keys, {key: entry.flags for key, entry in listing.items()})
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
-        def read(key: str, entry: Entry) -> Fetched | None:
+        def read(key: str, entry: MaildirEntry) -> Fetched | None:
             with suppress(UnreadableMessageError):
                 return self._read(path, key, entry)
             return None
@@ -95,14 +95,18 @@ class MaildirMailbox:
             while piece := message.read(PIECE_SIZE):
                 yield piece
 
-    def survey(self, cursors: Mapping[str, str | None], marked: Collection[str]) -> dict[str, Survey]:
-        def mark(file: str) -> bytes:
+    def survey(
+        self, cursors: Mapping[str, str | None], with_signatures: Collection[str]
+    ) -> dict[str, FolderSurvey]:
+        def signature(file: str) -> bytes:
             return fingerprint(read_start(file))
 
         surveys = {}
         for folder, since in cursors.items():
             with suppress(OSError, FolderGoneError):
-                surveys[folder] = survey_folder(self._path(folder), since, mark if folder in marked else None)
+                surveys[folder] = survey_folder(
+                    self._path(folder), since, signature if folder in with_signatures else None
+                )
         return surveys
 
     def move(
@@ -110,7 +114,7 @@ class MaildirMailbox:
     ) -> None:
         objections: list[RefusedError] = []
 
-        def move_one(key: str, entry: Entry) -> str | None:
+        def move_one(key: str, entry: MaildirEntry) -> str | None:
             if objection := objection_to_moving(self._synchroniser, self._read(source, key, entry)):
                 objections.append(objection)
                 return None
@@ -150,20 +154,20 @@ class MaildirMailbox:
                 (path / directory).mkdir(mode=0o700, exist_ok=True)
 
     def wait(self) -> None:
-        from gnusmail.mail.maildir.doorbell import Doorbell  # only the service needs watchdog
+        from gnusmail.mail.maildir.watcher import MaildirWatcher  # only the service needs watchdog
 
-        self._doorbell = self._doorbell or Doorbell(self._root, self._rung)
+        self._watcher = self._watcher or MaildirWatcher(self._root, self._changed)
         if not self._is_closed:
             with self._reading():
-                self._doorbell.wait()
+                self._watcher.wait()
         if self._is_closed:
-            self._doorbell.stop()
+            self._watcher.stop()
 
     def close(self) -> None:
         self._is_closed = True
-        self._rung.set()
-        if self._doorbell:
-            self._doorbell.stop()
+        self._changed.set()
+        if self._watcher:
+            self._watcher.stop()
 
     def _read_layout(self) -> Layout:
         with self._reading():
@@ -173,7 +177,7 @@ class MaildirMailbox:
         self._paths, self._synchroniser = layout.folders, layout.synchroniser
         return layout
 
-    def _read(self, folder: Path, key: str, entry: Entry) -> Fetched:
+    def _read(self, folder: Path, key: str, entry: MaildirEntry) -> Fetched:
         file = folder / entry.file
         try:
             status, raw = file.stat(), read_start(str(file))
@@ -186,7 +190,7 @@ class MaildirMailbox:
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:
         try:
             with self._reading(folder):
-                return stamp != UNSETTLED and stamp == stamp_of(self._path(folder))
+                return stamp != UNRELIABLE_STAMP and stamp == stamp_of(self._path(folder))
         except FolderGoneError:
             return False
 
@@ -197,13 +201,13 @@ class MaildirMailbox:
             raise FolderGoneError.named(folder)
         return self._paths[folder]
 
-    def _list(self, path: Path) -> dict[str, Entry]:
+    def _list(self, path: Path) -> dict[str, MaildirEntry]:
         listing = self._listings[path] = list_messages(path, self._listings.pop(path, {}))
         if len(self._listings) > _LISTINGS_KEPT:
             del self._listings[next(iter(self._listings))]
         return listing
 
-    def _each(self, path: Path, keys: Sequence[str], act: Callable[[str, Entry], T]) -> Iterator[T]:
+    def _each(self, path: Path, keys: Sequence[str], act: Callable[[str, MaildirEntry], T]) -> Iterator[T]:
         """Acts on each message that is still there, following its file through renames."""
         listing = self._listings.get(path, {})
         if not all(key in listing for key in keys):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gnusmail.core.errors import UnreadableMessageError
-from gnusmail.core.mailbox import SURVEY_LIMIT, Survey
+from gnusmail.core.mailbox import SURVEY_LIMIT, FolderSurvey
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 
 _TICK = 50_000_000  # nanoseconds by which one rename's times of a file and its directory may differ
@@ -23,23 +23,23 @@ class _Cursor(NamedTuple):
     newest: int = 0  # when a file last came in or was renamed
 
 
-def survey_folder(folder: Path, since: str | None, mark: Callable[[str], bytes] | None) -> Survey:
+def survey_folder(folder: Path, since: str | None, signature: Callable[[str], bytes] | None) -> FolderSurvey:
     """A directory that keeps all its old files, and changed after its newest came, held another meanwhile."""
     old, (changed, touched) = _Cursor(*json.loads(since or "[]")), _last_change(folder)
     if since and changed == old.changed:
-        return Survey(since)
+        return FolderSurvey(since)
     files = list(_files(folder))
     is_steady = changed == _last_change(folder)[0]
     new = _Cursor(changed if is_steady else None, len(files), max(files, default=(0, ""))[0])
-    marks = []
-    if mark:
+    signatures = []
+    if signature:
         for _, file in heapq.nlargest(SURVEY_LIMIT, (each for each in files if each[0] >= old.newest)):
             with suppress(OSError, UnreadableMessageError):
-                marks.append(mark(file))
+                signatures.append(signature(file))
     keeps_all = old.changed is not None and old.files == sum(named <= old.newest for named, _ in files)
     was_set = abs(touched - changed) > _TICK  # by a program, such as one that restores a backup
     has_passed = keeps_all and not was_set and (new.files == old.files or changed > new.newest + _TICK)
-    return Survey(json.dumps(new), marks, passed=int(has_passed), passed_by=changed / 1e9)
+    return FolderSurvey(json.dumps(new), signatures, passed=int(has_passed), passed_by=changed / 1e9)
 
 
 def _last_change(folder: Path) -> tuple[int, int]:

@@ -20,7 +20,7 @@ from gnusmail.mail.placeholders import is_placeholder
 
 Synchroniser: TypeAlias = Mbsync | Offlineimap
 
-_VOUCHED_FOR = ".gnusmail-allow"  # the user's word that it is safe to file to this folder, or this tree
+_ALLOW_FILE = ".gnusmail-allow"  # the user's word that it is safe to file to this folder, or this tree
 _TIME_HEADERS = [
     re.compile(rb"^Received:(?:.|\n[ \t])*;((?:[^;\n]|\n[ \t])*)", re.IGNORECASE | re.MULTILINE),
     re.compile(rb"^Date:((?:.|\n[ \t])*)", re.IGNORECASE | re.MULTILINE),
@@ -32,7 +32,7 @@ _DAY = 24 * 3600
 
 def find_synchroniser(root: Path, folders: Collection[Path]) -> Synchroniser | None:
     """The program that has left its marks in the inbox, which is the root or one of the folders."""
-    if (root / _VOUCHED_FOR).exists():
+    if (root / _ALLOW_FILE).exists():
         return None
     inboxes = [root, *(path for path in folders if path.name.upper() == INBOX and path.parent == root)]
     if any(map(Mbsync.has_marked, inboxes)):
@@ -44,7 +44,7 @@ def find_synchroniser(root: Path, folders: Collection[Path]) -> Synchroniser | N
 
 def check_on_server(synchroniser: Synchroniser, name: str, folders: Mapping[str, Path]) -> None:
     """Fails unless the folder is known to exist on the server."""
-    if (folders[name] / _VOUCHED_FOR).exists():
+    if (folders[name] / _ALLOW_FILE).exists():
         return
     if not synchroniser.has_paired(name, folders):
         raise FolderNotOnServerError(

@@ -10,10 +10,10 @@ from gnusmail.core.errors import UsageError
 from gnusmail.core.mailbox import Folder
 from gnusmail.core.paths import expand_path
 from gnusmail.mail.mailboxes import open_mailbox
-from gnusmail.mail.signin.keychain import Kind, check_keyring, erase_secrets, store_secret, uses_keyring
+from gnusmail.mail.signin.keychain import SecretKind, check_keyring, erase_secrets, store_secret, uses_keyring
 
 
-class Person(Protocol):
+class SignInPrompter(Protocol):
     def ask_secret(self, name: str) -> str: ...
 
     def open_page(self, url: str) -> None: ...
@@ -21,18 +21,20 @@ class Person(Protocol):
 
 def checked(account: Account) -> Account:
     """The account with absolute paths, if its settings go together."""
-    ways_in = [account.password_command, account.token_command, account.oauth]
+    sign_in_methods = [account.password_command, account.token_command, account.oauth]
     if bool(account.maildir) == bool(account.imap):
         raise UsageError(
             "An account is one mailbox.", "Give either --maildir PATH, or --imap HOST and --user USER."
         )
-    if account.maildir and any([account.user, account.starttls, account.cafile, account.client_id, *ways_in]):
+    if account.maildir and any(
+        [account.user, account.starttls, account.cafile, account.client_id, *sign_in_methods]
+    ):
         raise UsageError("A Maildir needs no signing in.", "Give --maildir PATH alone.")
     if account.imap and not account.user:
         raise UsageError(
             "An IMAP account needs a user name.", "Add --user USER, which is usually your address."
         )
-    if sum(map(bool, ways_in)) > 1:
+    if sum(map(bool, sign_in_methods)) > 1:
         raise UsageError(
             "An account signs in one way.",
             "Give only one of --password-command, --token-command and --oauth.",
@@ -45,9 +47,9 @@ def checked(account: Account) -> Account:
     return replace(account, maildir=_absolute(account.maildir), cafile=_absolute(account.cafile))
 
 
-def sign_in(account: Account, person: Person) -> list[Folder]:
+def sign_in(account: Account, prompter: SignInPrompter) -> list[Folder]:
     """Asks for what is needed, and stores it once the mailbox has opened with it. Gives the folders."""
-    secret, lasting = _ask(account, person) if uses_keyring(account) else (None, {})
+    secret, lasting = _ask(account, prompter) if uses_keyring(account) else (None, {})
     with closing(open_mailbox(account, secret)) as mailbox:
         folders = mailbox.folders()
     for kind, value in lasting.items():
@@ -56,9 +58,9 @@ def sign_in(account: Account, person: Person) -> list[Folder]:
 
 
 @contextmanager
-def enrolling(account: Account, person: Person) -> Iterator[list[Folder]]:
+def enrolling(account: Account, prompter: SignInPrompter) -> Iterator[list[Folder]]:
     """Signs in for a block that saves a new account, and leaves no secret behind if that fails."""
-    folders = sign_in(account, person)
+    folders = sign_in(account, prompter)
     try:
         yield folders
     except BaseException:
@@ -66,22 +68,22 @@ def enrolling(account: Account, person: Person) -> Iterator[list[Folder]]:
         raise
 
 
-def _ask(account: Account, person: Person) -> tuple[str, dict[Kind, str]]:
+def _ask(account: Account, prompter: SignInPrompter) -> tuple[str, dict[SecretKind, str]]:
     """What to sign in with now, and what to keep for later."""
     from gnusmail.mail.imap.endpoint import Endpoint
 
     Endpoint.of(account).tls_context()  # a slip in these is named before anything is asked
     check_keyring(account)
     if not account.oauth:
-        password = person.ask_secret(f"password of {account.user}")
+        password = prompter.ask_secret(f"password of {account.user}")
         return password, {"password": password}
 
     from gnusmail.mail.signin.oauth import ask_consent, authority_of
 
-    lasting: dict[Kind, str] = {}
+    lasting: dict[SecretKind, str] = {}
     if authority_of(account).needs_client_secret:
-        lasting["client secret"] = person.ask_secret("client secret").strip()
-    grant = ask_consent(account, lasting.get("client secret"), person.open_page)
+        lasting["client secret"] = prompter.ask_secret("client secret").strip()
+    grant = ask_consent(account, lasting.get("client secret"), prompter.open_page)
     return grant.access_token, lasting | {"refresh token": grant.refresh_token}
 
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError
 
-Kind = Literal["password", "refresh token", "client secret"]
+SecretKind = Literal["password", "refresh token", "client secret"]
 
 _SERVICE = "gnusmail"
 
@@ -18,20 +18,20 @@ def check_keyring(account: Account) -> None:
     find_secret(account, "password")
 
 
-def find_secret(account: Account, kind: Kind) -> str | None:
+def find_secret(account: Account, kind: SecretKind) -> str | None:
     import keyring
 
     with _explaining(account):
         return keyring.get_password(_SERVICE, _entry(account, kind))
 
 
-def load_secret(account: Account, kind: Kind) -> str:
+def load_secret(account: Account, kind: SecretKind) -> str:
     if secret := find_secret(account, kind):
         return secret
     raise SignInError(f"The keyring holds no {kind} for {account.user}.", sign_in_again(account))
 
 
-def store_secret(account: Account, kind: Kind, secret: str) -> None:
+def store_secret(account: Account, kind: SecretKind, secret: str) -> None:
     import keyring
 
     with _explaining(account):
@@ -44,7 +44,7 @@ def erase_secrets(account: Account) -> None:
     import keyring.errors
 
     with _explaining(account):
-        for kind in get_args(Kind):
+        for kind in get_args(SecretKind):
             with suppress(keyring.errors.PasswordDeleteError, keyring.errors.NoKeyringError):
                 keyring.delete_password(_SERVICE, _entry(account, kind))
 
@@ -57,7 +57,7 @@ def sign_in_again(account: Account) -> str:
     return f"Sign in again: gnusmail account sign-in {shlex.quote(account.name)}"
 
 
-def _entry(account: Account, kind: Kind) -> str:
+def _entry(account: Account, kind: SecretKind) -> str:
     return f"{account.name}: {kind} of {account.user} at {account.imap}"
 
 

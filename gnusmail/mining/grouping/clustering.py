@@ -10,7 +10,7 @@ from gnusmail.mining.forest import Floats
 from gnusmail.mining.grouping.vectors import Matrix
 from gnusmail.mining.sequences import Numbers
 
-LOOSE = -1  # in no group
+UNASSIGNED = -1  # in no group
 
 FADING = 120 * 24 * 60 * 60  # seconds: most topics have their season
 LASTING = 0.15  # the part of a similarity that never fades
@@ -70,16 +70,16 @@ def groups_after(merged: Sequence[Merge], size: int) -> Numbers:
     return groups
 
 
-def settle(affinity: Matrix, groups: Numbers, smallest: int, floor: float) -> Numbers:
+def reassign(affinity: Matrix, groups: Numbers, smallest: int, floor: float) -> Numbers:
     """Gives each message to the group, of `smallest` or more, to which its mean affinity is highest.
 
     Below the floor, it stays loose.
     """
     for _ in range(ROUNDS):
-        names, sizes = np.unique(groups[groups != LOOSE], return_counts=True)
+        names, sizes = np.unique(groups[groups != UNASSIGNED], return_counts=True)
         members = (groups[:, None] == names[sizes >= smallest]).astype(np.float32)
         if not members.size:
-            return np.full(len(groups), LOOSE)
+            return np.full(len(groups), UNASSIGNED)
         pull = affinity @ members / np.maximum(members.sum(axis=0) - members, 1)
-        groups = np.where(pull.max(axis=1) >= floor, pull.argmax(axis=1), LOOSE)
+        groups = np.where(pull.max(axis=1) >= floor, pull.argmax(axis=1), UNASSIGNED)
     return groups

@@ -15,13 +15,13 @@ from gnusmail.mining.phrases import mailbox_phrases, people_in, text_of
 from gnusmail.mining.tagging import is_content
 
 PHRASE, LIST, WORD, SENDER = 1.5, 1.3, 1.0, 0.6  # how well each kind of name reads
-BODY_SAY = 0.5  # beside a mention in the subject
+BODY_WEIGHT = 0.5  # beside a mention in the subject
 
 _LONGEST = 40
 _UNSAFE = re.compile(r"[./\\%*\"<>:|?]")  # in a folder's name, on some server or disk
 _CODE = re.compile(r"@|[0-9a-f]{12}|\d{6}", re.IGNORECASE)  # an address, or a bulk mailer's number for a list
 
-Key = tuple[str, ...]
+NameKey = tuple[str, ...]
 
 
 class Namer:
@@ -41,8 +41,8 @@ class Namer:
         self._taken.add(name.casefold())
         return name
 
-    def _mentions_in(self, message: Message, matcher: Matcher[Key]) -> dict[Key, float]:
-        mentions = dict.fromkeys(matcher.find(tuple(words(text_of(message)))), BODY_SAY)
+    def _mentions_in(self, message: Message, matcher: Matcher[NameKey]) -> dict[NameKey, float]:
+        mentions = dict.fromkeys(matcher.find(tuple(words(text_of(message)))), BODY_WEIGHT)
         mentions |= dict.fromkeys(matcher.find(tuple(words(message.subject))), 1.0)
         sender = next(people_in(message)) if message.sender else ""
         for mark, name, merit in (("From:", sender, SENDER), ("List:", mailing_list(message).name, LIST)):
@@ -53,7 +53,9 @@ class Namer:
     def _candidates(self, group: Sequence[int]) -> Iterator[str]:
         within = _total(self._mentions[member] for member in group)
         # Recall times precision: much of the group says it, and little else does.
-        merits = {key: say**2 / self._everywhere[key] * self._names[key][1] for key, say in within.items()}
+        merits = {
+            key: weight**2 / self._everywhere[key] * self._names[key][1] for key, weight in within.items()
+        }
         for key in sorted(merits, key=lambda key: (-merits[key], key)):
             name = " ".join(_UNSAFE.sub(" ", self._names[key][0]).split())
             yield name.title() if name.islower() else name
@@ -69,8 +71,8 @@ class Namer:
         )
 
 
-def _total(mentions: Iterable[dict[Key, float]]) -> Counter[Key]:
-    total: Counter[Key] = Counter()
+def _total(mentions: Iterable[dict[NameKey, float]]) -> Counter[NameKey]:
+    total: Counter[NameKey] = Counter()
     for one in mentions:
         total.update(one)
     return total

@@ -10,39 +10,39 @@ import numpy as np
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.core.text import topic
 from gnusmail.mining.forest import Floats
-from gnusmail.mining.grouping.clustering import LOOSE, affinities, groups_after, merges, settle
+from gnusmail.mining.grouping.clustering import UNASSIGNED, affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.naming import Namer
 from gnusmail.mining.grouping.vectors import Vectors, people_of, words_of
 from gnusmail.mining.sequences import Numbers
-from gnusmail.mining.sources import Letter, Progress, Source, read_newest
+from gnusmail.mining.sources import Progress, Source, SourceMessage, read_newest
 
 UNFILED_LIMIT = 5000
 FILED_LIMIT = 5000
 SMALLEST = range(5, 11)  # one more for each MESSAGES_A_STEP in the inbox
 MESSAGES_A_STEP = 100
-YARDSTICK = 200  # so many filed messages show what ordinary mail is like better than the inbox does
+BASELINE_SIZE = 200  # so many filed messages show what ordinary mail is like better than the inbox does
 LINK = 0.025  # the mean affinity at which two groups merge, unless all mail is that alike
-BELONGING = 1.25  # times that, to stay in a group
+MEMBERSHIP = 1.25  # times that, to stay in a group
 FRINGE = 0.2  # a member less typical than this, beside the group's core, is dropped
 CONTRAST = 1.5  # a group's members are so many times more like each other than like the rest
 CHANCE = 0.45  # and a little more, over their number, since a few messages can be alike by chance
-PRECEDENT = 0.5  # a folder fits when its typical messages come to this share of it, or of the group
+FOLDER_FIT = 0.5  # a folder fits when its typical messages come to this share of it, or of the group
 SMALL_FOLDER = 20  # a smaller one counts as this large, so that a few messages cannot claim a large group
 
 
 class Proposal(NamedTuple):
     name: str
-    letters: list[Letter]  # the most typical first
+    members: list[SourceMessage]  # the most typical first
 
     def examples(self, number: int) -> list[str]:
         """Different subjects, from the core of the group toward its edge."""
-        subjects = list(dict.fromkeys(filter(None, (topic(one.message.subject) for one in self.letters))))
+        subjects = list(dict.fromkeys(filter(None, (topic(one.message.subject) for one in self.members))))
         return subjects[:: max(1, len(subjects) // (number + 1))][:number]
 
 
 def read_mail(
     source: Source, folders: Sequence[Folder], progress: Progress
-) -> tuple[list[Letter], list[Letter]]:
+) -> tuple[list[SourceMessage], list[SourceMessage]]:
     """The newest unfiled mail, and filed mail to compare it with."""
     unfiled = read_newest(
         source, [name for name, role in folders if role is Role.INBOX], UNFILED_LIMIT, progress
@@ -51,35 +51,37 @@ def read_mail(
         return unfiled, []
     filed = read_newest(source, [name for name, role in folders if role.takes_mail], FILED_LIMIT, progress)
     # What has a label, or a copy in a folder, is filed already.
-    placed = {letter.fingerprint for letter in filed}
+    placed = {item.fingerprint for item in filed}
     return list({one.fingerprint: one for one in unfiled if one.fingerprint not in placed}.values()), filed
 
 
-def propose(unfiled: Sequence[Letter], filed: Sequence[Letter], folders: Iterable[str]) -> list[Proposal]:
+def propose(
+    unfiled: Sequence[SourceMessage], filed: Sequence[SourceMessage], folders: Iterable[str]
+) -> list[Proposal]:
     """Large and tight ones first. No message is in two, and no name is that of one of the `folders`."""
     groups = new_groups(unfiled, filed)
     if not groups:
         return []
-    namer = Namer([letter.message for letter in unfiled], folders)
+    namer = Namer([item.message for item in unfiled], folders)
     return [Proposal(namer.name(group), [unfiled[member] for member in group]) for group in groups]
 
 
-def new_groups(unfiled: Sequence[Letter], filed: Sequence[Letter]) -> list[list[int]]:
+def new_groups(unfiled: Sequence[SourceMessage], filed: Sequence[SourceMessage]) -> list[list[int]]:
     smallest = SMALLEST[min(len(unfiled) // MESSAGES_A_STEP, len(SMALLEST) - 1)]
     if len(unfiled) < smallest:
         return []
-    messages = [letter.message for letter in (*unfiled, *filed)]
+    messages = [item.message for item in (*unfiled, *filed)]
     vectors = Vectors(map(words_of, messages), map(people_of, messages))
     reach = None
-    if len(filed) >= YARDSTICK:
+    if len(filed) >= BASELINE_SIZE:
         reach = vectors.likeness(np.arange(len(unfiled), len(messages)))[: len(unfiled)]
     affinity = affinities(vectors.similarities(len(unfiled)), messages[: len(unfiled)], reach)
     background = min(vectors.likeness(np.arange(len(unfiled))).mean(), affinity.mean())
     link = max(LINK, float(background))
     close = [merge for merge in merges(affinity) if merge.similarity >= link]
-    groups = settle(affinity, groups_after(close, len(unfiled)), smallest, max(BELONGING * LINK, link))
+    groups = reassign(affinity, groups_after(close, len(unfiled)), smallest, max(MEMBERSHIP * LINK, link))
     found = []
-    for name in np.setdiff1d(groups, [LOOSE]):
+    for name in np.setdiff1d(groups, [UNASSIGNED]):
         group = np.flatnonzero(groups == name)
         likeness = vectors.likeness(group)
         group = group[likeness[group] >= FRINGE * np.quantile(likeness[group], 0.75)]
@@ -95,11 +97,11 @@ def _is_tight(group: Numbers, likeness: Floats) -> bool:
     return bool(likeness[group].mean() >= CONTRAST * background + CHANCE / len(group))
 
 
-def _fits(group: Numbers, likeness: Floats, filed: Sequence[Letter]) -> bool:
+def _fits(group: Numbers, likeness: Floats, filed: Sequence[SourceMessage]) -> bool:
     """Whether a folder already holds mail that is as typical of the group as most of the group's own."""
     typical = likeness[len(likeness) - len(filed) :] >= np.quantile(likeness[group], 0.4)
-    sizes = Counter(letter.folder for letter in filed)
+    sizes = Counter(item.folder for item in filed)
     return any(
-        count >= max(3, PRECEDENT * min(len(group), max(sizes[folder], SMALL_FOLDER)))
-        for folder, count in Counter(letter.folder for letter in compress(filed, typical)).items()
+        count >= max(3, FOLDER_FIT * min(len(group), max(sizes[folder], SMALL_FOLDER)))
+        for folder, count in Counter(item.folder for item in compress(filed, typical)).items()
     )

@@ -9,33 +9,35 @@ from zlib import crc32
 from gnusmail.core import Message
 from gnusmail.core.text import STOP_WORDS, words
 
-GIST_SIZE = 64
-LEADERS = 10  # the results that the others are compared with
+SUMMARY_SIZE = 64
+FEEDBACK_RESULTS = 10  # the results that the others are compared with
 SHARPNESS = 4  # a leader's say is its share of the best score, to this power
 
 _STEM = 6  # letters: crude, but the same in every language, and with no stemmer to load
 _TEXT_LIMIT = 4000
 
 
-def gist(message: Message) -> bytes:
+def term_summary(message: Message) -> bytes:
     """Its commonest words, each as 24 bits of hash and 8 of count."""
     found = words(f"{message.subject} {message.subject} {message.body[:_TEXT_LIMIT]}")
     counts = Counter([word[:_STEM] for word in found if word not in STOP_WORDS and not word.isdigit()])
     entries = [
-        crc32(stem.encode()) & ~0xFF | min(count, 0xFF) for stem, count in counts.most_common(GIST_SIZE)
+        crc32(stem.encode()) & ~0xFF | min(count, 0xFF) for stem, count in counts.most_common(SUMMARY_SIZE)
     ]
     return array("I", entries).tobytes()
 
 
-def codes(gist: bytes) -> Iterator[int]:
-    return (entry >> 8 for entry in array("I", gist))
+def codes(summary: bytes) -> Iterator[int]:
+    return (entry >> 8 for entry in array("I", summary))
 
 
-def resemblance(gists: Sequence[bytes], scores: Sequence[float], rarity: Mapping[int, float]) -> list[float]:
+def resemblance(
+    summaries: Sequence[bytes], scores: Sequence[float], rarity: Mapping[int, float]
+) -> list[float]:
     """For results that come best first, how like the leaders each is, from 0 to 1."""
-    vectors = [_vector(gist, rarity) for gist in gists]
+    vectors = [_vector(summary, rarity) for summary in summaries]
     centre: defaultdict[int, float] = defaultdict(float)
-    for vector, score in zip(vectors[:LEADERS], scores, strict=False):
+    for vector, score in zip(vectors[:FEEDBACK_RESULTS], scores, strict=False):
         for code, weight in vector.items():
             centre[code] += weight * (score / scores[0]) ** SHARPNESS
     likeness = [sum(weight * centre[code] for code, weight in vector.items()) for vector in vectors]
@@ -43,7 +45,7 @@ def resemblance(gists: Sequence[bytes], scores: Sequence[float], rarity: Mapping
     return [value / highest for value in likeness]
 
 
-def _vector(gist: bytes, rarity: Mapping[int, float]) -> dict[int, float]:
-    weights = {entry >> 8: (1 + math.log(entry & 0xFF)) * rarity[entry >> 8] for entry in array("I", gist)}
+def _vector(summary: bytes, rarity: Mapping[int, float]) -> dict[int, float]:
+    weights = {entry >> 8: (1 + math.log(entry & 0xFF)) * rarity[entry >> 8] for entry in array("I", summary)}
     length = math.hypot(*weights.values()) or 1
     return {code: weight / length for code, weight in weights.items()}

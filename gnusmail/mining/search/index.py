@@ -16,13 +16,13 @@ from gnusmail.core.sender_names import full_sender, short_sender
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
-from gnusmail.mining.sources import Progress, Source, passing_over
+from gnusmail.mining.sources import Progress, Source, skipping_refused
 from gnusmail.storage.home import make_private
 
 FORMAT = 1
 BATCH = 1000  # messages between commits, which is the most that an interruption loses
 
-Backlog = dict[str, tuple[Changes, list[str]]]  # for each changed folder, with its new keys
+PendingChanges = dict[str, tuple[Changes, list[str]]]  # for each changed folder, with its new keys
 
 # The folders that are searched. Of a message's several folders, the first in this order is shown.
 _ROLES = (Role.TOPIC, Role.SHELVED, Role.INBOX, Role.ARCHIVE, Role.SENT, Role.DRAFTS, Role.JUNK, Role.TRASH)
@@ -63,28 +63,28 @@ def is_empty(index: sqlite3.Connection) -> bool:
     return index.execute("SELECT 1 FROM places").fetchone() is None
 
 
-def find_backlog(index: sqlite3.Connection, source: Source) -> Backlog:
+def find_pending(index: sqlite3.Connection, source: Source) -> PendingChanges:
     """Drops what has left each folder, and says what has come. Cheap when nothing has changed."""
     _follow_folders(index, source)
     folders = index.execute("SELECT name, stamp, whole FROM folders ORDER BY standing, name").fetchall()
     stamps = {name: stamp for name, stamp, _ in folders}
-    backlog = {}
+    pending = {}
     for folder in source.changed({name: stamp if whole else None for name, stamp, whole in folders}):
-        with passing_over(folder):
+        with skipping_refused(folder):
             changes = source.changes(folder, stamps[folder])
-            backlog[folder] = changes, _drop_departed(index, folder, changes)
-    return backlog
+            pending[folder] = changes, _drop_departed(index, folder, changes)
+    return pending
 
 
-def catch_up(index: sqlite3.Connection, source: Source, backlog: Backlog, progress: Progress) -> None:
+def catch_up(index: sqlite3.Connection, source: Source, pending: PendingChanges, progress: Progress) -> None:
     """Fetches the messages under new keys, and parses only those that it has never met."""
-    total, done = sum(len(arrived) for _, arrived in backlog.values()), 0
-    for folder, (changes, arrived) in backlog.items():
+    total, done = sum(len(arrived) for _, arrived in pending.values()), 0
+    for folder, (changes, arrived) in pending.items():
         for start in range(0, len(arrived), BATCH):
             progress(done, total)
             keys = arrived[start : start + BATCH]
-            with index, passing_over(folder):
-                unknown = [key for key in keys if not _place_by_identity(index, folder, key, changes)]
+            with index, skipping_refused(folder):
+                unknown = [key for key in keys if not _place_by_server_id(index, folder, key, changes)]
                 _add(index, folder, source.fetch(folder, unknown, bulk=True))
             done += len(keys)
         # A server may hold back a message for a while. The next search then asks again.
@@ -128,20 +128,20 @@ def _drop_departed(index: sqlite3.Connection, folder: str, changes: Changes) -> 
     return [key for key in changes.keys if key not in kept]
 
 
-def _place_by_identity(index: sqlite3.Connection, folder: str, key: str, changes: Changes) -> bool:
+def _place_by_server_id(index: sqlite3.Connection, folder: str, key: str, changes: Changes) -> bool:
     """Spares a second download of a message that has several labels."""
-    if key not in changes.identities:
+    if key not in changes.server_ids:
         return False
     place = "INSERT INTO places SELECT ?, ?, id FROM messages WHERE identity = ? LIMIT 1"
-    return index.execute(place, (folder, key, changes.identities[key])).rowcount > 0
+    return index.execute(place, (folder, key, changes.server_ids[key])).rowcount > 0
 
 
 def _add(index: sqlite3.Connection, folder: str, arrivals: Iterable[Fetched]) -> None:
     spread: Counter[int] = Counter()
     for fetched in arrivals:
-        mark = fingerprint(fetched.raw)
-        row = index.execute("SELECT id FROM messages WHERE fingerprint = ?", (mark,)).fetchone()
-        number = row[0] if row else _add_message(index, fetched, mark, spread)
+        its_fingerprint = fingerprint(fetched.raw)
+        row = index.execute("SELECT id FROM messages WHERE fingerprint = ?", (its_fingerprint,)).fetchone()
+        number = row[0] if row else _add_message(index, fetched, its_fingerprint, spread)
         index.execute("INSERT INTO places VALUES (?, ?, ?)", (folder, fetched.key, number))
     index.executemany(
         "INSERT INTO spread VALUES (?, ?) ON CONFLICT DO UPDATE SET messages = messages + excluded.messages",
@@ -150,16 +150,24 @@ def _add(index: sqlite3.Connection, folder: str, arrivals: Iterable[Fetched]) ->
 
 
 def _add_message(
-    index: sqlite3.Connection, fetched: Fetched, mark: bytes, spread: Counter[int]
+    index: sqlite3.Connection, fetched: Fetched, its_fingerprint: bytes, spread: Counter[int]
 ) -> int | None:
     message, message_id = parse(fetched.raw, fetched.size)
     sender = message.sender or Address("", "")
     date = message.date.astimezone(UTC).isoformat() if message.date else None
-    gist = feedback.gist(message)
-    spread.update(feedback.codes(gist))
+    summary = feedback.term_summary(message)
+    spread.update(feedback.codes(summary))
     number = index.execute(
         "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-        (mark, fetched.identity, message_id, short_sender(full_sender(*sender)), message.subject, date, gist),
+        (
+            its_fingerprint,
+            fetched.server_id,
+            message_id,
+            short_sender(full_sender(*sender)),
+            message.subject,
+            date,
+            summary,
+        ),
     ).lastrowid
     people = " ".join(map(" ".join, (sender, *message.to, *message.cc)))
     body = "\n".join([message.body, *(attachment.name for attachment in message.attachments)])

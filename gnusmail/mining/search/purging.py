@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from gnusmail.core.errors import RefusedError
 from gnusmail.mining.search import feedback
-from gnusmail.mining.search.index import erase_index, find_backlog, purge_marker
+from gnusmail.mining.search.index import erase_index, find_pending, purge_marker
 from gnusmail.mining.sources import Source
 from gnusmail.storage.home import make_private
 
@@ -35,7 +35,7 @@ def purge_index(file: Path, source: Source | None = None) -> bool:
                     index.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
                     if source:
                         with index:
-                            find_backlog(index, source)
+                            find_pending(index, source)
                     _drop_unplaced(index)
                 make_private(purge_marker(file)).touch()
             except (sqlite3.DatabaseError, RefusedError):  # what cannot be cleaned goes whole
@@ -46,10 +46,10 @@ def purge_index(file: Path, source: Source | None = None) -> bool:
 
 
 def _drop_unplaced(index: sqlite3.Connection) -> None:
-    gists = index.execute(f"SELECT gist FROM messages WHERE id IN ({_UNPLACED})").fetchall()
-    if not gists:
+    summaries = index.execute(f"SELECT gist FROM messages WHERE id IN ({_UNPLACED})").fetchall()
+    if not summaries:
         return
-    spread = Counter(code for (gist,) in gists for code in feedback.codes(gist))
+    spread = Counter(code for (summary,) in summaries for code in feedback.codes(summary))
     with index:
         index.execute("BEGIN")
         _drop_words(index)

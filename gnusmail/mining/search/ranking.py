@@ -22,7 +22,7 @@ class Weights(NamedTuple):
 DEFAULT_WEIGHTS = Weights()
 
 
-class Result(NamedTuple):
+class SearchResult(NamedTuple):
     message_id: str | None
     folder: str
     subject: str
@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 def search(
     index: sqlite3.Connection, query: Query, top: int, weights: Weights = DEFAULT_WEIGHTS
-) -> list[Result]:
+) -> list[SearchResult]:
     """The best matches, best first. Of equal ones, the newer comes first."""
     scores = _best_matches(index, query, min(max(top, POOL), 1 << 31)) if query.terms else {}
     if not scores:
@@ -80,17 +80,19 @@ def _phrase_scores(index: sqlite3.Connection, query: Query, messages: list[int])
 
 
 def _resemblance(index: sqlite3.Connection, pool: list[int], scores: dict[int, float]) -> list[float]:
-    gists = [index.execute("SELECT gist FROM messages WHERE id = ?", (one,)).fetchone()[0] for one in pool]
-    codes = json.dumps(sorted({code for gist in gists for code in feedback.codes(gist)}))
+    summaries = [
+        index.execute("SELECT gist FROM messages WHERE id = ?", (one,)).fetchone()[0] for one in pool
+    ]
+    codes = json.dumps(sorted({code for summary in summaries for code in feedback.codes(summary)}))
     (total,) = index.execute("SELECT count(*) FROM messages").fetchone()
     spread = index.execute("SELECT code, messages FROM json_each(?) JOIN spread ON code = value", (codes,))
     rarity = {code: math.log((total + 1) / messages) for code, messages in spread}
-    return feedback.resemblance(gists, [scores[message] for message in pool], rarity)
+    return feedback.resemblance(summaries, [scores[message] for message in pool], rarity)
 
 
-def _result(index: sqlite3.Connection, message: int, score: float) -> Result:
+def _result(index: sqlite3.Connection, message: int, score: float) -> SearchResult:
     select = """
         SELECT message_id, folder, subject, sender, date, ?
         FROM messages JOIN places ON message = id JOIN folders ON name = folder
         WHERE id = ? ORDER BY standing, name"""
-    return Result(*index.execute(select, (score, message)).fetchone())
+    return SearchResult(*index.execute(select, (score, message)).fetchone())

@@ -7,7 +7,7 @@ from gnusmail.core.learner import Label
 from gnusmail.replay.cloud import Weighted, word_clouds
 from gnusmail.replay.measures import confusions, folder_scores
 from gnusmail.replay.report.markup import Content, Markup, card, share, table, tag
-from gnusmail.replay.results import Result
+from gnusmail.replay.results import ReplayResult
 
 Keywords: TypeAlias = Mapping[str, Weighted]  # by the folder's name
 
@@ -18,7 +18,7 @@ _CONFUSIONS = 12
 _MATRIX_SIZE = 14
 
 
-def folders_card(results: Sequence[Result], keywords: Keywords) -> Markup:
+def folders_card(results: Sequence[ReplayResult], keywords: Keywords) -> Markup:
     first, *others = (folder_scores(result.filed) for result in results)
     rows: list[list[Content]] = []
     for label, score in first.items():
@@ -41,7 +41,7 @@ def folders_card(results: Sequence[Result], keywords: Keywords) -> Markup:
     return card(_titled("Each folder", results), note, table(headings, rows), wide=True)
 
 
-def confusions_card(results: Sequence[Result]) -> Markup:
+def confusions_card(results: Sequence[ReplayResult]) -> Markup:
     names, scores = results[0].folders, folder_scores(results[0].filed)
     rows = [
         [names[label], names[other], f"{count:,}", share(count / scores[label].messages)]
@@ -52,7 +52,7 @@ def confusions_card(results: Sequence[Result]) -> Markup:
     return card(_titled("What is confused with what", results), note, listed if rows else "")
 
 
-def matrix_card(results: Sequence[Result]) -> Markup:
+def matrix_card(results: Sequence[ReplayResult]) -> Markup:
     names, scores = results[0].folders, folder_scores(results[0].filed)
     counts = confusions(results[0].filed)
     counts.update({(label, label): score.right for label, score in scores.items()})
@@ -83,7 +83,7 @@ def matrix_card(results: Sequence[Result]) -> Markup:
     return card(_titled("Confusion matrix", results), note, tag("table", head, rows, class_="matrix"))
 
 
-def clouds_card(result: Result, keywords: Keywords) -> Markup:
+def clouds_card(result: ReplayResult, keywords: Keywords) -> Markup:
     by_size = (result.folders[label] for label in folder_scores(result.filed))
     names = [name for name in by_size if keywords.get(name)][:_CLOUDS]
     if not names:
@@ -94,5 +94,5 @@ def clouds_card(result: Result, keywords: Keywords) -> Markup:
     )
 
 
-def _titled(title: str, results: Sequence[Result]) -> str:
+def _titled(title: str, results: Sequence[ReplayResult]) -> str:
     return f"{title}, by {results[0].learner}" if len(results) > 1 else title

@@ -3,18 +3,31 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from statistics import fmean
+from typing import NamedTuple
 
-from gnusmail.replay.comparison import Grid, compare
 from gnusmail.replay.measures import macro_f1
 from gnusmail.replay.report import curves, folders
 from gnusmail.replay.report.folders import Keywords
 from gnusmail.replay.report.markup import Content, Markup, card, share, table, tag
-from gnusmail.replay.results import Result
+from gnusmail.replay.results import Grid, ReplayResult
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-def render(title: str, method: str, grid: Grid, keywords: Sequence[Keywords]) -> str:
+class ComparisonCards(NamedTuple):
+    """The cards that set several learners against each other."""
+
+    overview: Markup
+    mailboxes: Sequence[Markup]
+
+
+def render(
+    title: str,
+    method: str,
+    grid: Grid,
+    keywords: Sequence[Keywords],
+    comparison: ComparisonCards | None = None,
+) -> str:
     """`method` says how the results came about, and `keywords` has an entry for each mailbox."""
     head = (
         tag("meta", charset="utf-8"),
@@ -29,23 +42,18 @@ def render(title: str, method: str, grid: Grid, keywords: Sequence[Keywords]) ->
     links = (tag("a", results[0].mailbox, href=f"#{_anchor(place)}") for place, results in enumerate(grid))
     navigation = tag("nav", tag("a", "Overview", href="#"), links) if len(grid) > 1 else ""
     mailboxes = (
-        _mailbox(results, words, _anchor(place), titled=len(grid) > 1)
+        _mailbox(
+            results,
+            words,
+            comparison.mailboxes[place] if comparison else "",
+            _anchor(place),
+            titled=len(grid) > 1,
+        )
         for place, (results, words) in enumerate(zip(grid, keywords, strict=True))
     )
-    body = tag(
-        "body", navigation, tag("main", header, tag("div", _overview(grid), class_="cards"), mailboxes)
-    )
+    overview = _mailboxes_card(grid) if len(grid) > 1 else "", comparison.overview if comparison else ""
+    body = tag("body", navigation, tag("main", header, tag("div", overview, class_="cards"), mailboxes))
     return f"<!doctype html>\n{tag('html', tag('head', head), body, lang='en')}\n"
-
-
-def _overview(grid: Grid) -> Iterator[Markup]:
-    if len(grid) > 1:
-        yield _mailboxes_card(grid)
-    if len(grid[0]) > 1:
-        comparison = compare(grid)
-        yield card(
-            "Which learner is best", " ".join(comparison.verdict()), table(*comparison.table()), wide=True
-        )
 
 
 def _mailboxes_card(grid: Grid) -> Markup:
@@ -74,11 +82,13 @@ def _mailboxes_card(grid: Grid) -> Markup:
     )
 
 
-def _mailbox(results: Sequence[Result], keywords: Keywords, anchor: str, titled: bool) -> Markup:
+def _mailbox(
+    results: Sequence[ReplayResult], keywords: Keywords, comparison: Content, anchor: str, titled: bool
+) -> Markup:
     cards = (
         _figures_card(results) if len(results) > 1 else _tiles(results[0]),
         curves.accuracy_card(results, anchor),
-        curves.mcnemar_card(results) if len(results) > 1 else "",
+        comparison,
         curves.calibration_card(results),
         curves.coverage_card(results),
         folders.folders_card(results, keywords),
@@ -90,7 +100,7 @@ def _mailbox(results: Sequence[Result], keywords: Keywords, anchor: str, titled:
     return tag("article", heading, tag("div", cards, class_="cards"), id=anchor)
 
 
-def _figures(result: Result) -> dict[str, float]:
+def _figures(result: ReplayResult) -> dict[str, float]:
     return {
         "Right first time": result.accuracy(1),
         "In the first three": result.accuracy(3),
@@ -99,14 +109,14 @@ def _figures(result: Result) -> dict[str, float]:
     }
 
 
-def _tiles(result: Result) -> Markup:
+def _tiles(result: ReplayResult) -> Markup:
     shown = {name: f"{figure:.1%}" for name, figure in _figures(result).items()}
     shown |= {"Filed messages": f"{len(result.filed):,}", "Folders": f"{_folder_count(result):,}"}
     tiles = (tag("div", tag("dt", name), tag("dd", figure), class_="card") for name, figure in shown.items())
     return tag("dl", tiles, class_="tiles wide")
 
 
-def _figures_card(results: Sequence[Result]) -> Markup:
+def _figures_card(results: Sequence[ReplayResult]) -> Markup:
     figures = [_figures(result) for result in results]
     rows = [
         [
@@ -120,7 +130,7 @@ def _figures_card(results: Sequence[Result]) -> Markup:
     return card("In figures", note, table(["Learner", *figures[0], "Drifts"], rows), wide=True)
 
 
-def _folder_count(result: Result) -> int:
+def _folder_count(result: ReplayResult) -> int:
     return len({outcome.label for outcome in result.filed})
 
 

@@ -4,18 +4,21 @@ from collections.abc import Sequence
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.mail.archives import Archive
-from gnusmail.replay.comparison import grid_of
 from gnusmail.replay.keywords import keywords_of_stream
 from gnusmail.replay.report.folders import WORDS_IN_CLOUD
-from gnusmail.replay.report.page import render
-from gnusmail.replay.results import Result
-from gnusmail.replay.run import Plan, Progress
+from gnusmail.replay.report.page import ComparisonCards, render
+from gnusmail.replay.results import ReplayResult, grid_of
+from gnusmail.replay.run import Progress, ReplayPlan
 from gnusmail.replay.stream import load_stream
 from gnusmail.storage.state import State
 
 
 def replay_report(
-    archives: Sequence[Archive], plan: Plan, results: Sequence[Result], progress: Progress
+    archives: Sequence[Archive],
+    plan: ReplayPlan,
+    results: Sequence[ReplayResult],
+    comparison: ComparisonCards | None,
+    progress: Progress,
 ) -> str:
     streams = (load_stream(archive, plan.min_folder_size) for archive in archives)
     keywords = [keywords_of_stream(stream, WORDS_IN_CLOUD, progress) for stream in streams if stream.folders]
@@ -27,14 +30,14 @@ def replay_report(
         f"was {'included' if plan.with_unfiled else 'left out'}."
     )
     subject = f"{len(grid)} mailboxes" if len(grid) > 1 else results[0].mailbox
-    return render(f"Replay of {subject}", method, grid, keywords)
+    return render(f"Replay of {subject}", method, grid, keywords, comparison)
 
 
 def account_report(state: State) -> str:
     recorded = state.outcomes.newest()
     # Folders that a server's rule fills are easy, and would flatter every figure.
-    outcomes = [outcome for outcome in recorded if not outcome.by_rule]
-    result = Result(state.account, "default", state.folders.names(), [], outcomes, [], seconds=0)
+    outcomes = [outcome for outcome in recorded if not outcome.filled_by_server]
+    result = ReplayResult(state.account, "default", state.folders.names(), [], outcomes, [], seconds=0)
     if not result.filed:
         raise GnusmailError(
             f"There is nothing to report on {state.account} yet: it has predicted no mail that you filed.",

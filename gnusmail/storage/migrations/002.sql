@@ -1,5 +1,32 @@
 -- From the first release's schema to the second.
 
+-- Plainer names. They come first, so that the rest of this script uses them.
+ALTER TABLE facts RENAME TO metadata;
+ALTER TABLE remains RENAME TO deleted_folder_members;
+ALTER TABLE folders RENAME COLUMN fresh TO is_new;
+ALTER TABLE folders RENAME COLUMN held TO size_when_deleted;
+ALTER TABLE folders RENAME COLUMN by_rule TO filled_by_server;
+ALTER TABLE folders RENAME COLUMN switch TO policy;
+ALTER TABLE messages RENAME COLUMN identity TO server_id;
+ALTER TABLE messages RENAME COLUMN unsettled TO lessons_stale;
+ALTER TABLE copies RENAME COLUMN identity TO server_id;
+ALTER TABLE lesson_log RENAME COLUMN trial TO backtest;
+ALTER TABLE predictions RENAME COLUMN ruled TO from_user_rule;
+DROP INDEX copies_unread;
+CREATE INDEX copies_unfetched ON copies (urgency) WHERE urgency IS NOT NULL;
+DROP INDEX messages_identity;
+CREATE INDEX messages_server_id ON messages (server_id) WHERE server_id IS NOT NULL;
+DROP INDEX messages_unsettled;
+CREATE INDEX messages_lessons_stale ON messages (lessons_stale) WHERE lessons_stale;
+UPDATE metadata SET name = 'first sync stage' WHERE name = 'stage';
+UPDATE metadata SET name = 'auto-file error' WHERE name = 'refusal';
+UPDATE metadata SET name = 'auto-file policy' WHERE name = 'switch';
+UPDATE metadata SET name = 'recent suggestions revision' WHERE name = 'waiting revision';
+UPDATE metadata SET name = 'older suggestions revision' WHERE name = 'backlog revision';
+UPDATE metadata SET name = 'eligibility stale' WHERE name = 'record stale';
+UPDATE metadata SET name = 'backtest size' WHERE name = 'trials';
+UPDATE metadata SET value = '"backfill"' WHERE name = 'first sync stage' AND value = '"history"';
+
 -- Why a message never moves by itself: a value of `Hold`.
 ALTER TABLE messages ADD COLUMN hold TEXT;
 
@@ -120,5 +147,5 @@ CREATE TABLE shared_fingerprints (fingerprint BLOB PRIMARY KEY) WITHOUT ROWID;
 
 -- What tells mail that was moved into the inbox from mail that was delivered there.
 CREATE TABLE survey_cursors (folder INTEGER PRIMARY KEY, cursor TEXT NOT NULL);
-CREATE TABLE survey_marks (mark BLOB PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE survey_signatures (signature BLOB PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
 ALTER TABLE messages ADD COLUMN not_junk INTEGER;

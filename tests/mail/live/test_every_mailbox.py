@@ -9,8 +9,8 @@ from gnusmail.core.errors import FolderGoneError, RefusedError
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.mail.parsing import READ_LIMIT
 from tests.support.dovecot import EXTENSIONS
-from tests.support.letters import letter
-from tests.support.mail_programs import Kept, MaildirProgram
+from tests.support.mail_programs import MailboxMessage, MaildirProgram
+from tests.support.messages import make_message
 
 SERVERS = {
     "dovecot": {},
@@ -42,8 +42,8 @@ def settled_stamps(mailbox, folders):
 
 
 def test_mail_is_listed_oldest_first_and_fetched_with_its_details(user, mailbox):
-    long = user.deliver(letter(body="line\n" * 20_000), flags="FS", received=LONG_AGO)
-    short = user.deliver(letter(), flags="R", received=LONG_AGO + 1)
+    long = user.deliver(make_message(body="line\n" * 20_000), flags="FS", received=LONG_AGO)
+    short = user.deliver(make_message(), flags="R", received=LONG_AGO + 1)
     changes = mailbox.changes("INBOX", None)
     assert [changes.flags[key] for key in changes.keys] == [Flag.SEEN | Flag.FLAGGED, Flag.ANSWERED]
     assert [fetched[1:6] for fetched in mailbox.fetch("INBOX", changes.keys)] == [
@@ -55,7 +55,7 @@ def test_mail_is_listed_oldest_first_and_fetched_with_its_details(user, mailbox)
 
 def test_reading_changes_nothing_and_never_marks_read(user, mailbox):
     for folder, flags in [("INBOX", ""), ("INBOX", "T"), ("Work", "S"), ("Work", "")]:
-        user.deliver(letter(), folder, flags)
+        user.deliver(make_message(), folder, flags)
     before = user.snapshot()
     mailbox.wait()
     for folder, _ in mailbox.folders():
@@ -66,10 +66,10 @@ def test_reading_changes_nothing_and_never_marks_read(user, mailbox):
 
 
 def test_every_kind_of_change_shows_and_nothing_else_does(user, mailbox):
-    message = user.deliver(letter(), "Work", "S")
-    user.deliver(letter(), "Quiet")
+    message = user.deliver(make_message(), "Work", "S")
+    user.deliver(make_message(), "Quiet")
     for change in [
-        lambda: user.deliver(letter(), "Work"),
+        lambda: user.deliver(make_message(), "Work"),
         lambda: user.flag(message, "Work", "FS"),
         lambda: user.flag(message, "Work", "FRS"),
         lambda: user.flag(message, "Work", "FRST"),
@@ -83,7 +83,7 @@ def test_every_kind_of_change_shows_and_nothing_else_does(user, mailbox):
 
 
 def test_a_key_holds_through_flag_changes_until_the_message_is_flagged_deleted(user, mailbox):
-    message = user.deliver(letter())
+    message = user.deliver(make_message())
     first = mailbox.changes("INBOX", None)
     user.flag(message, "INBOX", "S")
     assert [fetched.raw for fetched in mailbox.fetch("INBOX", first.keys)] == [message]
@@ -95,18 +95,22 @@ def test_a_key_holds_through_flag_changes_until_the_message_is_flagged_deleted(u
 
 
 def test_a_move_keeps_bytes_flags_and_received_date(user, mailbox):
-    unread = user.deliver(letter("a"), received=LONG_AGO)
-    answered = user.deliver(letter("b"), flags="FRS", received=LONG_AGO + 1)
+    unread = user.deliver(make_message("a"), received=LONG_AGO)
+    answered = user.deliver(make_message("b"), flags="FRS", received=LONG_AGO + 1)
     user.create_folder("Work/Alpha")
     mailbox.move("INBOX", keys_of(mailbox), "Work/Alpha")
-    assert user.messages("Work/Alpha") == [Kept(unread, "", LONG_AGO), Kept(answered, "FRS", LONG_AGO + 1)]
+    assert user.messages("Work/Alpha") == [
+        MailboxMessage(unread, "", LONG_AGO),
+        MailboxMessage(answered, "FRS", LONG_AGO + 1),
+    ]
     assert keys_of(mailbox) == []
 
 
 def test_only_the_message_meant_is_moved_and_other_deleted_mail_is_left(user, mailbox):
     twin = {"Message-ID": "<twin@example.org>"}
     gone, doomed, first, second = (
-        user.deliver(letter(str(number), headers=twin), received=LONG_AGO + number) for number in range(4)
+        user.deliver(make_message(str(number), headers=twin), received=LONG_AGO + number)
+        for number in range(4)
     )
     user.create_folder("Work")
     keys = keys_of(mailbox)
@@ -115,21 +119,21 @@ def test_only_the_message_meant_is_moved_and_other_deleted_mail_is_left(user, ma
     mailbox.move("INBOX", keys[:3], "Work")
     assert [kept.raw for kept in user.messages("Work")] == [first]
     assert user.where(first) + user.where(second) == ["Work", "INBOX"]
-    assert Kept(doomed, "T", LONG_AGO + 1) in user.messages()
+    assert MailboxMessage(doomed, "T", LONG_AGO + 1) in user.messages()
 
 
 def test_removing_a_spare_copy_touches_no_other_message(user, mailbox):
-    spare = user.deliver(letter(), received=LONG_AGO)
-    doomed = user.deliver(letter(), flags="T", received=LONG_AGO)
+    spare = user.deliver(make_message(), received=LONG_AGO)
+    doomed = user.deliver(make_message(), flags="T", received=LONG_AGO)
     user.deliver(spare, "Work")
     for keys in ([], keys_of(mailbox), []):
         mailbox.remove("INBOX", keys)
     assert user.where(spare) == ["Work"]
-    assert Kept(doomed, "T", LONG_AGO) in user.messages()
+    assert MailboxMessage(doomed, "T", LONG_AGO) in user.messages()
 
 
 def test_the_message_stays_if_the_target_folder_has_gone(user, mailbox):
-    user.deliver(letter())
+    user.deliver(make_message())
     user.create_folder("Work")
     keys = keys_of(mailbox)
     user.delete_folder("Work")
@@ -143,7 +147,7 @@ def test_the_message_stays_if_the_target_folder_has_gone(user, mailbox):
 
 def test_any_folder_name(user, mailbox):
     names = ["Entwürfe alt", "测试", "R&D", "007", "NIL", 'a "b"', "back\\slash", "(x) {3}", "Work/Ré sumé"]
-    messages = [user.deliver(letter(), name) for name in names]
+    messages = [user.deliver(make_message(), name) for name in names]
     assert {name for name, role in mailbox.folders() if role is Role.TOPIC} - {"Work"} == set(names)
     assert mailbox.changed(settled_stamps(mailbox, names)) == []
     for name, message in zip(names, messages, strict=True):
@@ -169,7 +173,7 @@ def test_special_folders_are_never_destinations(user, mailbox):
 
 def test_a_created_folder_is_one_that_the_mail_program_sees(user, mailbox):
     user.create_folder("Work/Alpha")
-    message = user.deliver(letter())
+    message = user.deliver(make_message())
     for _ in range(2):
         mailbox.create("Work/Bücher & Co")
     mailbox.move("INBOX", keys_of(mailbox), "Work/Bücher & Co")
@@ -184,17 +188,17 @@ def test_any_message_is_fetched_and_none_stops_the_rest(user, mailbox):
         b"Subject: \xff\xfe\r\n\r\n\xe9\r\n",
         b"no header at all\r\n",
         b"\r\n",
-        letter(body=") {5}\n* 1 BYE"),
+        make_message(body=") {5}\n* 1 BYE"),
     ]
     for raw in odd:
         user.deliver(raw)
     assert sorted(fetched.raw for fetched in mailbox.fetch("INBOX", keys_of(mailbox))) == sorted(odd)
 
 
-def test_mail_that_arrives_between_two_waits_rings_and_close_ends_a_wait(program, opened):
+def test_mail_that_arrives_between_two_waits_is_noticed_and_close_ends_a_wait(program, opened):
     mailbox = opened(program.account)
     mailbox.wait()
-    program.deliver(letter())
+    program.deliver(make_message())
     with ThreadPoolExecutor() as thread:
         thread.submit(mailbox.wait).result(timeout=10)
         waits = thread.submit(lambda: [mailbox.wait() for _ in range(5)])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.letters import letter_about
+from tests.support.messages import message_about
 from tests.support.product import Gnusmail
 from tests.support.providers import Gmail, ICloud, Microsoft, ProtonBridge, Yahoo
 
@@ -10,7 +10,7 @@ from tests.support.providers import Gmail, ICloud, Microsoft, ProtonBridge, Yaho
 def started(server, tmp_path, each=8):
     for number in range(each):
         for topic in ("travel", "bills"):
-            server.deliver(letter_about(topic, number), f"Folders/{topic}", [r"\Seen"])
+            server.deliver(message_about(topic, number), f"Folders/{topic}", [r"\Seen"])
     gnusmail = Gnusmail(tmp_path / "home").add(server)
     gnusmail.catch_up()
     return gnusmail
@@ -20,7 +20,7 @@ def started(server, tmp_path, each=8):
 def test_new_mail_is_filed_and_brought_back(provider, tmp_path):
     with provider(tmp_path) as server:
         gnusmail = started(server, tmp_path)
-        message = server.deliver(letter_about("travel", 100))
+        message = server.deliver(message_about("travel", 100))
         before = server.where(message.raw)
         gnusmail.catch_up()
         gnusmail("accept", gnusmail.suggestion(message.raw)["id"])
@@ -44,7 +44,7 @@ def test_gmail_mail_teaches_each_of_its_labels_and_is_downloaded_once(tmp_path):
 def test_yahoo_mail_that_drops_out_of_view_keeps_what_it_taught(tmp_path):
     with Yahoo(tmp_path) as yahoo:
         gnusmail = started(yahoo, tmp_path, each=10)
-        newest = yahoo.deliver(letter_about("travel", 100), "Folders/travel", [r"\Seen"])
+        newest = yahoo.deliver(message_about("travel", 100), "Folders/travel", [r"\Seen"])
         gnusmail.catch_up()
         assert gnusmail.learned()["Folders/travel"] == 11
         yahoo.take(newest, "Folders/travel")  # which brings the oldest back into view

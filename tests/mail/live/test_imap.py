@@ -11,8 +11,8 @@ from gnusmail.core.errors import RefusedError, UnreachableError
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.mail.imap import open_folder
 from tests.support.dovecot import EXTENSIONS, Dovecot
-from tests.support.letters import letter
 from tests.support.mail_programs import ImapProgram
+from tests.support.messages import make_message
 
 WITHOUT_MOVE = {"hide": ("MOVE",), "prefix": "INBOX."}
 BARE = {"hide": EXTENSIONS, "separator": "/"}
@@ -29,7 +29,7 @@ def writes(user):
 
 def test_reading_only_examines_and_peeks_and_logs_no_body(imap, opened, caplog):
     caplog.set_level(logging.DEBUG)
-    imap.deliver(letter(body="a private word"))
+    imap.deliver(make_message(body="a private word"))
     caplog.clear()
     mailbox = opened(imap.account)
     mailbox.wait()
@@ -52,7 +52,7 @@ def test_a_move_uses_what_is_offered_and_never_a_bare_expunge_or_close(
 ):
     user = imap_user(**variations)
     user.create_folder("Work")
-    message = user.deliver(letter())
+    message = user.deliver(make_message())
     user.client.select_folder("INBOX")
     user.client.add_flags([1], ["$Label1"])
     mailbox = opened(user.account)
@@ -67,7 +67,7 @@ def test_a_move_uses_what_is_offered_and_never_a_bare_expunge_or_close(
 def test_the_message_stays_and_the_user_is_told_why_when_over_quota(imap_user, opened):
     user = imap_user(hide=("MOVE",), quota=1)
     user.create_folder("Work")
-    user.deliver(letter())
+    user.deliver(make_message())
     before = user.snapshot()
     mailbox = opened(user.account)
     with pytest.raises(RefusedError, match=r"Quota exceeded.*\n.*Free some space"):
@@ -85,7 +85,7 @@ def test_a_move_cut_off_at_any_point_leaves_a_copy_and_is_never_repeated(
     mailbox = opened(user.account)
     outcomes = set()
     for chunks in range(16):
-        message = user.deliver(letter())
+        message = user.deliver(make_message())
         keys = keys_of(mailbox)[-1:]
         relay.cut_after(chunks)
         with suppress(UnreachableError):
@@ -98,7 +98,7 @@ def test_a_move_cut_off_at_any_point_leaves_a_copy_and_is_never_repeated(
 
 def test_keys_of_another_uidvalidity_are_never_acted_on(imap, opened):
     imap.create_folder("Work")
-    imap.deliver(letter())
+    imap.deliver(make_message())
     mailbox = opened(imap.account)
     old = mailbox.changes("INBOX", None)
     imap.renumber("INBOX", 2_100_000_000)
@@ -121,7 +121,7 @@ def test_a_restored_backup_does_not_hide_new_mail_under_old_uids(imap, opened, c
         shutil.rmtree(imap.server.maildir(imap.user))
         imap.connect()
         for received in received_times:
-            imap.deliver(letter(), received=received)
+            imap.deliver(make_message(), received=received)
         imap.renumber("INBOX", 2_100_000_000)
 
     restore([1_600_000_000, 1_600_000_001])
@@ -149,7 +149,7 @@ def test_a_quiet_account_of_200_folders_costs_a_few_commands(imap, opened):
 
 
 def test_only_changed_flags_are_downloaded_with_condstore(imap, opened):
-    messages = [imap.deliver(letter()) for _ in range(5)]
+    messages = [imap.deliver(make_message()) for _ in range(5)]
     mailbox = opened(imap.account)
     before = mailbox.changes("INBOX", None)
     imap.flag(messages[2], "INBOX", "R")
@@ -158,7 +158,7 @@ def test_only_changed_flags_are_downloaded_with_condstore(imap, opened):
 
 def test_without_condstore_folders_take_turns_and_a_copy_elsewhere_opens_them_all(imap_user, opened):
     user = imap_user(**BARE)
-    messages = {f"F{number}": user.deliver(letter(), f"F{number}", "S") for number in range(10)}
+    messages = {f"F{number}": user.deliver(make_message(), f"F{number}", "S") for number in range(10)}
     mailbox = opened(user.account)
     stamps = {name: mailbox.changes(name, None).stamp for name in messages}
     user.flag(messages["F9"], "F9", "FS")
@@ -177,7 +177,7 @@ def test_a_large_folder_makes_no_long_command_or_reply(imap_user, opened, monkey
     user.client.select_folder("INBOX")
     for number in range(600):
         name = f"{1_600_000_000 + number}.example:2,{'T' * (number % 2)}"
-        (user.server.maildir(user.user) / "cur" / name).write_bytes(letter())
+        (user.server.maildir(user.user) / "cur" / name).write_bytes(make_message())
     mailbox = opened(user.account)
     keys = keys_of(mailbox)
     assert len({fetched.raw for fetched in mailbox.fetch("INBOX", keys)}) == 300
@@ -188,7 +188,7 @@ def test_a_large_folder_makes_no_long_command_or_reply(imap_user, opened, monkey
 
 def test_mail_that_goes_in_the_middle_of_a_long_fetch_is_left_out(imap, opened, monkeypatch):
     monkeypatch.setattr("gnusmail.mail.imap.fetching.BATCH", 2)
-    messages = [imap.deliver(letter()) for _ in range(5)]
+    messages = [imap.deliver(make_message()) for _ in range(5)]
     mailbox = opened(imap.account)
     fetching = mailbox.fetch("INBOX", keys_of(mailbox))
     next(fetching)
@@ -199,7 +199,7 @@ def test_mail_that_goes_in_the_middle_of_a_long_fetch_is_left_out(imap, opened, 
 
 
 def test_a_message_that_makes_the_server_hang_up_stops_no_other(imap, relay_for, opened):
-    messages = [imap.deliver(letter(subject)) for subject in ("a", "damaged", "c", "d")]
+    messages = [imap.deliver(make_message(subject)) for subject in ("a", "damaged", "c", "d")]
     relay = relay_for(imap)
     mailbox = opened(imap.account)
     keys = keys_of(mailbox)
@@ -220,7 +220,7 @@ def test_a_folder_is_known_by_its_attribute_whatever_its_name(imap, opened):
 
 def test_reading_goes_on_after_a_server_restart(opened):
     with Dovecot() as server, closing(ImapProgram(server)) as user:
-        user.deliver(letter())
+        user.deliver(make_message())
         mailbox = opened(user.account)
         keys = keys_of(mailbox)
         server.stop()

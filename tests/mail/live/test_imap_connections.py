@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from gnusmail.core.errors import GnusmailError, SignInError, UnreachableError, UsageError
-from gnusmail.mail.imap import connection, doorbell, line
+from gnusmail.mail.imap import connection, idle, reconnecting
 from gnusmail.mail.imap import mailbox as imap_mailbox
 from tests.support.dovecot import EXTENSIONS, PASSWORD, make_certificate
-from tests.support.letters import letter
+from tests.support.messages import make_message
 
 BARE = {"hide": EXTENSIONS, "separator": "/"}
 PATIENCE = 10  # less than the time after which a wait returns anyway
@@ -25,7 +25,7 @@ def in_background():
 
 @pytest.fixture
 def relay(imap, relay_for, monkeypatch):
-    monkeypatch.setattr(doorbell, "STEADY_SECONDS", 0)
+    monkeypatch.setattr(idle, "STEADY_SECONDS", 0)
     return relay_for(imap)
 
 
@@ -48,9 +48,9 @@ def test_a_dropped_connection_is_replaced_and_there_are_never_more_than_two(
     for count in (1, 2):
         relay.cut()
         in_background(mailbox.wait).result(PATIENCE)
-        ring = in_background(mailbox.wait)
-        imap.deliver(letter())
-        ring.result(PATIENCE)
+        notify = in_background(mailbox.wait)
+        imap.deliver(make_message())
+        notify.result(PATIENCE)
         assert count_mail(mailbox) == count
     assert (relay.accepted, relay.most_at_once) == (6, 2)
 
@@ -58,58 +58,58 @@ def test_a_dropped_connection_is_replaced_and_there_are_never_more_than_two(
 def test_a_silent_connection_is_noticed_and_both_are_replaced(
     imap, relay, opened, monkeypatch, in_background
 ):
-    monkeypatch.setattr(imap_mailbox, "LOOK_SECONDS", 0.1)
+    monkeypatch.setattr(imap_mailbox, "FULL_POLL_SECONDS", 0.1)
     mailbox = opened(imap.account)
     mailbox.wait()
     assert count_mail(mailbox) == 0
     relay.silence()
-    imap.deliver(letter())
-    monkeypatch.setattr(doorbell, "ANSWER_SECONDS", 1.5)
+    imap.deliver(make_message())
+    monkeypatch.setattr(idle, "ANSWER_SECONDS", 1.5)
     in_background(mailbox.wait).result(PATIENCE)
     assert in_background(count_mail, mailbox).result(PATIENCE) == 1
 
 
 def test_after_sleep_the_old_connections_are_not_waited_for(imap, relay, mailbox, monkeypatch, in_background):
-    monkeypatch.setattr(doorbell, "_TICK_SECONDS", 0.05)
-    ring = in_background(mailbox.wait)
+    monkeypatch.setattr(idle, "_TICK_SECONDS", 0.05)
+    notify = in_background(mailbox.wait)
     relay.silence()
-    imap.deliver(letter())
+    imap.deliver(make_message())
     time.sleep(0.1)
     woken = SimpleNamespace(time=lambda: time.time() + 3600, monotonic=time.monotonic)
-    for module in (doorbell, line):
+    for module in (idle, reconnecting):
         monkeypatch.setattr(module, "time", woken)
     assert in_background(count_mail, mailbox).result(PATIENCE) == 1
-    ring.result(PATIENCE)
+    notify.result(PATIENCE)
 
 
 def test_mail_between_two_idles_or_during_a_fetch_is_not_missed(imap, opened, monkeypatch):
-    monkeypatch.setattr(imap_mailbox, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(imap_mailbox, "FULL_POLL_SECONDS", 0)
     mailbox = opened(imap.account)
     for _ in range(3):
         mailbox.wait()
-    imap.deliver(letter())
+    imap.deliver(make_message())
     before = mailbox.changes("INBOX", None)
     for _ in mailbox.fetch("INBOX", before.keys):
-        imap.deliver(letter())
+        imap.deliver(make_message())
     assert mailbox.changed({"INBOX": before.stamp}) == ["INBOX"]
     assert imap.commands().count("IDLE") == 3
 
 
 def test_without_idle_the_inbox_is_asked(imap_user, opened, monkeypatch, in_background):
-    monkeypatch.setattr(doorbell, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(idle, "POLL_SECONDS", 0.05)
     user = imap_user(**BARE)
     mailbox = opened(user.account)
     mailbox.wait()
-    ring = in_background(mailbox.wait)
+    notify = in_background(mailbox.wait)
     with pytest.raises(TimeoutError):
-        ring.result(0.2)
-    user.deliver(letter())
-    ring.result(PATIENCE)
+        notify.result(0.2)
+    user.deliver(make_message())
+    notify.result(PATIENCE)
     assert "IDLE" not in user.commands()
 
 
 def test_a_server_that_keeps_hanging_up_is_not_called_in_a_loop(relay, mailbox, monkeypatch):
-    monkeypatch.setattr(doorbell, "STEADY_SECONDS", 600)
+    monkeypatch.setattr(idle, "STEADY_SECONDS", 600)
     relay.cut()
     with pytest.raises(UnreachableError):
         mailbox.wait()
@@ -118,10 +118,10 @@ def test_a_server_that_keeps_hanging_up_is_not_called_in_a_loop(relay, mailbox, 
 
 def test_closing_ends_calls_that_wait_for_a_stalled_server(relay, mailbox, in_background):
     relay.stall()
-    ring, reading = in_background(mailbox.wait), in_background(mailbox.folders)
+    notify, reading = in_background(mailbox.wait), in_background(mailbox.folders)
     time.sleep(0.1)
     mailbox.close()
-    ring.result(PATIENCE)
+    notify.result(PATIENCE)
     with pytest.raises(UnreachableError):
         reading.result(PATIENCE)
     assert relay.accepted == 2

@@ -11,11 +11,11 @@ import pytest
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import RefusedError, UnreachableError
-from gnusmail.mail.maildir import doorbell, listing
+from gnusmail.mail.maildir import listing, watcher
 from gnusmail.mail.maildir.layout import find_folders
-from tests.support.letters import letter
-from tests.support.mail_programs import Kept
-from tests.support.synchronisers import Mbsync
+from tests.support.mail_programs import MailboxMessage
+from tests.support.messages import make_message
+from tests.support.synchronisers import RealMbsync
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def make_maildirs(root, *paths):
 
 
 def test_reading_renames_no_file_and_adds_none(maildir, mailbox):
-    maildir.deliver(letter())
+    maildir.deliver(make_message())
     before = {path: path.stat().st_ctime_ns for path in maildir.root.rglob("*")}
     mailbox.wait()
     assert list(mailbox.fetch("INBOX", keys_of(mailbox)))
@@ -62,7 +62,7 @@ def test_stray_files_are_not_mail_but_an_empty_or_oddly_named_one_is(maildir, ma
 
 
 def test_a_key_survives_mbsync_adding_a_uid_and_a_move_drops_that_uid(maildir, mailbox):
-    file = maildir.file_of(message := maildir.deliver(letter()))
+    file = maildir.file_of(message := maildir.deliver(make_message()))
     keys = keys_of(mailbox)
     file.rename(maildir.root / "cur" / f"{file.name},S=9,U=17:2,PS")
     mailbox.move("INBOX", keys, "Work")
@@ -71,7 +71,11 @@ def test_a_key_survives_mbsync_adding_a_uid_and_a_move_drops_that_uid(maildir, m
 
 
 def test_files_of_one_name_are_told_apart_and_none_is_overwritten(maildir, mailbox):
-    files = {"cur/1,U=1:2,S": letter(), "cur/1,U=2:2,S": letter(), ".Work/cur/1:2,S": letter()}
+    files = {
+        "cur/1,U=1:2,S": make_message(),
+        "cur/1,U=2:2,S": make_message(),
+        ".Work/cur/1:2,S": make_message(),
+    }
     for name, raw in files.items():
         (maildir.root / name).write_bytes(raw)
     first, second = mailbox.fetch("INBOX", keys_of(mailbox))
@@ -108,12 +112,12 @@ def test_a_change_within_one_tick_of_a_coarse_clock_is_not_missed(maildir, mailb
     monkeypatch.setattr(Path, "stat", coarse_stat)
     monkeypatch.setattr(listing.time, "time_ns", lambda: frozen + 1_500_000_000)
     stamp = mailbox.changes("INBOX", None).stamp
-    maildir.deliver(letter())
+    maildir.deliver(make_message())
     assert mailbox.changed({"INBOX": stamp}) == ["INBOX"]
 
 
 def test_an_unmounted_disk_is_an_error_and_not_an_empty_mailbox(maildir, mailbox):
-    maildir.deliver(letter())
+    maildir.deliver(make_message())
     keys = keys_of(mailbox)
     maildir.root.rename(maildir.root.with_name("away"))
     maildir.root.mkdir()
@@ -136,15 +140,15 @@ def test_a_restored_tree_is_watched_anew(maildir, mailbox):
     for _ in range(2):
         with ThreadPoolExecutor() as thread:
             thread.submit(mailbox.wait).result(timeout=10)
-        maildir.deliver(letter(), "Work")
+        maildir.deliver(make_message(), "Work")
 
 
 def test_a_lost_file_event_delays_mail_only_until_the_next_look(maildir, mailbox, monkeypatch):
-    monkeypatch.setattr(doorbell, "LOOK_SECONDS", 0.1)
-    monkeypatch.setattr(doorbell.Doorbell, "on_any_event", lambda *_: None)
+    monkeypatch.setattr(watcher, "FULL_POLL_SECONDS", 0.1)
+    monkeypatch.setattr(watcher.MaildirWatcher, "on_any_event", lambda *_: None)
     mailbox.wait()
     stamp = mailbox.changes("INBOX", None).stamp
-    maildir.deliver(letter())
+    maildir.deliver(make_message())
     mailbox.wait()
     assert mailbox.changed({"INBOX": stamp}) == ["INBOX"]
 
@@ -163,9 +167,9 @@ def on_another_disk(monkeypatch):
 
 @pytest.mark.usefixtures("on_another_disk")
 def test_a_move_onto_another_disk_keeps_everything(maildir, mailbox):
-    message = maildir.deliver(letter(), flags="FS", received=1_600_000_000)
+    message = maildir.deliver(make_message(), flags="FS", received=1_600_000_000)
     mailbox.move("INBOX", keys_of(mailbox), "Work")
-    assert maildir.snapshot() == {"INBOX": [], "Work": [Kept(message, "FS", 1_600_000_000)]}
+    assert maildir.snapshot() == {"INBOX": [], "Work": [MailboxMessage(message, "FS", 1_600_000_000)]}
 
 
 @pytest.mark.usefixtures("on_another_disk")
@@ -174,7 +178,7 @@ def test_a_full_disk_loses_no_mail_and_is_named(maildir, mailbox, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", no_space)
-    message = maildir.deliver(letter())
+    message = maildir.deliver(make_message())
     with pytest.raises(RefusedError, match="No space left"):
         mailbox.move("INBOX", keys_of(mailbox), "Work")
     assert maildir.where(message) == ["INBOX"]
@@ -182,8 +186,8 @@ def test_a_full_disk_loses_no_mail_and_is_named(maildir, mailbox, monkeypatch):
 
 
 def test_dovecots_keywords_mean_the_same_after_a_move(imap, opened):
-    imap.deliver(letter(), "Work")
-    imap.deliver(letter())
+    imap.deliver(make_message(), "Work")
+    imap.deliver(make_message())
     for folder, keywords in [("Work", ["Other", "$Label1"]), ("INBOX", ["$Label1", "Urgent"])]:
         imap.client.select_folder(folder)
         imap.client.add_flags([1], keywords)
@@ -198,7 +202,7 @@ def test_dovecots_keywords_mean_the_same_after_a_move(imap, opened):
 def test_a_move_is_refused_rather_than_lose_a_keyword(maildir, mailbox):
     (maildir.root / "dovecot-keywords").write_text("0 Urgent\n")
     (maildir.path("Work") / "dovecot-keywords").write_text("".join(f"{n} word{n}\n" for n in range(26)))
-    message = maildir.deliver(letter(), flags="Sa")
+    message = maildir.deliver(make_message(), flags="Sa")
     with pytest.raises(RefusedError, match="keywords"):
         mailbox.move("INBOX", keys_of(mailbox), "Work")
     assert maildir.where(message) == ["INBOX"]
@@ -206,9 +210,9 @@ def test_a_move_is_refused_rather_than_lose_a_keyword(maildir, mailbox):
 
 @pytest.mark.parametrize("style", ["Verbatim", "Legacy", "Maildir++"])
 def test_mbsync_carries_a_move_to_the_server(imap, opened, tmp_path, style):
-    mbsync = Mbsync(imap, tmp_path, style, channel="SyncState *")
-    imap.deliver(letter("filed"), "Work/Alpha", "S")
-    imap.deliver(letter("moved"), flags="FS")
+    mbsync = RealMbsync(imap, tmp_path, style, channel="SyncState *")
+    imap.deliver(make_message("filed"), "Work/Alpha", "S")
+    imap.deliver(make_message("moved"), flags="FS")
     mbsync.sync().check_returncode()
     mailbox = opened(mbsync.account)
     mailbox.move("INBOX", keys_of(mailbox), "Work/Alpha")

@@ -11,8 +11,8 @@ import pytest
 from gnusmail.core.account import Account
 from gnusmail.mail.archives import find_archives
 from gnusmail.mail.parsing import READ_LIMIT
-from tests.support.letters import letter, letter_about
-from tests.support.product import Gnusmail, arrive, eventually, file_history
+from tests.support.messages import make_message, message_about
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders
 
 ZLIB = "mail_plugins = zlib\nplugin {{\n  zlib_save = {}\n}}\n"
 
@@ -30,7 +30,7 @@ def on_disk(user):
 @pytest.mark.parametrize("method", ["gz", "bz2"])
 def test_mail_that_dovecot_compressed_is_read_and_filed(method, imap_user, gnusmail):
     user = imap_user(extra=ZLIB.format(method))
-    filed = file_history(user, 2)
+    filed = fill_folders(user, 2)
     raw = arrive(user, "travel")
     gnusmail.add(on_disk(user)).catch_up()
     assert gnusmail.suggestion(raw)["folders"][0]["name"] == "Travel"
@@ -44,7 +44,7 @@ def test_mail_that_dovecot_compressed_is_read_and_filed(method, imap_user, gnusm
 @pytest.mark.parametrize(("method", "named"), [("zstd", "zstd"), ("lz4", "LZ4")])
 def test_a_format_that_cannot_be_read_is_named_and_not_learned(method, named, imap_user, gnusmail):
     user = imap_user(extra=ZLIB.format(method))
-    file_history(user, 3)
+    fill_folders(user, 3)
     arrive(user, "travel")
     gnusmail.add(on_disk(user)).catch_up()
     assert f"compressed with {named}" in " ".join(gnusmail("status").split())
@@ -53,16 +53,16 @@ def test_a_format_that_cannot_be_read_is_named_and_not_learned(method, named, im
 
 
 def test_xz_is_read_and_a_damaged_file_holds_back_no_other(maildir, gnusmail):
-    maildir.deliver(gzip.compress(letter())[:-30])
-    maildir.deliver(lzma.compress(raw := letter_about("travel")))
-    file_history(maildir, 2)
+    maildir.deliver(gzip.compress(make_message())[:-30])
+    maildir.deliver(lzma.compress(raw := message_about("travel")))
+    fill_folders(maildir, 2)
     gnusmail.add(maildir).catch_up()
     assert gnusmail.suggestion(raw)
     assert "is damaged" in " ".join(gnusmail("status").split())
 
 
 def test_no_more_is_decompressed_than_is_read(maildir, opened):
-    maildir.deliver(gzip.compress(letter()) + gzip.compress(bytes(10**6)) * 2000)
+    maildir.deliver(gzip.compress(make_message()) + gzip.compress(bytes(10**6)) * 2000)
     mailbox = opened(maildir.account)
     keys = mailbox.changes("INBOX", None).keys
     tracemalloc.start()
@@ -75,8 +75,8 @@ def test_no_more_is_decompressed_than_is_read(maildir, opened):
 
 
 def test_a_relative_link_still_leads_to_its_message_after_a_move_and_an_undo(maildir, gnusmail, tmp_path):
-    file_history(maildir, 2)
-    (tmp_path / "stored.eml").write_bytes(raw := letter_about("travel", 9))
+    fill_folders(maildir, 2)
+    (tmp_path / "stored.eml").write_bytes(raw := message_about("travel", 9))
     (maildir.root / "cur/1.linked:2,S").symlink_to("../../stored.eml")
     gnusmail.add(maildir).catch_up()
     message = gnusmail.suggestion(raw)["id"]
@@ -93,7 +93,7 @@ def test_a_relative_link_still_leads_to_its_message_after_a_move_and_an_undo(mai
     ids=["no slash", "unknown user", "NUL", "too long"],
 )
 def test_a_bad_path_fails_only_its_own_account(path, said, maildir, gnusmail):
-    file_history(maildir, 2)
+    fill_folders(maildir, 2)
     gnusmail.add(maildir).configure(f'[accounts.bad]\nmaildir = "{path}"')
 
     def accounts():
@@ -114,7 +114,7 @@ def test_adding_a_path_in_an_unknown_users_home_says_what_to_write(gnusmail):
 
 def test_compressed_files_that_were_learned_as_noise_are_unlearned(maildir, gnusmail, monkeypatch):
     for number in range(3):
-        maildir.deliver(gzip.compress(letter_about("travel", number)), "Travel", "S")
+        maildir.deliver(gzip.compress(message_about("travel", number)), "Travel", "S")
     with monkeypatch.context() as as_first_released:
         as_first_released.setattr("gnusmail.mail.maildir.compression._READABLE", {})
         gnusmail.add(maildir).catch_up()

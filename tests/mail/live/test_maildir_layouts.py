@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from gnusmail.mail.maildir.layout import find_folders
-from tests.support.letters import letter_about
 from tests.support.mail_programs import MaildirProgram
-from tests.support.product import Gnusmail, arrive, file_history
+from tests.support.messages import message_about
+from tests.support.product import Gnusmail, arrive, fill_folders
 
 
 def tree(root, *directories):
@@ -46,7 +46,7 @@ def test_a_nested_folder_beside_its_flat_twin_is_not_hidden(tmp_path):
 
 def test_dotted_names_in_the_state_settings_and_commands_keep_working(tmp_path):
     program, gnusmail = tree(tmp_path / "mail", "INBOX.Trash"), Gnusmail(tmp_path / "home")
-    file_history(program, 3, {"Work.Alpha": "alpha", "Home.Garden": "garden", "Home.Medical": "bills"})
+    fill_folders(program, 3, {"Work.Alpha": "alpha", "Home.Garden": "garden", "Home.Medical": "bills"})
     gnusmail.add(program)
     gnusmail("folders", "exclude", "Home.Medical")
     gnusmail.catch_up()
@@ -62,15 +62,15 @@ def test_dotted_names_in_the_state_settings_and_commands_keep_working(tmp_path):
     gnusmail("auto", "on", "--folder", "Home.Garden", "--when", "arrival", "--after", "0")
     assert gnusmail.learned() == {"Home/Garden": 3, "Work/Alpha": 3}
     assert not gnusmail.account()["notice"]
-    ruled, named, made = (
+    from_user_rule, named, made = (
         arrive(program, "choir"),
         arrive(program, "alpha"),
-        program.deliver(letter_about("bills")),
+        program.deliver(message_about("bills")),
     )
     gnusmail.catch_up()
     gnusmail("accept", gnusmail.suggestion(named)["id"], "--folder", "Work.Alpha")
     gnusmail("accept", gnusmail.suggestion(made)["id"], "--folder", "Home.Bills", "--create")
-    assert [program.where(raw) for raw in (ruled, named, made)] == [
+    assert [program.where(raw) for raw in (from_user_rule, named, made)] == [
         ["Home.Garden"],
         ["Work.Alpha"],
         ["Home.Bills"],

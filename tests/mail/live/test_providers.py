@@ -7,8 +7,8 @@ import pytest
 
 from gnusmail.core.errors import RefusedError, SignInError, UnreachableError
 from gnusmail.core.mailbox import Flag, Role
-from gnusmail.mail.imap import doorbell
-from tests.support.letters import letter
+from gnusmail.mail.imap import idle
+from tests.support.messages import make_message
 from tests.support.providers import Gmail, ICloud, Microsoft, ProtonBridge, Yahoo
 
 
@@ -29,8 +29,8 @@ def keys_of(mailbox, folder="INBOX"):
 @pytest.mark.parametrize("provider", [Gmail, Microsoft, ICloud, Yahoo, ProtonBridge])
 def test_only_the_users_own_folder_is_a_destination_and_mail_gets_there(play, provider):
     server, mailbox = play(provider)
-    server.deliver(letter(), "Folders/Bücher")
-    message = server.deliver(letter())
+    server.deliver(make_message(), "Folders/Bücher")
+    message = server.deliver(make_message())
     mailbox.wait()
     assert [name for name, role in mailbox.folders() if role.takes_mail] == ["Folders/Bücher"]
     mailbox.move("INBOX", keys_of(mailbox), "Folders/Bücher")
@@ -40,21 +40,21 @@ def test_only_the_users_own_folder_is_a_destination_and_mail_gets_there(play, pr
 
 def test_gmail_names_a_message_alike_under_each_label(play):
     gmail, mailbox = play(Gmail)
-    message = gmail.deliver(letter())
+    message = gmail.deliver(make_message())
     gmail.put(message, "Work")
     stamp = mailbox.changes("INBOX", None).stamp
-    later = gmail.deliver(letter())
-    assert list(mailbox.changes("INBOX", stamp).identities.values()) == [str(later.identity)]
+    later = gmail.deliver(make_message())
+    assert list(mailbox.changes("INBOX", stamp).server_ids.values()) == [str(later.server_id)]
     for folder in ("INBOX", "Work"):
         changes = mailbox.changes(folder, None)
         first = next(mailbox.fetch(folder, changes.keys))
-        assert first.identity == changes.identities[first.key] == str(message.identity)
+        assert first.server_id == changes.server_ids[first.key] == str(message.server_id)
 
 
 def test_gmail_filing_and_undoing_keep_the_other_labels(play):
     gmail, mailbox = play(Gmail)
-    gmail.deliver(letter(), "Work")
-    message = gmail.deliver(letter())
+    gmail.deliver(make_message(), "Work")
+    message = gmail.deliver(make_message())
     gmail.put(message, "Receipts")
     mailbox.move("INBOX", keys_of(mailbox), "Work")
     assert gmail.where(message.raw) == ["Receipts", "Work", Gmail.all_mail]
@@ -64,7 +64,7 @@ def test_gmail_filing_and_undoing_keep_the_other_labels(play):
 
 def test_gmail_labels_take_turns_to_be_opened_until_a_star_shows(play):
     gmail, mailbox = play(Gmail)
-    messages = {f"Label {number}": gmail.deliver(letter(), f"Label {number}") for number in range(20)}
+    messages = {f"Label {number}": gmail.deliver(make_message(), f"Label {number}") for number in range(20)}
     stamps = {label: mailbox.changes(label, None).stamp for label in messages}
     gmail.touch(messages["Label 19"], r"\Flagged")
     gmail.commands.clear()
@@ -74,7 +74,7 @@ def test_gmail_labels_take_turns_to_be_opened_until_a_star_shows(play):
 
 
 def test_microsoft_hanging_up_on_an_expired_token_needs_no_help(play, opened, tmp_path, monkeypatch):
-    monkeypatch.setattr(doorbell, "STEADY_SECONDS", 0)
+    monkeypatch.setattr(idle, "STEADY_SECONDS", 0)
     server, _ = play(Microsoft)
     token = tmp_path / "token"
     token.write_text(server.secret)
@@ -84,7 +84,7 @@ def test_microsoft_hanging_up_on_an_expired_token_needs_no_help(play, opened, tm
     server.secret = "the next token"
     token.write_text(server.secret)
     server.expire_token()
-    server.deliver(letter())
+    server.deliver(make_message())
     mailbox.wait()
     assert len(keys_of(mailbox)) == 1
 
@@ -106,7 +106,7 @@ def test_a_password_that_the_server_repeats_is_not_shown(play):
 
 def test_a_busy_server_is_neither_a_wrong_password_nor_missing_mail(play):
     server, mailbox = play(ICloud)
-    server.deliver(letter())
+    server.deliver(make_message())
     keys = keys_of(mailbox)
     for command in ("UID FETCH", "LOGIN"):
         server.refusals = {command: "NO [UNAVAILABLE] Try later"}
@@ -116,7 +116,7 @@ def test_a_busy_server_is_neither_a_wrong_password_nor_missing_mail(play):
 
 def test_icloud_leaving_out_a_body_stops_no_other_message_and_makes_none_up(play):
     icloud, mailbox = play(ICloud)
-    once, twice, always, never = (icloud.deliver(letter()) for _ in range(4))
+    once, twice, always, never = (icloud.deliver(make_message()) for _ in range(4))
     icloud.withheld = {once: 1, twice: 2, always: 9}
     fetched = [each.raw for each in mailbox.fetch("INBOX", keys_of(mailbox))]
     assert fetched == [once.raw, twice.raw.removesuffix(b"Some text.\r\n"), never.raw]
@@ -125,8 +125,8 @@ def test_icloud_leaving_out_a_body_stops_no_other_message_and_makes_none_up(play
 @pytest.mark.parametrize("reply", ["NO [NOPERM] Not allowed", "OK Ignored"])
 def test_a_refused_removal_is_reported_and_the_spare_copy_can_be_taken_back(play, reply):
     icloud, mailbox = play(ICloud)
-    icloud.deliver(letter(), "Work")
-    message = icloud.deliver(letter())
+    icloud.deliver(make_message(), "Work")
+    message = icloud.deliver(make_message())
     icloud.refusals = {"UID STORE": reply}
     with pytest.raises(RefusedError, match="would not move"):
         mailbox.move("INBOX", keys_of(mailbox), "Work")
@@ -139,7 +139,7 @@ def test_a_refused_removal_is_reported_and_the_spare_copy_can_be_taken_back(play
 def test_nothing_is_copied_out_of_a_folder_that_allows_no_removal(play):
     icloud, mailbox = play(ICloud)
     icloud.permanent_flags = r"\Seen"
-    message = icloud.deliver(letter())
+    message = icloud.deliver(make_message())
     with pytest.raises(RefusedError, match="cannot be taken out"):
         mailbox.move("INBOX", keys_of(mailbox), "Notes")
     assert icloud.where(message.raw) == ["INBOX"]
@@ -147,10 +147,10 @@ def test_nothing_is_copied_out_of_a_folder_that_allows_no_removal(play):
 
 def test_yahoo_hiding_old_mail_is_a_change_but_no_renumbering(play):
     yahoo, mailbox = play(Yahoo)
-    messages = [yahoo.deliver(letter()) for _ in range(10)]
+    messages = [yahoo.deliver(make_message()) for _ in range(10)]
     before = mailbox.changes("INBOX", None)
     assert [each.raw for each in mailbox.fetch("INBOX", before.keys)] == [each.raw for each in messages]
-    yahoo.deliver(letter())
+    yahoo.deliver(make_message())
     assert mailbox.changed({"INBOX": before.stamp}) == ["INBOX"]
     after = mailbox.changes("INBOX", before.stamp)
     assert (after.keys[:-1], after.renumbered) == (before.keys[1:], False)
@@ -158,7 +158,7 @@ def test_yahoo_hiding_old_mail_is_a_change_but_no_renumbering(play):
 
 def test_protons_labels_are_views_of_its_folders(play):
     bridge, mailbox = play(ProtonBridge)
-    bridge.copy(bridge.deliver(letter(), "Folders/Work"), "Labels/Urgent")
+    bridge.copy(bridge.deliver(make_message(), "Folders/Work"), "Labels/Urgent")
     assert dict(mailbox.folders()).items() >= {"Folders/Work": Role.TOPIC, "Labels/Urgent": Role.VIEW}.items()
 
 
@@ -173,5 +173,5 @@ def test_other_peoples_and_shared_folders_are_never_destinations(play, namespace
     server, mailbox = play(ICloud)
     server.namespaces = namespaces
     for folder in (own, "user/bob/Work", "Team", "Team/News"):
-        server.deliver(letter(), folder)
+        server.deliver(make_message(), folder)
     assert [name for name, role in mailbox.folders() if role.takes_mail] == ["Work"]

@@ -18,7 +18,7 @@ from tests.support.authorisation import AuthorisationServer, browse
 from tests.support.dovecot import PASSWORD
 
 
-class Person:
+class FakePrompter:
     def __init__(self, secret=PASSWORD, browser=browse):
         self.secret, self.browser = secret, browser
 
@@ -52,13 +52,13 @@ def microsoft(account, authority):
 
 def test_a_password_is_kept_in_the_keyring_only_once_it_has_worked(account, keyring, opened):
     with pytest.raises(SignInError, match="app password"):
-        sign_in(account, Person("wrong"))
+        sign_in(account, FakePrompter("wrong"))
     with pytest.raises(SignInError, match="gnusmail account sign-in test"):
         opened(account).folders()
-    with pytest.raises(OSError, match="cannot save"), enrolling(account, Person()):
+    with pytest.raises(OSError, match="cannot save"), enrolling(account, FakePrompter()):
         raise OSError("cannot save")
     assert keyring.secrets == {}
-    sign_in(account, Person())
+    sign_in(account, FakePrompter())
     assert opened(account).folders()
 
 
@@ -66,7 +66,7 @@ def test_without_a_keyring_the_password_command_is_suggested_before_asking(accou
     monkeypatch.setattr("keyring.core._keyring_backend", NoKeyring())
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     with pytest.raises(SignInError, match=r"no keyring.*\n.*--password-command"):
-        sign_in(account, person=None)
+        sign_in(account, prompter=None)
 
 
 @pytest.mark.parametrize("output", [r" a b\n", r" a b\r\n", r"\357\273\277 a b", r" a b\nlogin: me\n"])
@@ -95,7 +95,7 @@ def test_the_browser_flow_signs_in_and_tokens_then_refresh_by_themselves(
 ):
     authority.client_secret = client_secret
     account = replace(account, oauth=provider, client_id="my client")
-    assert sign_in(account, Person("my secret"))
+    assert sign_in(account, FakePrompter("my secret"))
     assert authority.consent["code_challenge_method"] == "S256"
     for refreshes in (1, 2):
         mailbox = opened(account)
@@ -109,7 +109,7 @@ def test_the_browser_flow_signs_in_and_tokens_then_refresh_by_themselves(
 
 
 def test_an_expired_or_refused_access_token_is_replaced(microsoft, authority, opened):
-    sign_in(microsoft, Person())
+    sign_in(microsoft, FakePrompter())
     mailbox = opened(microsoft)
     authority.access_token = "one that the mail server does not know"
     with pytest.raises(SignInError, match="refused the token"):
@@ -121,7 +121,7 @@ def test_an_expired_or_refused_access_token_is_replaced(microsoft, authority, op
 
 
 def test_a_revoked_grant_asks_for_a_new_sign_in_but_an_outage_does_not(microsoft, authority, opened):
-    sign_in(microsoft, Person())
+    sign_in(microsoft, FakePrompter())
     authority.refresh_token = None
     with pytest.raises(SignInError, match=r"Expired or revoked.\nSign in again"):
         opened(microsoft).folders()
@@ -133,7 +133,7 @@ def test_a_revoked_grant_asks_for_a_new_sign_in_but_an_outage_does_not(microsoft
 def test_consent_refused_in_the_browser_stores_nothing(microsoft, authority, keyring):
     authority.user_agrees = False
     with pytest.raises(SignInError, match="access_denied"):
-        sign_in(microsoft, Person())
+        sign_in(microsoft, FakePrompter())
     assert keyring.secrets == {}
 
 
@@ -143,4 +143,4 @@ def test_an_answer_from_an_earlier_attempt_is_ignored(microsoft):
             browse(parse_qs(urlsplit(url).query)["redirect_uri"][0] + "?code=old&state=old")
         browse(url)
 
-    assert sign_in(microsoft, Person(browser=stale_tab_first))
+    assert sign_in(microsoft, FakePrompter(browser=stale_tab_first))

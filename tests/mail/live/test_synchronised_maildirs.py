@@ -7,19 +7,19 @@ from functools import partial
 
 import pytest
 
-from tests.support.letters import letter, letter_about
+from tests.support.messages import make_message, message_about
 from tests.support.product import DAY, Gnusmail, arrive, message_id
-from tests.support.synchronisers import Mbsync, Offlineimap
+from tests.support.synchronisers import RealMbsync, RealOfflineimap
 
 RULE = '[[rules]]\ndomain = "travel.example"\nfolder = "{}"'
 LONG = "flight hotel booking " * 400
 SYNCHRONISERS = {
-    "mbsync": Mbsync,
-    "mbsync, state in each folder": partial(Mbsync, style="Legacy", channel="SyncState *"),
-    "mbsync, state elsewhere": partial(Mbsync, style="Flatten", channel="SyncState ~/kept/work-"),
-    "mbsync, UIDs in a database": partial(Mbsync, style="Maildir++", store="AltMap yes"),
-    "offlineimap": Offlineimap,
-    "offlineimap, nested": partial(Offlineimap, local="sep = /"),
+    "mbsync": RealMbsync,
+    "mbsync, state in each folder": partial(RealMbsync, style="Legacy", channel="SyncState *"),
+    "mbsync, state elsewhere": partial(RealMbsync, style="Flatten", channel="SyncState ~/kept/work-"),
+    "mbsync, UIDs in a database": partial(RealMbsync, style="Maildir++", store="AltMap yes"),
+    "offlineimap": RealOfflineimap,
+    "offlineimap, nested": partial(RealOfflineimap, local="sep = /"),
 }
 
 
@@ -27,7 +27,7 @@ SYNCHRONISERS = {
 def server(imap_user):
     user = imap_user(separator="/")
     for number in range(3):
-        user.deliver(letter_about("travel", number), "Trips/Abroad", "S")
+        user.deliver(message_about("travel", number), "Trips/Abroad", "S")
     return user
 
 
@@ -89,7 +89,7 @@ def test_nothing_is_filed_to_a_new_folder_until_the_server_has_it(kind, server, 
     assert on_server(server, raw) == ["Trips/Home"]
 
 
-@pytest.mark.parametrize("kind", [Mbsync, Offlineimap])
+@pytest.mark.parametrize("kind", [RealMbsync, RealOfflineimap])
 def test_no_rule_files_to_a_folder_that_the_user_made_only_on_disk(kind, server, gnusmail, synchronised):
     synchroniser = synchronised(kind)
     for directory in ("cur", "new", "tmp"):
@@ -111,25 +111,25 @@ def test_no_rule_files_to_a_folder_that_the_user_made_only_on_disk(kind, server,
 
 def test_a_folder_that_was_renamed_only_on_disk_takes_no_mail(server, gnusmail, synchronised):
     raw = arrive(server, "travel")
-    mbsync = synchronised(Mbsync)
+    mbsync = synchronised(RealMbsync)
     (mbsync.root / "Trips").rename(mbsync.root / "Journeys")
     assert "not yet synchronised" in accept(gnusmail, raw, "Journeys/Abroad").err
 
 
-@pytest.mark.parametrize("kind", [SYNCHRONISERS["mbsync, state elsewhere"], Offlineimap])
+@pytest.mark.parametrize("kind", [SYNCHRONISERS["mbsync, state elsewhere"], RealOfflineimap])
 def test_with_its_state_out_of_sight_a_message_vouches_for_a_folder(kind, server, gnusmail, synchronised):
     server.create_folder("Garden")
     raw = arrive(server, "garden")
     synchroniser = synchronised(kind)
     with synchroniser.out_of_sight():
         assert "put one message" in " ".join(accept(gnusmail, raw, "Garden").err.split())
-    server.deliver(letter(), "Garden")
+    server.deliver(make_message(), "Garden")
     synchroniser.sync()
     with synchroniser.out_of_sight():
         assert accept(gnusmail, raw, "Garden").status == 0
 
 
-@pytest.mark.parametrize("kind", [Mbsync, Offlineimap])
+@pytest.mark.parametrize("kind", [RealMbsync, RealOfflineimap])
 def test_filing_stops_when_earlier_mail_was_never_uploaded(kind, server, gnusmail, synchronised):
     first, second = arrive(server, "travel", 1000), arrive(server, "travel", 1001)
     synchroniser = synchronised(kind)
@@ -148,7 +148,7 @@ def test_filing_stops_when_earlier_mail_was_never_uploaded(kind, server, gnusmai
 
 def test_a_placeholder_never_moves_and_holds_back_no_other(server, gnusmail, synchronised):
     large, small = arrive(server, "travel", flags="S", body=LONG), arrive(server, "travel", 1001, flags="S")
-    mbsync = synchronised(Mbsync, store="MaxSize 2k")
+    mbsync = synchronised(RealMbsync, store="MaxSize 2k")
     both = [gnusmail.suggestion(raw)["id"] for raw in (large, small)]
     assert "placeholder" in gnusmail.attempt("accept", *both, "--folder", "Trips/Abroad").err
     gnusmail.configure(RULE.format("Trips/Abroad"))
@@ -175,7 +175,7 @@ def test_a_placeholder_never_moves_and_holds_back_no_other(server, gnusmail, syn
 
 def test_a_message_that_mbsync_would_upload_as_a_placeholder_stays(server, gnusmail, synchronised):
     raw = arrive(server, "travel", body=LONG)
-    mbsync = synchronised(Mbsync, channel="MaxSize 2k")
+    mbsync = synchronised(RealMbsync, channel="MaxSize 2k")
     flag_inbox(mbsync)
     mbsync.sync()  # which fetches it, and takes the flag away
     gnusmail.catch_up()
@@ -188,11 +188,11 @@ def test_a_message_that_mbsync_would_upload_as_a_placeholder_stays(server, gnusm
 
 def test_a_subject_alone_makes_no_placeholder(server, gnusmail, synchronised):
     raw = arrive(server, "travel", subject="[placeholder] for the agenda")
-    synchronised(Mbsync)
+    synchronised(RealMbsync)
     assert accept(gnusmail, raw, "Trips/Abroad").status == 0
 
 
-@pytest.mark.parametrize("kind", [Mbsync, Offlineimap])
+@pytest.mark.parametrize("kind", [RealMbsync, RealOfflineimap])
 def test_old_mail_that_is_downloaded_late_is_not_new(kind, server, gnusmail, synchronised):
     synchroniser = synchronised(kind)
     gnusmail.configure(RULE.format("Trips/Abroad"))
@@ -217,15 +217,15 @@ def test_old_mail_that_is_downloaded_late_is_not_new(kind, server, gnusmail, syn
 @pytest.mark.parametrize(
     "kind",
     [
-        Offlineimap,
-        partial(Offlineimap, local="sep = _"),
-        partial(Mbsync, style="Flatten"),
-        partial(Mbsync, style="Maildir++"),
+        RealOfflineimap,
+        partial(RealOfflineimap, local="sep = _"),
+        partial(RealMbsync, style="Flatten"),
+        partial(RealMbsync, style="Maildir++"),
     ],
 )
 def test_flat_layouts_are_read_as_hierarchies(kind, can_see_settings, server, gnusmail, synchronised):
     for folder in ("INBOX/Trash", "INBOX/Junk", "Trash/Old", "INBOX/Bills"):
-        server.deliver(letter(), folder)
+        server.deliver(make_message(), folder)
     synchroniser = synchronised(kind)
     with synchroniser.out_of_sight(not can_see_settings):
         gnusmail.catch_up()
@@ -235,7 +235,7 @@ def test_flat_layouts_are_read_as_hierarchies(kind, can_see_settings, server, gn
 @pytest.mark.parametrize("style", ["Maildir++", "Flatten"])
 def test_a_new_folder_under_the_inbox_is_where_mbsync_looks(style, server, gnusmail, synchronised):
     raw = arrive(server, "garden")
-    mbsync = synchronised(Mbsync, style=style)
+    mbsync = synchronised(RealMbsync, style=style)
     accept(gnusmail, raw, "INBOX/Garden", "--create")
     mbsync.sync(create_on_server=True)
     assert accept(gnusmail, raw, "INBOX/Garden").status == 0
@@ -245,7 +245,7 @@ def test_a_new_folder_under_the_inbox_is_where_mbsync_looks(style, server, gnusm
 
 def test_undo_returns_to_the_server_what_was_filed_to_a_folder_removed_there(server, gnusmail, synchronised):
     raw = arrive(server, "travel")
-    mbsync = synchronised(Mbsync)
+    mbsync = synchronised(RealMbsync)
     server.delete_folder("Trips/Abroad")
     message = gnusmail.suggestion(raw)["id"]
     gnusmail("accept", message)

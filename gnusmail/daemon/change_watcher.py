@@ -1,0 +1,45 @@
+"""Listens for changes to a mailbox, on a thread of its own."""
+
+import logging
+import time
+from collections.abc import Callable
+from threading import Event, Thread
+
+from gnusmail.core.errors import SignInError, ThrottledError
+from gnusmail.mail.signin.backoff import sign_in_delay
+
+log = logging.getLogger(__name__)
+
+
+def retry_delay(error: Exception, failures: int) -> float:
+    """Seconds to wait. Refused sign-ins are retried slowly, since providers lock accounts out."""
+    if isinstance(error, SignInError):
+        return sign_in_delay(failures)
+    asked = error.until - time.time() if isinstance(error, ThrottledError) else 0
+    return max(float(min(2 ** min(failures - 1, 10), 15)), asked)
+
+
+class ChangeWatcher(Thread):
+    """It listens only while the account is `healthy`, so that a failing one is retried by one thread."""
+
+    def __init__(self, wait: Callable[[], None], notify: Callable[[], None], stopping: Event) -> None:
+        super().__init__(daemon=True)
+        self.healthy = Event()
+        self._wait = wait
+        self._notify = notify
+        self._stopping = stopping
+
+    def run(self) -> None:
+        failures = 0
+        while self.healthy.wait() and not self._stopping.is_set():
+            try:
+                self._wait()
+                failures = 0
+            except Exception as error:
+                failures += 1
+                if failures == 1:
+                    log.info("Listening for changes failed: %s", error)
+                self._notify()
+                self._stopping.wait(min(retry_delay(error, failures + 1), 120))
+            else:
+                self._notify()

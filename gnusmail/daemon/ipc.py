@@ -1,0 +1,211 @@
+"""The private local socket between the service and its clients. Each message is one JSON document."""
+
+import json
+import os
+import secrets
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
+from typing import Any, Self
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.after_move import is_within_after_move
+from gnusmail.storage.home import Home, make_private, replace_text
+
+_ANSWER_TIMEOUT = 5
+_STALL_TIMEOUT = 90  # seconds without progress; longer than a server or a password command is given
+_ANSWERED_AT_ONCE = ("ping", "stop")  # the others may wait on a mail server
+_LISTEN_QUEUE = 4096  # by a suspended service
+
+
+class IpcConnection:
+    """One end of a connection."""
+
+    def __init__(self, connection: Connection, home: Home, token: str = "") -> None:
+        self._connection = connection
+        self._home = home
+        self._token = token
+
+    def send(self, **message: object) -> None:
+        self._connection.send_bytes(json.dumps(message).encode())
+
+    def receive(self) -> Any:
+        return json.loads(self._connection.recv_bytes())
+
+    def is_closed_by_peer(self) -> bool:
+        """Whether a caller that is owed an answer has gone. It sends nothing else while it waits."""
+        try:
+            return self._connection.poll()
+        except OSError:
+            return True
+
+    def send_request(self, operation: str, account: str | None = None, **arguments: object) -> None:
+        """Sends a request without waiting for its answer."""
+        self.send(
+            token=self._token,
+            operation=operation,
+            account=account,
+            arguments=arguments,
+            within_after_move=is_within_after_move(),
+        )
+
+    def ask(self, operation: str, account: str | None = None, **arguments: object) -> Any:
+        """Raises what the service raised. Once the line is closed, the service drops the request."""
+        try:
+            if operation in _ANSWERED_AT_ONCE:
+                self.send_request(operation)
+                if not self._connection.poll(_ANSWER_TIMEOUT):
+                    raise ServiceUnresponsiveError
+            else:
+                self.ask("ping")  # sending a long request to a suspended service would block
+                self.send_request(operation, account, **arguments)
+                self._wait_for_answer(account)
+            reply = self.receive()
+        except (EOFError, OSError) as error:
+            raise ServiceStoppedError from error
+        if "error" in reply:
+            raise GnusmailError(*reply["error"])
+        return reply["answer"]
+
+    def _wait_for_answer(self, account: str | None) -> None:
+        timer = _StallTimer(self._home, account)
+        while not self._connection.poll(1):
+            if (stalled := timer.seconds()) > _STALL_TIMEOUT:
+                raise GnusmailError(
+                    f"The service has made no progress for {_STALL_TIMEOUT} s, so this was called off.",
+                    "See what holds it up with gnusmail status, and what was done with gnusmail history.",
+                )
+            if stalled > _ANSWER_TIMEOUT and (other := connect_to_service(self._home)):
+                with other, suppress(ServiceStoppedError):
+                    other.ask("ping")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+
+class ServiceStoppedError(GnusmailError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The service stopped before it answered. No mail was lost.",
+            "Run the command again, or see what was done: gnusmail history",
+        )
+
+
+class ServiceUnresponsiveError(GnusmailError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The service does not answer.",
+            "If it was suspended, as by Ctrl-Z, resume it. Otherwise end its process, and start it again.",
+        )
+
+
+class _StallTimer:
+    """Times how long another process has made no progress, by its writes to one account's state or to any."""
+
+    def __init__(self, home: Home, account: str | None = None) -> None:
+        self._home = home
+        self._account = account
+        self._written: list[int] = []
+        self._since = time.monotonic()
+
+    def seconds(self) -> float:
+        with suppress(OSError):
+            folder = self._home.account_dir(self._account).name if self._account else "*"
+            logs = self._home.state_dir.glob(f"{folder}/state.sqlite-wal")
+            written = sorted(log.stat().st_mtime_ns for log in logs)
+            if written != self._written:
+                self._written, self._since = written, time.monotonic()
+        return time.monotonic() - self._since
+
+
+def connect_to_service(home: Home) -> IpcConnection | None:
+    """None if no service is running."""
+    try:
+        service = json.loads(home.service_file.read_bytes())
+        return IpcConnection(_connect(service["address"]), home, service["token"])
+    except (BlockingIOError, TimeoutError):
+        raise ServiceUnresponsiveError from None
+    except (OSError, ValueError):
+        return None
+
+
+def _connect(address: str) -> Connection:
+    """`Client` would wait for ever for a suspended service whose queue of calls is full."""
+    if sys.platform == "win32":
+        return Client(address)
+    with socket.socket(socket.AF_UNIX) as stream:
+        stream.settimeout(_ANSWER_TIMEOUT)
+        stream.connect(address)
+        stream.setblocking(True)
+        return Connection(stream.detach())
+
+
+@contextmanager
+def lock_if_free(home: Home, timeout: float = 0) -> Iterator[bool]:
+    """Holds the lock that lets this process act, or gives False if another has it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        lock = FileLock(make_private(home.lock_file), mode=0o600).acquire(timeout, poll_interval=0.02)
+    except Timeout:
+        yield False
+    else:
+        with lock:
+            yield True
+
+
+@contextmanager
+def service_or_lock(
+    home: Home, is_cancelled: Callable[[], bool] = lambda: False
+) -> Iterator[IpcConnection | None]:
+    """Gives a line to the running service. If there is none, holds the lock that lets this process act.
+
+    Raises InterruptedError if the wait for that lock is called off.
+    """
+    timer = _StallTimer(home)
+    while not (connection := connect_to_service(home)):
+        with lock_if_free(home, 0.1) as is_held:
+            if is_held:
+                yield None
+                return
+        if is_cancelled():
+            raise InterruptedError
+        if timer.seconds() > _STALL_TIMEOUT:
+            raise GnusmailError(
+                f"Another gnusmail command is in the way, and has made no progress for {_STALL_TIMEOUT} s.",
+                "If it was suspended, as by Ctrl-Z, resume it. Otherwise stop it, and try again.",
+            )
+    with connection:
+        yield connection
+
+
+@contextmanager
+def listening(home: Home) -> Iterator[tuple[Listener, str]]:
+    """Gives the listener, and the token that its callers must show. Only the lock's holder may listen."""
+    token = secrets.token_hex(16)
+    with _address(home) as address, Listener(address, backlog=_LISTEN_QUEUE) as listener:
+        replace_text(home.service_file, json.dumps({"address": address, "token": token}))
+        try:
+            yield listener, token
+        finally:
+            home.service_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def _address(home: Home) -> Iterator[str]:
+    if sys.platform == "win32":
+        yield rf"\\.\pipe\gnusmail-{secrets.token_hex(8)}"
+    elif len(os.fsencode(file := home.state_dir / "socket")) < 100:  # the system's limit on such paths
+        file.unlink(missing_ok=True)
+        yield str(file)
+    else:
+        with tempfile.TemporaryDirectory(prefix="gnusmail-") as folder:
+            yield str(Path(folder, "socket"))

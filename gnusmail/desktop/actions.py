@@ -1,0 +1,102 @@
+"""Carries out what the user asks for, and words the outcome. Every method may wait on the network."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.client import Client, CommandResult
+from gnusmail.daemon.isolation import for_each_account
+from gnusmail.desktop.snapshot import MessageRef, message_ref
+from gnusmail.desktop.wording import bidi_isolate, describe_messages
+from gnusmail.storage.views import AccountStatus
+
+
+class ActionResult(NamedTuple):
+    text: str
+    failure: GnusmailError | None = None
+    can_undo: bool = False
+    restored: Sequence[MessageRef] = ()  # mail that may be waiting again, after an undo or a refusal
+
+
+class Actions:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._steps: list[set[MessageRef]] = []  # what each act touched, for undo
+
+    def file(self, folders: Mapping[MessageRef, str], *, create: bool) -> ActionResult:
+        by_folder = defaultdict(list)
+        for message, folder in folders.items():
+            by_folder[folder].append(message)
+        result = _joined(
+            _by_account(partial(self._client.accept, folder=folder, create=create), keys)
+            for folder, keys in by_folder.items()
+        )
+        first, *others = {each["folder"] for each in result.done} or {""}
+        where = f"{len(others) + 1} folders" if others else bidi_isolate(first)
+        return self._step(f"Filed {describe_messages(result.done)} in {where}.", result)
+
+    def leave(self, keys: Sequence[MessageRef]) -> ActionResult:
+        result = _by_account(self._client.dismiss, keys)
+        return self._step(f"Left {describe_messages(result.done)} in the inbox.", result)
+
+    def undo_last(self) -> ActionResult:
+        """Takes back the last thing that was done here."""
+        self._steps = [step for step in self._steps if step]
+        if not self._steps:
+            return ActionResult("Nothing is left to undo. Earlier moves are under History.")
+        return self.undo(self._steps.pop())
+
+    def undo(self, keys: Iterable[MessageRef]) -> ActionResult:
+        result = _by_account(self._client.undo, keys)
+        restored = [message_ref(each) for each in result.done]
+        for step in self._steps:
+            step.difference_update(restored)
+        report = _report(f"Undone, and back in the inbox: {describe_messages(result.done)}.", result)
+        return report._replace(restored=restored)
+
+    def switch(self, accounts: Sequence[AccountStatus], folder: str | None, *, on: bool) -> ActionResult:
+        """A folder takes on its account's terms, where those have been set."""
+        switches = {account["name"]: account["auto"] or {} for account in accounts}
+
+        def switch_account(account: str) -> None:
+            if on:
+                terms = {name: value for name, value in switches[account].items() if name != "since"}
+                self._client.auto_on(**terms, folder=folder, account=account)
+            else:
+                self._client.auto_off(folder=folder, account=account)
+
+        if failures := for_each_account(switches, switch_account)[1]:
+            return ActionResult("", next(iter(failures.values())))
+        where = f" for {bidi_isolate(folder)}" if folder else ""
+        if not on:
+            return ActionResult(f"Automatic filing is off{where}.")
+        return ActionResult(f"Automatic filing is on{where}, for new mail. Use it from one machine only.")
+
+    def pause(self, *, on: bool) -> ActionResult:
+        (self._client.pause if on else self._client.resume)()
+        return ActionResult("Paused." if on else "Resumed.")
+
+    def _step(self, success: str, result: CommandResult) -> ActionResult:
+        self._steps.append(set(map(message_ref, result.done)))
+        return _report(success, result)._replace(can_undo=bool(result.done))
+
+
+def _by_account(operation: Callable[..., CommandResult], keys: Iterable[MessageRef]) -> CommandResult:
+    ids = defaultdict(list)
+    for account, message in keys:
+        ids[account].append(message)
+    return _joined(operation(messages, account=account) for account, messages in ids.items())
+
+
+def _joined(results: Iterable[CommandResult]) -> CommandResult:
+    joined = CommandResult([], [])
+    for done, refused in results:
+        joined.done.extend(done)
+        joined.refused.extend(refused)
+    return joined
+
+
+def _report(success: str, result: CommandResult) -> ActionResult:
+    return ActionResult(success if result.done else "", next(iter(result.refused), None))

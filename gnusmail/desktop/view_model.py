@@ -1,0 +1,164 @@
+"""What the tray, the notifications and the window share: the newest snapshot, and the means to act."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from threading import Event, Thread
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, QObject, Signal
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.client import Client
+from gnusmail.desktop.actions import ActionResult, Actions
+from gnusmail.desktop.background import GuiThreadDispatcher, SerialExecutor
+from gnusmail.desktop.snapshot import MessageRef, Snapshot, message_ref
+from gnusmail.desktop.wording import desktop_error
+from gnusmail.storage.home import Home, make_private
+from gnusmail.storage.views import Explanation, PastMove, SuggestionView
+
+
+class ViewModel(QObject):
+    """Nothing here blocks. Mail leaves `snapshot.waiting` at once, and comes back if its move is refused."""
+
+    changed = Signal()
+    arrived = Signal(object)  # keys, once the snapshot holds them
+    filed = Signal(object)  # likewise, of automatic moves
+    reported = Signal(object)
+    folder_touched = Signal()  # the folder of gnusmail's state
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(QCoreApplication.instance())
+        self.snapshot = self._as_read = Snapshot()
+        self._home = home
+        self._client = Client(home)
+        self._actions = Actions(self._client)
+        self._read_executor, self._action_executor, self._explain_executor = (
+            SerialExecutor(),
+            SerialExecutor(),
+            SerialExecutor(),
+        )
+        self._dispatcher = GuiThreadDispatcher()
+        self._has_backlog = False
+        self._leaving: Counter[MessageRef] = Counter()
+        self._after_next_read: list[Callable[[], object]] = []
+        self._is_reading = self._is_finished = False
+        self._to_explain: MessageRef | None = None
+        self._may_have_started = Event()
+        self._watcher = QFileSystemWatcher([str(make_private(home.lock_file).parent)], self)
+        self._watcher.directoryChanged.connect(self._on_folder_touched)
+        Thread(target=self._listen, daemon=True).start()
+        self.refresh()  # a suspended service would leave the listener waiting
+
+    def refresh(self, then: Callable[[], object] = lambda: None) -> None:
+        """`then` runs with a snapshot that was read after this call. Calls in quick succession share one."""
+        self._after_next_read.append(then)
+        self._dispatcher.call(self._read_if_due)
+
+    def show_backlog(self, is_shown: bool) -> None:
+        self._has_backlog = is_shown
+        self.refresh()
+
+    def file(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
+        self._act(partial(self._actions.file, folders, create=create), leaving=list(folders))
+
+    def leave(self, keys: Sequence[MessageRef]) -> None:
+        self._act(partial(self._actions.leave, keys), leaving=keys)
+
+    def undo_last(self) -> None:
+        self._act(self._actions.undo_last)
+
+    def undo_moves(self, moves: Sequence[PastMove]) -> None:
+        self._act(partial(self._actions.undo, [message_ref(move) for move in moves]))
+
+    def switch(self, on: bool, account: str | None = None, folder: str | None = None) -> None:
+        accounts = [each for each in self.snapshot.accounts if account in (None, each["name"])]
+        self._act(partial(self._actions.switch, accounts, folder, on=on))
+
+    def pause(self, on: bool) -> None:
+        self._act(partial(self._actions.pause, on=on))
+
+    def explain(
+        self, message: SuggestionView, then: Callable[[Explanation | GnusmailError | None], None]
+    ) -> None:
+        """Gives None if another message was asked about before this one's turn came."""
+        self._to_explain = account, name = message_ref(message)
+
+        def ask() -> Explanation | None:
+            return (
+                self._client.explain(name, account=account)
+                if self._to_explain == message_ref(message)
+                else None
+            )
+
+        self._explain_executor.add(ask, then)
+
+    def finish(self) -> None:
+        """Waits for what the user has asked for."""
+        self._is_finished = True
+        self._action_executor.finish()
+
+    def _act(self, work: Callable[[], ActionResult], leaving: Sequence[MessageRef] = ()) -> None:
+        asked_of = self.snapshot
+
+        def stop_hiding() -> None:
+            self._leaving -= Counter(leaving)
+            self._publish()
+
+        def conclude(outcome: ActionResult | GnusmailError) -> None:
+            report = outcome if isinstance(outcome, ActionResult) else ActionResult("", outcome)
+            if report.failure:
+                messages: list[SuggestionView | PastMove] = [*asked_of.waiting, *asked_of.history]
+                report = report._replace(failure=desktop_error(report.failure, messages))
+            self.refresh(stop_hiding)
+            if leaving and not report.failure:  # the snapshot already looks as it will
+                self.reported.emit(report)
+            else:
+                self.refresh(
+                    partial(self.reported.emit, report._replace(restored=leaving or report.restored))
+                )
+
+        self._action_executor.add(work, conclude)
+        self._leaving.update(leaving)
+        self._publish()
+
+    def _read_if_due(self) -> None:
+        if self._after_next_read and not self._is_reading:
+            self._is_reading, afterwards, self._after_next_read = True, self._after_next_read, []
+            read = partial(Snapshot.read, self._home, backlog=self._has_backlog)
+            self._read_executor.add(read, partial(self._take, afterwards))
+
+    def _take(self, afterwards: list[Callable[[], object]], read: Snapshot | GnusmailError) -> None:
+        self._as_read = read if isinstance(read, Snapshot) else Snapshot(is_loaded=True, problem=read)
+        self._is_reading = False
+        self._publish()
+        for callback in afterwards:
+            callback()
+        self._read_if_due()
+
+    def _publish(self) -> None:
+        waiting = [each for each in self._as_read.waiting if message_ref(each) not in self._leaving]
+        if (snapshot := replace(self._as_read, waiting=waiting)) != self.snapshot:
+            self.snapshot = snapshot
+            self.changed.emit()
+
+    def _on_folder_touched(self) -> None:
+        self._may_have_started.set()
+        self.folder_touched.emit()
+
+    def _listen(self) -> None:
+        while True:
+            self._may_have_started.clear()
+            for event in self._client.events():
+                self._dispatcher.call(partial(self._on_event, event))
+            if self._is_finished:
+                return
+            self._dispatcher.call(self.refresh)
+            self._may_have_started.wait()
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        if signal := {"arrived": self.arrived, "filed": self.filed}.get(event["event"]):
+            self.refresh(partial(signal.emit, [(event["account"], name) for name in event["ids"]]))
+        else:
+            self.refresh()

@@ -1,0 +1,1 @@
+"""Moves mail: the journalled move, the user's actions, and automatic filing."""

@@ -1,0 +1,219 @@
+"""What the user can ask of the mail itself: accept, dismiss, clear a backlog and undo."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.core.folder_spelling import find_name
+from gnusmail.core.learner import Label
+from gnusmail.core.mailbox import Flag, Role
+from gnusmail.engine.engine import Engine
+from gnusmail.engine.filing.moving import MoveRequest
+from gnusmail.engine.policy.lessons import update_lessons
+from gnusmail.engine.sync.folders import apply_chosen_roles
+from gnusmail.mail.roles import assign_roles
+from gnusmail.storage.folders import KnownFolder
+from gnusmail.storage.journal import MoveKind
+from gnusmail.storage.messages import KnownMessage
+from gnusmail.storage.settings import did_you_mean
+
+# By message number: why it stayed. Every other message asked for has moved.
+Refusals: TypeAlias = dict[int, GnusmailError]
+
+
+def accept(
+    engine: Engine,
+    numbers: Sequence[int],
+    folder: str | None,
+    *,
+    create: bool = False,
+    together: bool = False,
+) -> Refusals:
+    """Files each to `folder`, or to the first suggestion that the user was shown, not to a newer one."""
+    state = engine.state
+    if not folder:
+        engine.suggester.suggest([number for number in numbers if not state.predictions.of(number)])
+    shown = {number: suggestion.folder for number in numbers if (suggestion := state.predictions.of(number))}
+    engine.catch_up()
+    messages = [state.messages.get(number) for number in numbers]
+    if folder and create and any(_in_inbox(engine, each) for each in messages):
+        _create(engine, folder)
+    named = destination(engine, folder).label if folder else None
+    requests, refusals = [], {}
+    for message in messages:
+        try:
+            if not _confirm(engine, message, named):
+                requests.append(_filing_request(engine, message, named or shown.get(message.number)))
+        except GnusmailError as error:
+            refusals[message.number] = error
+    return refusals | engine.mover.move(
+        requests, MoveKind.ACCEPTED, state.journal.next_batch() if together else None
+    )
+
+
+def dismiss(engine: Engine, numbers: Sequence[int]) -> Refusals:
+    refusals = {}
+    with engine.state.db:
+        for message in map(engine.state.messages.get, numbers):
+            if _in_inbox(engine, message):
+                update_lessons(engine.state, [message._replace(kept=True)])
+            else:
+                refusals[message.number] = _left_inbox_error(engine, message)
+    return refusals
+
+
+def plan_backlog(engine: Engine, least: float) -> list[tuple[KnownMessage, str]]:
+    """The read, unflagged inbox mail that is at least this likely to belong in a folder, with that folder."""
+    state = engine.state
+    engine.catch_up_fully()
+    names, plan = state.folders.names(), []
+    for message in map(state.messages.get, state.messages.waiting(float("-inf"), float("inf"))):
+        suggestion = state.predictions.of(message.number)
+        if message.hold or not (
+            suggestion and suggestion.folder and suggestion.chance >= least and message.read_since
+        ):
+            continue
+        flagged = any(copy.flags & Flag.FLAGGED for copy in state.copies.of(message.number))
+        # Whoever undoes a whole batch may try again with a higher bar; any other undo was about the message.
+        if not flagged and all(move.kind is MoveKind.BACKLOG for move in state.journal.of(message.number)):
+            plan.append((message, names[suggestion.folder]))
+    return plan
+
+
+def clear_backlog(engine: Engine, plan: Mapping[int, str], batch: int) -> Refusals:
+    state = engine.state
+    engine.catch_up()
+    offered, requests, refusals = state.folders.offered(), [], {}
+    for number, name in plan.items():
+        try:
+            target = offered.get(name) or destination(engine, name)
+            request = _filing_request(engine, state.messages.get(number), target.label)
+            requests.append(request._replace(needs=Flag.SEEN, forbids=Flag.FLAGGED))
+        except GnusmailError as error:
+            refusals[number] = error
+    return refusals | engine.mover.move(requests, MoveKind.BACKLOG, batch)
+
+
+def undo(engine: Engine, numbers: Sequence[int]) -> Refusals:
+    engine.catch_up()
+    requests, refusals = [], {}
+    for message in map(engine.state.messages.get, numbers):
+        try:
+            if not _undo_dismissal(engine, message):
+                requests.append(_undo_request(engine, message))
+        except GnusmailError as error:
+            refusals[message.number] = error
+    return refusals | engine.mover.move(requests, MoveKind.UNDO)
+
+
+def destination(engine: Engine, name: str) -> KnownFolder:
+    present, offered = _present(engine), engine.state.folders.offered()
+    name = find_name(name, present) or name
+    if name in offered:
+        return offered[name]
+    if name in present and present[name].role not in (Role.INBOX, Role.CONTAINER):
+        raise GnusmailError(
+            f'"{name}" counts as "{present[name].role}", so mail is not filed there.',
+            f'To change that: gnusmail folders include "{name}"',
+        )
+    if name in present:
+        raise GnusmailError(f'Mail cannot be filed to "{name}".', 'Choose one that "gnusmail status" lists.')
+    hint = did_you_mean(name, offered)
+    hint = hint if hint.endswith("?") else 'See them all with "gnusmail folders".'
+    raise GnusmailError(
+        f'There is no folder "{name}", so nothing was moved.',
+        f"{hint} To make it: accept with --create",
+    )
+
+
+def _create(engine: Engine, name: str) -> None:
+    present = _present(engine)
+    if find_name(name, present):
+        return
+    role = apply_chosen_roles(assign_roles([*present, name]), engine.account)[-1].role
+    if not role.takes_mail:
+        raise GnusmailError(
+            f'A folder called "{name}" would count as "{role}", so it was not made.', "Choose another name."
+        )
+    engine.mailbox.create(name)
+    engine.catch_up()
+
+
+def _present(engine: Engine) -> dict[str, KnownFolder]:
+    return {folder.name: folder for folder in engine.state.folders.all().values() if folder.present}
+
+
+def _in_inbox(engine: Engine, message: KnownMessage) -> bool:
+    return engine.state.copies.is_in_inbox(message.number)
+
+
+def _filing_request(engine: Engine, message: KnownMessage, target: Label | None) -> MoveRequest:
+    choose = f"Choose a folder: gnusmail accept {message.id} --folder NAME"
+    inbox = engine.state.folders.inbox()
+    if not inbox or not _in_inbox(engine, message):
+        raise _left_inbox_error(engine, message)
+    if not target:
+        raise GnusmailError(f"There is no suggestion for {message.id}, so it is still in your inbox.", choose)
+    if not (folder := engine.state.folders.get(target)).offered:
+        raise GnusmailError(
+            f'The folder "{folder.name}" has gone, so {message.id} is still in your inbox.', choose
+        )
+    return MoveRequest(message, inbox.label, target)
+
+
+def _confirm(engine: Engine, message: KnownMessage, named: Label | None) -> bool:
+    """Accepting a message that was filed automatically says that the move was right."""
+    state = engine.state
+    for move in state.journal.of(message.number)[-1:]:
+        locations = {copy.folder for copy in state.copies.of(message.number)}
+        if move.kind is not MoveKind.ACCEPTED and locations == {move.target} and named in (None, move.target):
+            with state.db:
+                state.journal.update(move.number, confirmed=True)
+                update_lessons(state, [message])
+            return True
+    return False
+
+
+def _undo_dismissal(engine: Engine, message: KnownMessage) -> bool:
+    """Takes back a dismissal."""
+    state = engine.state
+    if (
+        not message.kept
+        or not _in_inbox(engine, message)
+        or any(not move.undone for move in state.journal.of(message.number))
+    ):
+        return False
+    with state.db:
+        state.messages.update(message.number, kept=False, arrived=None)
+        update_lessons(state, [state.messages.get(message.number)])
+    return True
+
+
+def _undo_request(engine: Engine, message: KnownMessage) -> MoveRequest:
+    state = engine.state
+    undoable = [move for move in state.journal.of(message.number) if not move.undone]
+    if not undoable:
+        raise GnusmailError(f"There is no move of {message.id} to undo.", "See the moves: gnusmail history")
+    move = undoable[-1]
+    name, by_hand = state.folders.get(move.target).name, "Move it back in your mail program."
+    if all(copy.folder != move.target for copy in state.copies.of(message.number)):
+        if _in_inbox(engine, message):
+            raise GnusmailError(
+                f"Message {message.id} is already back in your inbox.", "Nothing needs doing."
+            )
+        raise GnusmailError(f'Message {message.id} is no longer in "{name}", so it was left alone.', by_hand)
+    if move.target_copies and engine.mailbox.has_labels:
+        raise GnusmailError(
+            f'Undo would take away the label "{name}", which {message.id} already had.', by_hand
+        )
+    return MoveRequest(message, move.target, move.source)
+
+
+def _left_inbox_error(engine: Engine, message: KnownMessage) -> GnusmailError:
+    locations = [
+        engine.state.folders.get(copy.folder).name for copy in engine.state.copies.of(message.number)
+    ]
+    where = f'is already in "{locations[0]}"' if locations else "is no longer in your inbox"
+    return GnusmailError(
+        f"Message {message.id} {where}, so it was left alone.", "See what is waiting: gnusmail suggestions"
+    )

@@ -1,0 +1,198 @@
+"""The account's learner and sketches: its checkpoint, brought up to date from the lesson log."""
+
+import logging
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+from typing import TypeAlias
+
+import numpy as np
+
+from gnusmail.core.arrays import nest, part
+from gnusmail.core.example import Example
+from gnusmail.core.learner import UNFILED, Label, Prediction
+from gnusmail.core.outcome import Outcome
+from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.prequential import prequential
+from gnusmail.engine.policy.preview import next_day_groups
+from gnusmail.learning.ensemble import Ensemble
+from gnusmail.sketches.keywords import FolderKeywords
+from gnusmail.storage.checkpoint import drop_checkpoint, load_checkpoint, save_checkpoint
+from gnusmail.storage.lessons import LogEntry
+from gnusmail.storage.state import State
+
+VERSION = f"{Ensemble.FORMAT}.1"  # raise the second part when the sketches' arrays change their meaning
+CHECKPOINT_EVERY = 200
+
+_BATCH = 500
+_CHECKPOINT_IN_BACKFILL_EVERY = 25_000
+_KEYWORDS_KEPT = 50
+
+log = logging.getLogger(__name__)
+LoggedLesson: TypeAlias = tuple[Example, LogEntry]
+
+
+def relearn_everything(state: State) -> None:
+    """Whoever holds a `Model` must make a new one afterwards."""
+    drop_checkpoint(state)
+    state.lessons.log_everything()
+    state.metadata.bump_revision()
+    state.metadata.set("learned revision", None)
+
+
+def save_model(state: State, learner: Ensemble, keywords: FolderKeywords) -> None:
+    save_checkpoint(state, nest(learner=learner.dump(), keywords=keywords.dump()), VERSION)
+
+
+def publish_keywords(
+    state: State, keywords: FolderKeywords, labels: set[Label], spell: Callable[[int], str | None]
+) -> None:
+    """Stores these folders' keywords, as far as their spellings are known, for `keywords` to read."""
+    known = state.keywords.spellings() if labels else {}
+    for label in labels:
+        top = keywords.top(label, _KEYWORDS_KEPT)
+        spelt = [(term, known.get(term) or spell(term), weight) for term, weight in top]
+        state.keywords.replace(label, [(term, word, weight) for term, word, weight in spelt if word])
+
+
+class Model:
+    def __init__(self, state: State, extractor: Callable[[], FeatureExtractor]) -> None:
+        self._state = state
+        self._extractor = extractor
+        self._touched: set[Label] = set()
+        self._load()
+
+    def _load(self) -> None:
+        self.learner, self.keywords = Ensemble(), FolderKeywords()
+        self._position = 0  # in the log, whose entries up to here have been applied
+        self._unsaved = 0
+        self._introduced: dict[Label, tuple[str, bool]] = {}
+        state = self._state
+        arrays = load_checkpoint(state, VERSION)
+        if arrays is None:
+            log.warning("The model of %s is outdated or damaged, and is being learned again.", state.account)
+            with state.db:
+                relearn_everything(state)
+        elif arrays:
+            self.learner.restore(part(arrays, "learner"))
+            self.keywords.restore(part(arrays, "keywords"))
+
+    @property
+    def unapplied_lessons(self) -> int:
+        return self._state.lessons.log_length(self._position)
+
+    def example(self, message: int) -> Example:
+        return Example.unpack(*self._state.examples.latest(message))
+
+    def predict(self, example: Example) -> Prediction:
+        return self.learner.predict(example)
+
+    def learn_next(self) -> bool:
+        """Applies one batch of the log, which is all of it except while history is being learned."""
+        entries = self._state.lessons.log_after(self._position, _BATCH)
+        if self._can_rewind(entries):
+            self._load()
+            entries = self._state.lessons.log_after(0, _BATCH)
+        with self._state.db:
+            self._introduce_folders()
+            if not entries:
+                return False
+            if any(entry.backtest for entry in entries):  # only history is tried, and it is first in the log
+                lessons = self._backtest_and_learn(
+                    self._lessons(takewhile(lambda each: not each.withdrawn, entries))
+                )
+                entries = entries[: len(lessons)]
+            else:
+                _apply(self.learner, lessons := self._lessons(_uncancelled(entries)))
+            _apply(self.keywords, lessons)
+            self._position = entries[-1].position
+            self._unsaved += len(entries)
+            self._touched.update(entry.label for entry in entries)
+            self._save_if_due()
+        return True
+
+    def publish_keywords(self, spell: Callable[[int], str | None]) -> None:
+        """Publishes those of the folders that have had lessons, or whose keywords were erased."""
+        state = self._state
+        having_some = state.keywords.labels()
+        labels = {
+            folder.label
+            for folder in state.folders.offered().values()
+            if folder.label in self._touched or (folder.learned and folder.label not in having_some)
+        }
+        publish_keywords(state, self.keywords, labels, spell)
+        self._touched.clear()
+
+    def _can_rewind(self, entries: list[LogEntry]) -> bool:
+        """Unlearning is approximate. Starting again from a checkpoint that never had the lesson is exact."""
+        withdrawn = {
+            (each.message, each.label) for each in entries if each.withdrawn and each.label != UNFILED
+        }
+        if not withdrawn or self._state.lessons.log_length() > _BATCH:
+            return False
+        applied = (
+            each for each in self._state.lessons.log_after(0, _BATCH) if each.position <= self._position
+        )
+        return any((each.message, each.label) in withdrawn for each in applied)
+
+    def _lessons(self, entries: Iterable[LogEntry]) -> list[LoggedLesson]:
+        return [(Example.unpack(*self._state.examples.learned(entry.message)), entry) for entry in entries]
+
+    def _backtest_and_learn(self, lessons: list[LoggedLesson]) -> list[LoggedLesson]:
+        """Predicts each day's mail before learning it: history shows where mail went, but not how soon."""
+        metadata = self._state.metadata
+        labelled = ((example, entry.label) for example, entry in lessons)
+        days = list(next_day_groups(labelled, lambda pair: pair[0].time, metadata.get("backtest size")))
+        days = days[:-1] or days  # the last may go on in the next batch
+        backtested = {entry.message for _, entry in lessons if entry.backtest}
+        for day in days:
+            run = prequential(self.learner, day, len(day), wanted=lambda example: example.key in backtested)
+            for example, label, prediction in run:
+                if prediction and self._is_its_best_label(example.key, label, prediction):
+                    self._state.outcomes.put(example.key, Outcome(example.time, prediction, label))
+        metadata.set("eligibility stale", True)
+        self._unsaved = max(self._unsaved, CHECKPOINT_EVERY)  # so that no trial is run twice
+        return lessons[: sum(map(len, days))]
+
+    def _is_its_best_label(self, message: int, label: Label, prediction: Prediction) -> bool:
+        """A message kept in several folders was rightly suggested for any of them."""
+        labels = self._state.lessons.of(message)
+        first = prediction.ranking[0][0] if prediction.ranking else None
+        return label == first if first in labels else label in labels
+
+    def _save_if_due(self) -> None:
+        if self._unsaved < CHECKPOINT_EVERY:
+            return
+        if self._unsaved >= _CHECKPOINT_IN_BACKFILL_EVERY or not self.unapplied_lessons:
+            save_model(self._state, self.learner, self.keywords)
+            self._state.lessons.cut_log(self._position)
+            self._unsaved = 0
+
+    def _introduce_folders(self) -> None:
+        for label, folder in self._state.folders.all().items():
+            if self._introduced.get(label) == (folder.name, folder.offered):
+                continue
+            if folder.offered:
+                packed = folder.name_terms
+                if packed is None:
+                    packed = self._extractor().name_terms(folder.name).astype("<u4").tobytes()
+                    self._state.folders.update(label, name_terms=packed)
+                self.learner.name_folder(label, np.frombuffer(packed, "<u4"))
+            if folder.offered or folder.name_terms is not None:
+                self.learner.offer_folder(label, folder.offered)
+            self._introduced[label] = (folder.name, folder.offered)
+
+
+def _apply(model: Ensemble | FolderKeywords, lessons: list[LoggedLesson]) -> None:
+    for example, entry in lessons:
+        (model.unlearn if entry.withdrawn else model.learn)(example, entry.label)
+
+
+def _uncancelled(entries: list[LogEntry]) -> list[LogEntry]:
+    """Leaves out each lesson that is withdrawn again, and its withdrawal."""
+    kept: dict[tuple[int, Label, bool], LogEntry] = {}
+    for entry in entries:
+        if entry.withdrawn and (entry.message, entry.label, False) in kept:
+            del kept[entry.message, entry.label, False]
+        else:
+            kept[entry.message, entry.label, bool(entry.withdrawn)] = entry
+    return list(kept.values())

@@ -1,0 +1,153 @@
+"""Gives each waiting message its suggestion, and keeps it up to date."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal
+
+from gnusmail.core.folder_spelling import find_name
+from gnusmail.core.learner import Prediction
+from gnusmail.core.rule import Rule, RuleInput
+from gnusmail.engine.failures import is_item_failure, record_failure
+from gnusmail.engine.model.model import Model
+from gnusmail.engine.policy.screener import Screener
+from gnusmail.storage.folders import KnownFolder
+from gnusmail.storage.messages import KnownMessage
+from gnusmail.storage.predictions import Suggestion
+from gnusmail.storage.state import State
+from gnusmail.storage.views import WAITING_PERIOD
+
+_BATCH = 40  # a command may have to wait for one
+_WAITING_PER_LESSON_OF_LAG = 200
+_NOTICEABLE = 0.01
+
+
+class Rules:
+    def __init__(self, rules: Iterable[Rule], account: str) -> None:
+        self._rules = [rule for rule in rules if rule.account in (None, account)]
+
+    def __str__(self) -> str:
+        return str(self._rules)
+
+    def first_match(self, message: RuleInput) -> Rule | None:
+        return next((rule for rule in self._rules if rule.matches(message)), None)
+
+
+def rule_input(message: KnownMessage) -> RuleInput:
+    return RuleInput(
+        message.sender_address, message.receivers.split("\n"), message.mailing_list, message.subject
+    )
+
+
+def apply_rules(prediction: Prediction, rule: Rule | None, offered: dict[str, KnownFolder]) -> Suggestion:
+    """A rule wins. If its folder is missing, the message stays rather than go where the learner thinks."""
+    if rule:
+        folder = offered.get(find_name(rule.folder or "", offered) or "")
+        return Suggestion(folder.label if folder else None, True, prediction)
+    return Suggestion(prediction.ranking[0][0] if prediction.ranking else None, False, prediction)
+
+
+class Suggester:
+    def __init__(self, state: State, model: Callable[[], Model], rules: Rules) -> None:
+        self._state = state
+        self._model = model
+        self._rules = rules
+        self.screener = Screener(state)
+        with state.db:
+            if state.metadata.get("rules") != str(rules):
+                state.metadata.set("rules", str(rules))
+                invalidate_suggestions(state)
+
+    def suggest(self, numbers: Sequence[int]) -> bool:
+        if not numbers:
+            return False
+        state, model = self._state, self._model()
+        model.learn_next()
+        offered, suggested = state.folders.offered(), {}
+        with state.db:
+            for number in numbers:
+                message = state.messages.get(number)
+                rule = self._rules.first_match(rule_input(message))
+                new = apply_rules(self._predict(model, number), rule, offered)
+                suggested[number] = new.folder
+                if _differs(state.predictions.of(number), new):
+                    state.predictions.put(number, new)
+            self.screener.update(suggested)
+        return True
+
+    def _predict(self, model: Model, number: int) -> Prediction:
+        """Gives an empty prediction for a message that makes the learner fail."""
+        state, example = self._state, model.example(number)
+        try:
+            prediction = model.predict(example)
+        except Exception as error:
+            if not is_item_failure(error):
+                raise
+            for copy in state.copies.of(number)[:1]:
+                record_failure(state, state.folders.get(copy.folder), copy.key, error)
+            return Prediction()
+        state.failures.clear_message(number)
+        return prediction
+
+    def suggest_arrivals(self) -> bool:
+        arrivals = self._state.messages.arrivals(unpredicted=True)
+        return self.suggest([message.number for message in arrivals[-_BATCH:]])
+
+
+def invalidate_suggestions(state: State) -> None:
+    state.metadata.bump_revision()
+    state.metadata.set("older suggestions revision", None)
+
+
+class SuggestionRefresher:
+    """Works through waiting mail, or through the older backlog, newest first."""
+
+    def __init__(self, state: State, suggester: Suggester, part: Literal["waiting", "backlog"]) -> None:
+        self._state = state
+        self._suggester = suggester
+        self._is_backlog = part == "backlog"
+        self._revision_key: Literal["older suggestions revision", "recent suggestions revision"] = (
+            "older suggestions revision" if self._is_backlog else "recent suggestions revision"
+        )
+        self._queue: list[int] = []
+        self._revision: int | None = None  # that the queue was made for
+        self._idle_at: int | None = None  # nothing written since then means nothing to do
+
+    def refresh_next(self, *, exactly: bool = False) -> bool:
+        """Unless `exactly`, a large backlog may lag by some lessons, since it takes seconds."""
+        state = self._state
+        if state.db.total_changes == self._idle_at and not exactly:
+            return False
+        tolerance = (
+            state.messages.count_waiting() // _WAITING_PER_LESSON_OF_LAG
+            if self._is_backlog and not exactly
+            else 0
+        )
+        revision, done_at = state.metadata.get("revision", 0), state.metadata.get(self._revision_key)
+        if done_at is not None and revision - done_at <= tolerance:
+            self._idle_at = state.db.total_changes
+            return self._suggester.suggest(self._messages(unpredicted=True)[-_BATCH:])
+        if self._revision is None or revision - self._revision > tolerance:
+            self._queue, self._revision = self._messages(unpredicted=False), revision
+        self._suggester.suggest(self._queue[-_BATCH:])
+        del self._queue[-_BATCH:]
+        if not self._queue:
+            with state.db:
+                state.metadata.set(self._revision_key, self._revision)
+            self._revision = None
+        return True
+
+    def _messages(self, *, unpredicted: bool) -> list[int]:
+        edge = time.time() - WAITING_PERIOD
+        period = (float("-inf"), edge) if self._is_backlog else (edge, float("inf"))
+        return self._state.messages.waiting(*period, unpredicted=unpredicted)
+
+
+def _differs(old: Suggestion | None, new: Suggestion) -> bool:
+    """Most lessons barely touch most suggestions, and rewriting them all would wear the disk."""
+    if old is None or old[:2] != new[:2] or abs(old.prediction.filed - new.prediction.filed) > _NOTICEABLE:
+        return True
+    before, after = old.prediction.ranking[:3], new.prediction.ranking[:3]
+    return len(before) != len(after) or any(
+        label != other or abs(chance - now) > _NOTICEABLE
+        for (label, chance), (other, now) in zip(before, after, strict=True)
+    )

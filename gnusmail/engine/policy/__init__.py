@@ -1,0 +1,1 @@
+"""Decides what each message teaches, and which mail and folders qualify for automatic filing."""

@@ -1,0 +1,63 @@
+"""Stores what screening and rules need of each message, and holds the waiting mail that is suspect."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from gnusmail.core.hold import SCREENING_HOLDS, Hold
+from gnusmail.core.learner import Label
+from gnusmail.core.mailbox import Flag
+from gnusmail.core.message import Message
+from gnusmail.core.screening import FiledMail, FiledOrigin, Origin, OriginPart, Suspicion, screen
+from gnusmail.mail.origins import origin_of, receivers_of
+from gnusmail.storage.state import State
+
+
+def record_origin(state: State, number: int, message: Message) -> None:
+    """Stores a message's origin and receivers. It may be called again for a message that is read again."""
+    state.origins.put(number, origin_of(message))
+    state.messages.update(number, receivers="\n".join(receivers_of(message)))
+
+
+class Screener:
+    """Keeps the holds of screening up to date, and leaves alone those that were set for other reasons."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._has_all_origins = False
+
+    def update(self, suggested: Mapping[int, Label | None]) -> None:
+        """Holds or releases each message, given its suggested folder. Call it within a transaction."""
+        self._add_missing_origins()
+        state, filed = self._state, _CachedFiledMail(self._state.origins)
+        for number, folder in suggested.items():
+            old = state.messages.get(number).hold
+            if old not in (None, *SCREENING_HOLDS):
+                continue
+            is_junk = any(copy.flags & Flag.JUNK for copy in state.copies.of(number))
+            new = Hold.SPAM if is_junk else screen(state.origins.of(number), folder, filed)
+            if new != old:
+                state.messages.update(number, hold=new)
+
+    def screen(self, origin: Origin, folder: Label | None) -> Hold | None:
+        """Why mail of this origin must not move there by itself. Call it within a transaction."""
+        self._add_missing_origins()
+        return screen(origin, folder, self._state.origins)
+
+    def _add_missing_origins(self) -> None:
+        """Mail stored by the first release has a sender, which serves until its headers are read again."""
+        if self._has_all_origins:
+            return
+        missing = self._state.origins.missing()
+        for number, sender, mailing_list in missing:
+            self._state.origins.put(number, Origin.of(sender, mailing_list, Suspicion.UNCHECKED))
+        self._has_all_origins = not missing  # what was just added may yet be rolled back
+
+
+class _CachedFiledMail:
+    """Filed mail as it stands during one batch, so that a large list's members are looked up only once."""
+
+    def __init__(self, filed: FiledMail) -> None:
+        self._sharing = cache(filed.sharing)
+
+    def sharing(self, part: OriginPart, value: int) -> Sequence[FiledOrigin]:
+        return self._sharing(part, value)

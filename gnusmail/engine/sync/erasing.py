@@ -1,0 +1,119 @@
+"""Erases what can be read of excluded and deleted mail, from every file that we keep. Lessons stay."""
+
+import math
+import time
+from collections.abc import Callable, Collection
+
+from gnusmail.core.example import Example
+from gnusmail.core.learner import UNFILED, Label
+from gnusmail.core.mailbox import Mailbox, Role
+from gnusmail.engine.sync.exclusions import Exclusions
+from gnusmail.mining.excluding import ExcludingSource
+from gnusmail.sketches.keywords import FIELD as KEYWORD_FIELD
+from gnusmail.storage.database import compact
+from gnusmail.storage.home import INDEX_FILE, PHRASES_FILE, PROPOSALS_FILE, REPORT_FILE
+from gnusmail.storage.state import State
+
+_DAY = 24 * 3600
+# A file written on a message's last day in the state goes within two sweeps: 28 days after the message went.
+_TEXT_KEPT = 14 * _DAY
+_SWEEP_EVERY = 7 * _DAY
+
+_BATCH = 1_000
+_RETRY_AFTER = 60
+_SLOW_SWEEP = 2  # seconds, past which sweeps are spaced out
+_PAUSE_PER_SECOND = 100
+
+
+class Eraser:
+    """Excluded folders are not read, so while there is one, any message that has gone may have gone there."""
+
+    def __init__(
+        self, state: State, mailbox: Mailbox, exclusions: Exclusions, forget: Callable[[set[int]], None]
+    ) -> None:
+        """`forget` is told the terms whose spellings must not be published again."""
+        self._state = state
+        self._mailbox = mailbox
+        self._exclusions = exclusions
+        self._forget = forget
+        self._paused_until = 0.0
+
+    def erase_next(self) -> bool:
+        """Does one batch or one sweep. Call when all news is read, or a move would look like a deletion."""
+        folders = self._state.folders.all().values()
+        excluded = sorted(each.label for each in folders if each.present and each.role is Role.EXCLUDED)
+        return self._erase_departed(at_once=bool(excluded)) or self._sweep_if_due(excluded)
+
+    def _erase_departed(self, *, at_once: bool) -> bool:
+        state, now = self._state, time.time()
+        with state.db:
+            # Dated by the last sweep, since gnusmail may have been stopped for long when they went.
+            state.departures.date_new(state.metadata.get("swept at", now))
+            messages = state.departures.before(math.inf if at_once else now - _TEXT_KEPT, _BATCH)
+            if not messages:
+                return False
+            for message in messages:
+                state.departures.erase(message)
+            for label in set().union(*map(state.lessons.of, messages)) - {UNFILED}:
+                self._drop_keywords_of_erased_mail(label)
+            state.metadata.set("erased at", now)
+        self._forget(set().union(*map(self._words, messages)))
+        return True
+
+    def _drop_keywords_of_erased_mail(self, label: Label) -> None:
+        state = self._state
+        unattested = state.keywords.terms(label)
+        for message in state.departures.unerased(label):
+            if not unattested:
+                break
+            unattested -= self._words(message)
+        state.keywords.remove(label, unattested)
+
+    def _words(self, message: int) -> set[int]:
+        return set(Example.unpack(*self._state.examples.latest(message)).terms_of(KEYWORD_FIELD).tolist())
+
+    def _sweep_if_due(self, excluded: list[Label]) -> bool:
+        """A sweep rewrites whole files, so it is weekly unless mail has just been excluded."""
+        state, now = self._state, time.time()
+        swept_at, erased_at = state.metadata.get("swept at", 0), state.metadata.get("erased at", 0)
+        has_erased = erased_at > swept_at
+        swept = state.metadata.get("swept exclusions", [])
+        # A mail program may copy a message to an excluded folder, and delete the original only later.
+        has_moved_in = self._exclusions.changed_at > (erased_at - _DAY if has_erased else swept_at)
+        is_due = has_moved_in or not 0 <= now - swept_at < _SWEEP_EVERY
+        if excluded == swept and (not is_due or now < self._paused_until):
+            return False
+        is_urgent = not set(excluded) <= set(swept) or bool(excluded and has_erased)
+        with state.db:
+            for label in excluded:
+                state.keywords.replace(label, [])
+        old = math.inf if is_urgent else now - _SWEEP_EVERY
+        self._remove_files(["damaged-*"], written_before=old)
+        if is_urgent or erased_at:
+            outdated = old if is_urgent else min(old, erased_at)
+            self._remove_files([PHRASES_FILE, PROPOSALS_FILE, REPORT_FILE], written_before=outdated)
+        is_done = self._purge_index() & (compact(state.db) if is_urgent or has_erased else True)
+        took = time.time() - now
+        self._paused_until = now + (took * _PAUSE_PER_SECOND if took > _SLOW_SWEEP else 0)
+        with state.db:
+            state.metadata.set("swept exclusions", excluded)
+            if is_done:
+                state.metadata.set("swept at", time.time())
+            else:  # another process was reading, so it is all to do again
+                state.metadata.set("swept at", now - _SWEEP_EVERY)
+                state.metadata.set("erased at", now)
+                self._paused_until = now + _RETRY_AFTER
+        return True
+
+    def _remove_files(self, patterns: Collection[str], written_before: float) -> None:
+        for file in (file for pattern in patterns for file in self._state.directory.glob(pattern)):
+            if file.stat().st_mtime < written_before:
+                file.unlink(missing_ok=True)
+
+    def _purge_index(self) -> bool:
+        file = self._state.directory / INDEX_FILE
+        if not file.exists():
+            return True
+        from gnusmail.mining.search.purging import purge_index  # which most accounts never need
+
+        return purge_index(file, ExcludingSource(self._mailbox, self._exclusions.chosen_folders))

@@ -1,0 +1,229 @@
+"""Tells mail that was delivered to the inbox from mail that came there in another way.
+
+Only the first may move by itself. The evidence gathers while a look is taken in, and is weighed at its end.
+"""
+
+import os
+from dataclasses import asdict, dataclass, field
+
+from gnusmail.core.account import Account
+from gnusmail.core.errors import GnusmailError
+from gnusmail.core.hold import SCREENING_HOLDS, Hold
+from gnusmail.core.mailbox import (
+    INBOX,
+    Changes,
+    Fetched,
+    FolderSurvey,
+    Mailbox,
+    Role,
+    Trait,
+    delivery_signature,
+)
+from gnusmail.core.message import Message
+from gnusmail.engine.policy.auto_file import active_policies
+from gnusmail.mail.parsing import fingerprint
+from gnusmail.storage.folders import KnownFolder
+from gnusmail.storage.messages import KnownMessage
+from gnusmail.storage.state import State
+
+_UNFETCHED_ROLES = (Role.JUNK, Role.TRASH, Role.ARCHIVE, Role.SENT, Role.DRAFTS, Role.EXCLUDED)
+_DRAFT_HEADERS = ("X-Mozilla-Draft-Info", "X-Unsent")
+_DELIVERY_SLACK = 600  # a server may show a message this long after its received time
+
+
+@dataclass
+class _ArrivalEvidence:
+    """What the looks since the last verdict have shown."""
+
+    first_arrival: int | None = None  # a message number
+    through_topics: int = 0  # messages that came into a topic folder and left it again, unseen
+    through_others: int = 0  # likewise for Junk, Trash and the other folders that are not read
+    passed_by: float = 0  # when the last of those had left
+    unbroken: int = 0  # as in `FolderSurvey`, for the inbox
+    is_other_inbox: bool = False
+    rekeyed: list[tuple[int, float]] = field(default_factory=list)  # waiting mail, and when each arrived
+    is_resync: bool = False
+
+
+class Provenance:
+    """Holds drafts and mail that was moved into the inbox, and keeps re-synced mail waiting."""
+
+    def __init__(self, state: State, mailbox: Mailbox, account: Account) -> None:
+        self._state = state
+        self._mailbox = mailbox
+        self._account = account
+
+    def check_mailbox(self) -> None:
+        """Forgets every key if the account now points at another mailbox. Call within a transaction."""
+        state, address = self._state, _address(self._account)
+        if state.metadata.get("mailbox", address) != address:
+            for move in state.journal.open():
+                state.journal.abandon(move.number)
+            for label in state.folders.all():
+                state.copies.clear(label)
+                state.folders.update(label, stamp=None)
+            state.surveys.clear()
+            state.metadata.set("other mailbox", True)
+        state.metadata.set("mailbox", address)
+
+    def survey(self, changed: set[int]) -> None:
+        """Surveys the folders that are not read, and these topics. Only automatic filing needs that."""
+        state, cursors = self._state, self._state.surveys.cursors()
+        if not active_policies(state):
+            if cursors:
+                with state.db:
+                    state.surveys.clear()
+            return
+        present = [folder for folder in state.folders.all().values() if folder.present]
+        unfetched = {folder.name: folder for folder in present if folder.role in _UNFETCHED_ROLES}
+        due = unfetched | {
+            folder.name: folder
+            for folder in present
+            if folder.offered and (folder.label in changed or folder.label not in cursors)
+        }
+        try:
+            surveys = self._mailbox.survey(
+                {name: cursors.get(each.label) for name, each in due.items()}, unfetched
+            )
+        except GnusmailError:
+            self._mailbox.folders()  # fails too if the trouble is the whole mailbox's
+            return
+        new_surveys = {
+            due[name]: each for name, each in surveys.items() if each.cursor != cursors.get(due[name].label)
+        }
+        if new_surveys:
+            self._record(new_surveys)
+
+    def note_listing(self, folder: KnownFolder, changes: Changes) -> None:
+        """Call before a folder's new listing is recorded, within that transaction."""
+        state, is_inbox = self._state, folder.role is Role.INBOX
+        if changes.renumbered:
+            state.journal.forget_keys(folder.label)
+        evidence = self._evidence()
+        if is_inbox and state.metadata.get("other mailbox"):
+            evidence.is_other_inbox = True
+            state.metadata.set("other mailbox", None)
+        elif (is_inbox or evidence.rekeyed) and self._has_all_new_keys(folder, changes):
+            if is_inbox:
+                evidence.rekeyed = [(each.number, each.arrived or 0) for each in state.messages.arrivals()]
+            # A user can take all mail out of the inbox and put it back, but hardly out of a folder too.
+            evidence.is_resync |= changes.renumbered or not is_inbox
+        self._keep(evidence)
+
+    def note_inbox_mail(self, number: int, fetched: Fetched, message: Message, *, is_arrival: bool) -> None:
+        """Call for each message that is first read in the inbox, within that transaction."""
+        state = self._state
+        state.messages.update(number, not_junk=Trait.NOT_JUNK in fetched.traits)
+        if Trait.DRAFT in fetched.traits or any(
+            message.header(name) not in ("", "0") for name in _DRAFT_HEADERS
+        ):
+            state.messages.hold(number, Hold.DRAFT)
+        if not is_arrival:
+            return
+        if Trait.MOVED_BEFORE in fetched.traits:
+            state.messages.hold(number, Hold.PUT_BACK)
+        elif self._was_surveyed(fetched):
+            state.messages.hold(number, Hold.RESCUED)
+        if not (evidence := self._evidence()).first_arrival:
+            evidence.first_arrival = number
+            self._keep(evidence)
+
+    def conclude(self) -> None:
+        """Weighs the evidence. Call when all news is read, and before it is settled."""
+        state, evidence = self._state, self._evidence()
+        if evidence == _ArrivalEvidence():
+            return
+        with state.db:
+            first = evidence.first_arrival
+            arrivals = list(map(state.messages.get, state.surveys.arrivals_from(first))) if first else []
+            if evidence.is_other_inbox:  # it was all there before, like the inbox of a first sync
+                for message in arrivals:
+                    state.messages.update(message.number, arrived=None)
+            elif first:
+                for number, reason in self._holds(arrivals, first, evidence).items():
+                    state.messages.hold(number, reason)
+            if evidence.is_resync and not (evidence.through_topics or evidence.through_others):
+                for number, arrived in evidence.rekeyed:
+                    state.messages.update(number, arrived=arrived)
+            state.metadata.set("provenance", None)
+
+    def _holds(self, arrivals: list[KnownMessage], first: int, evidence: _ArrivalEvidence) -> dict[int, Hold]:
+        """The arrivals that may be the mail which was seen to pass through other folders."""
+        surveys, holds = self._state.surveys, {}
+        # Some mail programs give the keyword to all good mail, and then it tells nothing.
+        if (vouched := surveys.not_junk_from(first)) and not surveys.is_not_junk_usual(first):
+            holds = dict.fromkeys(vouched, Hold.NOT_JUNK)
+        through_topics = evidence.through_topics - sum(each.hold == Hold.PUT_BACK for each in arrivals)
+        through_others = evidence.through_others - len(holds)
+        suspects = [
+            each for each in arrivals if each.hold in (None, *SCREENING_HOLDS) and each.number not in holds
+        ]
+        moved: list[KnownMessage] = []
+        if through_topics > 0 or through_others > 0:
+            suspects = [each for each in suspects if each.received <= evidence.passed_by]
+            moved = _out_of_order(arrivals, surveys.last_received_before(first), slack=0)
+        elif self._mailbox.has_labels:  # where archived mail is in no folder that could be surveyed
+            moved = _out_of_order(arrivals, surveys.last_received_before(first), _DELIVERY_SLACK)
+        if through_topics > 0:
+            # Mail that was filed and put back left a gap in the inbox. Those after the last gap came either
+            # straight after it, or out of order.
+            delivered = min(evidence.unbroken, len(arrivals)) - through_topics
+            moved += arrivals[: len(arrivals) - max(0, delivered)]
+        elif len(suspects) <= through_others:
+            moved = suspects
+        return holds | {each.number: Hold.MOVED_IN for each in moved if each in suspects}
+
+    def _record(self, new_surveys: dict[KnownFolder, FolderSurvey]) -> None:
+        state, evidence = self._state, self._evidence()
+        for folder, survey in new_surveys.items():
+            if survey.passed and folder.role is not Role.DRAFTS:  # each saving of a draft replaces the last
+                evidence.through_topics += survey.passed * folder.offered
+                evidence.through_others += survey.passed * (not folder.offered)
+                evidence.passed_by = max(evidence.passed_by, survey.passed_by)
+        if evidence.through_topics and (inbox := self._mailbox.survey({INBOX: None}, [INBOX]).get(INBOX)):
+            evidence.unbroken = inbox.unbroken
+        with state.db:
+            state.surveys.advance({folder.label: survey.cursor for folder, survey in new_surveys.items()})
+            state.surveys.add_signatures(
+                signature for survey in new_surveys.values() for signature in survey.signatures
+            )
+            self._keep(evidence)
+
+    def _was_surveyed(self, fetched: Fetched) -> bool:
+        """Exchange only estimates sizes. The time alone tells too, once other mail of that second is in."""
+        has_signature = self._state.surveys.has_signature
+        return (
+            has_signature(fingerprint(fetched.raw))
+            or has_signature(delivery_signature(fetched.received, fetched.size))
+            or has_signature(delivery_signature(fetched.received), older_than=_DELIVERY_SLACK)
+        )
+
+    def _has_all_new_keys(self, folder: KnownFolder, changes: Changes) -> bool:
+        if changes.renumbered:
+            return True
+        known = self._state.copies.flags_in(folder.label).keys()
+        return 0 < len(known) <= len(changes.keys) and known.isdisjoint(changes.keys)
+
+    def _evidence(self) -> _ArrivalEvidence:
+        return _ArrivalEvidence(**self._state.metadata.get("provenance", {}))
+
+    def _keep(self, evidence: _ArrivalEvidence) -> None:
+        self._state.metadata.set("provenance", None if evidence == _ArrivalEvidence() else asdict(evidence))
+
+
+def _out_of_order(arrivals: list[KnownMessage], latest: float, slack: float) -> list[KnownMessage]:
+    """Those that were received before mail that the mailbox showed earlier. Only its own clock counts."""
+    late = []
+    for message in arrivals:
+        if message.received < latest - slack:
+            late.append(message)
+        latest = max(latest, message.received)
+    return late
+
+
+def _address(account: Account) -> str:
+    """Names the account's mailbox, the same however its path or host is spelled."""
+    if account.maildir:
+        return os.path.realpath(os.path.expanduser(account.maildir))  # noqa: PTH111 - Path's raises on "~name"
+    host = (account.imap or "").lower().removesuffix(":993").removesuffix(":143")
+    return f"{account.user} at {host}"

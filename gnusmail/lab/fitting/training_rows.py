@@ -1,0 +1,95 @@
+"""Runs the voices through courses, and collects what they said beside the right answers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gnusmail.core.learner import UNFILED
+from gnusmail.lab.fitting.streams import TrainingStream
+from gnusmail.learning.mixer import Floats, Mixer, MixerInput
+from gnusmail.learning.scorers.filed_or_kept import FiledOrKept
+from gnusmail.learning.scorers.folder_scorers import FolderScorers
+
+NONE = -1  # the answer when no candidate is right
+
+
+class TrainingRow(NamedTuple):
+    mixer_input: MixerInput
+    answer: int  # a candidate's seat
+
+
+class TrainingRows(NamedTuple):
+    """Many training_rows, padded to one size."""
+
+    mixer_input: MixerInput
+    present: Floats
+    answers: Floats  # the chance of each seat, and last of none
+
+    def pick(self, which: NDArray[np.intp] | slice) -> "TrainingRows":
+        return TrainingRows(
+            MixerInput(*(block[which] for block in self.mixer_input)),
+            self.present[which],
+            self.answers[which],
+        )
+
+
+def where_rows(streams: Iterable[TrainingStream]) -> Iterator[TrainingRow]:
+    for stream in streams:
+        scorers = _named_scorers(stream)
+        for example, label, is_lesson in stream.steps:
+            weighted = scorers.weigh(example)
+            if is_lesson:
+                scorers.learn(weighted, label)
+            elif scores := scorers.score(example, weighted):
+                slots = scores.candidates.tolist()
+                yield TrainingRow(scores.mixer_input, slots.index(label) if label in slots else NONE)
+
+
+def whether_rows(
+    streams: Iterable[TrainingStream],
+    where: Mixer,
+    gather: Callable[..., MixerInput] = FiledOrKept.mixer_input,
+) -> Iterator[TrainingRow]:
+    for stream in streams:
+        scorers, filed_or_kept = _named_scorers(stream), FiledOrKept()
+        for example, label, is_lesson in stream.steps:
+            weighted = scorers.weigh(example)
+            if is_lesson:
+                filed_or_kept.learn(weighted, filed=label != UNFILED)
+                if label != UNFILED:
+                    scorers.learn(weighted, label)
+            elif len(filed_or_kept.index) and (scores := scorers.score(example, weighted)):
+                chances = where.chances(scores.mixer_input)
+                mixer_input = gather(filed_or_kept, weighted, scorers.index, scores, chances)
+                yield TrainingRow(mixer_input, NONE if label == UNFILED else 0)
+
+
+def overlooked_rows(streams: Iterable[TrainingStream], where: Mixer) -> Iterator[TrainingRow]:
+    return whether_rows(streams, where, FiledOrKept.overlooked_input)
+
+
+def stack(training_rows: Iterable[TrainingRow]) -> TrainingRows:
+    every, answers = zip(*training_rows, strict=True)
+    blocks = [
+        np.zeros((len(every), *np.max([block.shape for block in kind], axis=0)), np.float32)
+        for kind in zip(*every, strict=True)
+    ]
+    candidates, neighbours, assignment = blocks
+    present = np.zeros((*candidates.shape[:2], 1), np.float32)
+    for row, mixer_input in enumerate(every):
+        slots, lessons = len(mixer_input.candidates), len(mixer_input.neighbours)
+        candidates[row, :slots], present[row, :slots] = mixer_input.candidates, 1
+        neighbours[row, :lessons] = mixer_input.neighbours
+        assignment[row, [*range(slots), NONE], :lessons] = mixer_input.assignment
+    return TrainingRows(
+        MixerInput(*blocks), present, np.eye(assignment.shape[1], dtype=np.float32)[list(answers)]
+    )
+
+
+def _named_scorers(stream: TrainingStream) -> FolderScorers:
+    scorers = FolderScorers()
+    for label, terms in stream.names.items():
+        scorers.name_folder(label, terms)
+    return scorers

@@ -1,1 +1,0 @@
-"""Several labels a message (Carmona-Cejudo, 2013, chapter 4)."""

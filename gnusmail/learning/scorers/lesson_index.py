@@ -1,0 +1,90 @@
+"""The latest lessons, and which of them last held each term."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gnusmail.core.learner import Arrays
+from gnusmail.learning.scorers.weighted_terms import Floats, Indices, WeightedTerms
+
+LONGEST = (1 << 16) - 1  # lessons; on reaching it the oldest quarter goes
+DEPTH = 32
+
+# A posting has 16 bits for the lesson's place, 12 of the term's code and 4 for the root of its weight.
+_PLACE, _CHECK, _WEIGHT = 16, 0xFFF0, 0xF
+_WEIGHTS = np.linspace(0, 1, _WEIGHT + 1, dtype=np.float32) ** 2
+
+
+class TermMatches(NamedTuple):
+    """An entry for each term of a message and each earlier lesson that held it, newest first by term."""
+
+    terms: Indices  # into the reading
+    places: Indices  # into the history
+    products: Floats  # of the term's weights there and here
+
+
+class LessonIndex:
+    """Columns of notes on each lesson, oldest first, under an inverted index of fixed size.
+
+    The index keeps only a term's last `DEPTH` lessons. So a busy folder pushes out nothing but its own
+    terms, and a rare sender is found again after years.
+    """
+
+    def __init__(self, index_bits: int, blank: Mapping[str, Any]) -> None:
+        """`blank` has a value of the right type and shape for each note."""
+        notes = {"key": np.int64(0), "time": np.float64(0), **blank}
+        self._columns = {name: np.zeros((LONGEST, *note.shape), note.dtype) for name, note in notes.items()}
+        self._postings = np.zeros((1 << index_bits, DEPTH), np.uint32)
+        self._shift = 32 - index_bits
+        self._length = 0
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, note: str) -> NDArray[Any]:
+        return self._columns[note][: self._length]
+
+    def add(self, weighted: WeightedTerms, **notes: Any) -> None:
+        if self._length == LONGEST:
+            self.remove(0, LONGEST // 4)
+        for name, note in {"key": weighted.merged.key, "time": weighted.merged.time, **notes}.items():
+            self._columns[name][self._length] = note
+        self._length += 1  # postings count places from 1, so that 0 is an empty one
+        buckets = weighted.codes >> self._shift
+        weights = (np.sqrt(weighted.weights) * _WEIGHT + 0.5).astype(np.uint32)
+        rows = np.empty((len(buckets), DEPTH), np.uint32)
+        rows[:, 1:] = self._postings.take(buckets, axis=0)[:, :-1]
+        rows[:, 0] = self._length << _PLACE | weighted.codes & _CHECK | weights
+        self._postings[buckets] = rows
+
+    def remove(self, start: int, stop: int) -> None:
+        """Closes the gap, so that later lessons are as recent as if these had never been given."""
+        first, after = (start + 1) << _PLACE, (stop + 1) << _PLACE
+        postings = self._postings.reshape(-1)
+        (later,) = (postings >= first).nonzero()
+        moved = postings[later]
+        is_gone = moved < after
+        postings[later] = np.where(is_gone, 0, moved - (after - first))
+        thinned = np.unique(later[is_gone] // DEPTH)
+        self._postings[thinned] = np.sort(self._postings[thinned])[:, ::-1]
+        for column in self._columns.values():
+            column[start : self._length - (stop - start)] = column[stop : self._length]
+        self._length -= stop - start
+
+    def matches(self, weighted: WeightedTerms) -> TermMatches:
+        rows = self._postings.take(weighted.codes >> self._shift, axis=0)
+        is_same = rows & _CHECK == (weighted.codes & _CHECK)[:, None]
+        (hits,) = (is_same & (rows > 0)).reshape(-1).nonzero()
+        postings, terms = rows.take(hits), hits // DEPTH
+        products = weighted.weights.take(terms) * _WEIGHTS.take(postings & _WEIGHT)
+        return TermMatches(terms, (postings >> _PLACE).astype(np.intp) - 1, products)
+
+    def dump(self) -> Arrays:
+        return {"index": self._postings, **{name: self[name] for name in self._columns}}
+
+    def restore(self, arrays: Arrays) -> None:
+        self._postings, self._length = arrays["index"], len(arrays["key"])
+        for name in self._columns:
+            self[name][:] = arrays[name]

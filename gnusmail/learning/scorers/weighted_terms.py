@@ -1,0 +1,127 @@
+"""A message as the voices read it: its fields gathered into a few channels, and its terms weighed."""
+
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gnusmail.core.example import Example, field_code
+from gnusmail.sketches.frequencies import DocumentFrequencies
+
+Floats: TypeAlias = NDArray[np.float32]
+Indices: TypeAlias = NDArray[np.intp]
+
+
+class Channel(IntEnum):
+    SUBJECT = 0
+    WORDS = 1
+    NAMES = 2
+    SENDER = 3
+    PEOPLE = 4
+    THREAD = 5
+    REFERENCES = 6
+    LIST = 7
+    FORM = 8
+    OTHER = 9  # every field that is not named below, and so any third party's
+
+
+FIELDS = {
+    Channel.SUBJECT: ("subject",),
+    Channel.WORDS: ("body", "opening", "attachment-name"),
+    Channel.NAMES: ("sender-name", "receiver-name"),
+    Channel.SENDER: ("sender", "domain", "user"),
+    Channel.PEOPLE: ("to", "cc", "bcc", "reply-to"),
+    Channel.THREAD: ("thread",),
+    Channel.REFERENCES: ("references",),
+    Channel.LIST: ("mailing-list", "plus-address"),
+    Channel.FORM: (
+        "attachments", "attachment-type", "automated", "body-length", "capitals", "date", "language",
+        "receivers", "size", "subject-length",
+    ),
+}  # fmt: skip
+IGNORED_FIELD = "own-words"  # repeats the subject and the body, for keywords
+GAINS = np.array([0.65, 1, 0.35, 0.45, 0.6, 0.35, 0.6, 0.6, 0.35, 0.6], np.float32)  # by channel
+CHANNELS = len(Channel)
+HEAVIEST = 128  # terms that the voices hear
+
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_SENDER = field_code("sender")
+_CHANNEL_SHIFT = 40  # a term is sorted as one number: its channel, its code and a byte for its count
+
+
+class TermVector(NamedTuple):
+    codes: NDArray[np.uint32]
+    joint: Floats
+
+
+class WeightedTerms(NamedTuple):
+    merged: Example  # all terms, with channels in place of fields
+    all_codes: NDArray[np.uint32]  # a hash of channel and term, for each of those
+    # The rest describes the heaviest terms.
+    channels: Indices
+    terms: NDArray[np.uint32]
+    codes: NDArray[np.uint32]
+    weights: Floats  # each channel has length 1
+    joint: Floats  # all together have length 1
+
+    @property
+    def vector(self) -> TermVector:
+        return TermVector(self.codes, self.joint)
+
+
+def weigh_terms(example: Example, frequencies: DocumentFrequencies) -> WeightedTerms:
+    merged, codes = merge(example)
+    channels, terms = merged.fields.astype(np.intp), merged.terms
+    weights = (1 + np.log(merged.counts, dtype=np.float32)) * frequencies.idf(codes) ** 0.75
+    weights /= np.sqrt(np.bincount(channels, weights * weights).astype(np.float32))[channels]
+    joint = weights * GAINS[channels]
+    kept = joint.argpartition(-HEAVIEST)[-HEAVIEST:] if len(joint) > HEAVIEST else slice(None)
+    joint = joint[kept]
+    joint /= np.sqrt(joint @ joint)
+    return WeightedTerms(merged, codes, channels[kept], terms[kept], codes[kept], weights[kept], joint)
+
+
+def merge(example: Example) -> tuple[Example, NDArray[np.uint32]]:
+    """One entry for each term of each channel, and its code. The sender is also one of the people."""
+    numbers = example.terms.astype(np.int64) << 8 | example.counts
+    senders = numbers[example.fields == _SENDER] | Channel.PEOPLE.value << _CHANNEL_SHIFT
+    numbers ^= _channel_masks().take(example.fields)
+    numbers = np.concatenate([numbers[numbers >= 0], senders])
+    numbers.sort()
+    keys = numbers >> 8
+    is_first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+    (starts,) = is_first.nonzero()
+    counts = np.minimum(np.add.reduceat(numbers & 255, starts), 255).astype(np.uint8)
+    keys = keys[starts]
+    merged = Example(
+        example.key, example.time, (keys >> 32).astype(np.uint16), keys.astype(np.uint32), counts
+    )
+    return merged, _codes(keys)
+
+
+def channels_of(example: Example) -> NDArray[np.int64]:
+    return _channel_masks().take(example.fields) >> _CHANNEL_SHIFT
+
+
+def word_codes(terms: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """The codes that these terms have in a body."""
+    return _codes(terms.astype(np.int64) | Channel.WORDS.value << 32)
+
+
+def _codes(keys: NDArray[np.int64]) -> NDArray[np.uint32]:
+    return (keys.view(np.uint64) * _SPREAD >> 32).astype(np.uint32)
+
+
+@cache
+def _channel_masks() -> NDArray[np.int64]:
+    """By field: its channel, and a salt where two fields may use one word for different things."""
+    salts = np.arange(1 << 16) << 8
+    marks = Channel.OTHER.value << _CHANNEL_SHIFT | salts
+    for channel, fields in FIELDS.items():
+        for code in map(field_code, fields):
+            marks[code] = channel << _CHANNEL_SHIFT | (salts[code] if channel is Channel.FORM else 0)
+    marks[field_code(IGNORED_FIELD)] = -1
+    return marks

@@ -1,1 +1,0 @@
-"""Fits the default learner's mixers: `python -m gnusmail.replay.fitting DATA/enron-tuning`."""

@@ -1,1 +1,0 @@
-"""Replays of mail with several labels a message."""

@@ -1,0 +1,47 @@
+"""Small named values of an account."""
+
+import json
+from typing import Any, Literal
+
+from gnusmail.storage.database import Table
+
+MetadataKey = Literal[
+    "first sync stage",  # of the first sync
+    "error",  # why the last catch-up failed
+    "auto-file error",  # why the last automatic move was not made
+    "notice",  # something that happened to the state, for `status`
+    "postponed",  # why older mail is not being read just now
+    "auto-file policy",  # automatic filing for the whole account
+    "checkpoint",  # its format, and the shapes of its arrays
+    "revision",  # rises with whatever may change a prediction
+    "learned revision",  # up to which the log has been through the model
+    "recent suggestions revision",  # at which waiting mail was last predicted
+    "older suggestions revision",  # likewise for older mail
+    "rules",  # those that the stored predictions obey
+    "eligibility stale",  # outcomes or switches have changed since folders were last judged
+    "backtest size",  # how many messages the first sync set out to predict
+    "erased at",  # when the text of a message was last erased
+    "swept at",  # when the files were last cleared of what had been erased
+    "swept exclusions",  # the labels of the folders that were excluded then
+    "mailbox",  # the server and user, or the path, that the keys belong to
+    "other mailbox",  # the account has been pointed at one whose inbox is yet to be listed
+    "provenance",  # what has been seen of where the newest inbox mail came from
+    "preview",
+    "preview position",  # the newest outcome that it covers
+]
+
+
+class Metadata(Table):
+    def get(self, name: MetadataKey, default: Any = None) -> Any:
+        row = self._db.execute("SELECT value FROM metadata WHERE name = ?", (name,)).fetchone()
+        value = json.loads(row[0]) if row else None
+        return default if value is None else value
+
+    def set(self, name: MetadataKey, value: object) -> None:
+        """Writes nothing if the value is the same, so that a quiet account leaves the disk alone."""
+        text = json.dumps(value)
+        if text != json.dumps(self.get(name)):
+            self._db.execute("REPLACE INTO metadata VALUES (?, ?)", (name, text))
+
+    def bump_revision(self) -> None:
+        self.set("revision", self.get("revision", 0) + 1)

@@ -1,0 +1,79 @@
+from collections import Counter
+
+import pytest
+
+from gnusmail.core.errors import UnreachableError
+from gnusmail.engine.sync import fetching, scanning
+from gnusmail.mail.maildir.mailbox import MaildirMailbox
+from tests.support.messages import message_about
+from tests.support.product import DAY, FOLDERS, Gnusmail, arrive, fill_folders
+
+EACH = 12
+
+
+@pytest.fixture
+def gnusmail(maildir, tmp_path, monkeypatch):
+    """A scale model of years of mail."""
+    monkeypatch.setattr(scanning, "_FOLDER_SAMPLE", 2)
+    monkeypatch.setattr(fetching, "_FETCHED_AT_ONCE", 4)
+    fill_folders(maildir, EACH)
+    return Gnusmail(tmp_path / "home").add(maildir)
+
+
+@pytest.fixture
+def before_each_fetch(monkeypatch):
+    """Takes a function, which is given how often each message has been fetched so far."""
+    fetched, real_fetch = Counter(), MaildirMailbox.fetch
+
+    def watch(act):
+        def fetch(mailbox, folder, keys, **options):
+            act(fetched)
+            fetched.update(keys)
+            return real_fetch(mailbox, folder, keys, **options)
+
+        monkeypatch.setattr(MaildirMailbox, "fetch", fetch)
+        return fetched
+
+    return watch
+
+
+@pytest.mark.parametrize("after", [2, 14])
+def test_an_interrupted_first_sync_resumes_without_fetching_again(gnusmail, before_each_fetch, after):
+    def interrupt(fetched):
+        if fetched.total() >= after:
+            raise UnreachableError("The disk went away.", "Plug it in.")
+
+    before_each_fetch(interrupt)
+    assert gnusmail.attempt("run", "--once").status == 1
+    assert not gnusmail.account()["synced"]
+    fetched = before_each_fetch(lambda _: None)
+    gnusmail.catch_up()
+    assert list(fetched.values()) == [1] * 3 * EACH
+    assert gnusmail.learned() == dict.fromkeys(FOLDERS, EACH)
+
+
+def test_mail_gets_a_suggestion_before_the_backfill(gnusmail, maildir, before_each_fetch):
+    def note(fetched):
+        suggested[fetched.total()] = [bool(gnusmail.suggestion(raw)) for raw in news]
+        if fetched.total() >= 15 and len(news) == 1:
+            news.append(arrive(maildir, "bills"))
+            gnusmail.client.wake()  # as the doorbell would
+
+    news, suggested = [arrive(maildir, "travel")], {}
+    before_each_fetch(note)
+    gnusmail.catch_up()
+    assert suggested[3 * 2 + 1] == [True]
+    assert min(fetched for fetched, each in suggested.items() if each == [True, True]) <= 20
+
+
+def test_old_mail_of_a_large_mailbox_is_learned_but_gives_no_keywords(gnusmail, maildir, monkeypatch):
+    monkeypatch.setattr(scanning, "_RECENT", 3)
+    monkeypatch.setattr(fetching, "HORIZON", 10)
+    for number, year in enumerate((1990, 1991, 1992)):
+        then = (year - 1970) * 365 * DAY
+        maildir.deliver(
+            message_about("travel", number, subject="Zeppelin", date=then), "Travel", received=then
+        )
+    gnusmail.catch_up()
+    terms = [keyword["term"] for keyword in gnusmail.json("keywords")["Travel"]]
+    assert (gnusmail.learned()["Travel"], bool(terms), "zeppelin" in terms) == (EACH + 3, True, False)
