@@ -1,17 +1,13 @@
-"""What `search`, `phrases` and `propose` share: which mailbox to read."""
+"""The options `--path` and `--account`, which name the mailbox that a command reads."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import UsageError
+from gnusmail.core.mailbox import ReadableMailbox
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
-
-if TYPE_CHECKING:
-    from gnusmail.mining.sources import Source
 
 
 def check_options(path: Path | None, account: str | None, top: int | None = None) -> None:
@@ -25,23 +21,18 @@ def account_dir(account: str | None) -> Path:
     return Home.find().account_dir(_account(account).name)
 
 
-@contextmanager
-def open_source(path: Path | None, account: str | None) -> Iterator["Source"]:
-    """An account's folders have the roles that `gnusmail folders` shows."""
+def open_chosen_mailbox(path: Path | None, account: str | None) -> AbstractContextManager[ReadableMailbox]:
+    """Opens what the options name. An account's folders have the roles that `gnusmail folders` shows."""
     from gnusmail.engine.sync.exclusions import Exclusions
+    from gnusmail.mail.archive_mailbox import ArchiveMailbox
+    from gnusmail.mail.excluding import ExcludingMailbox
     from gnusmail.mail.mailboxes import open_mailbox
-    from gnusmail.mining.excluding import ExcludingSource
-    from gnusmail.mining.sources import ArchiveSource
 
-    source = (
-        ArchiveSource(path) if path else open_mailbox(_account(account), account_dir=account_dir(account))
-    )
-    with closing(source):
-        yield (
-            source
-            if path
-            else ExcludingSource(source, Exclusions(account_dir(account), _account(account)).chosen_folders)
-        )
+    if path:
+        return closing(ArchiveMailbox(path))
+    chosen, directory = _account(account), account_dir(account)
+    mailbox = open_mailbox(chosen, account_dir=directory)
+    return closing(ExcludingMailbox(mailbox, Exclusions(directory, chosen).chosen_folders))
 
 
 def _account(name: str | None) -> Account:

@@ -1,22 +1,18 @@
 """The `phrases` command."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from gnusmail.cli.mailbox_options import account_dir, check_options, open_source
+from gnusmail.cli.mailbox_options import account_dir, check_options, open_chosen_mailbox
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say
 from gnusmail.core.errors import GnusmailError
-from gnusmail.storage.home import PHRASES_FILE, replace_text
+from gnusmail.mining.keywords import PhrasesByWord
 from gnusmail.storage.text_files import read_text
 
 if TYPE_CHECKING:
     from gnusmail.mining.autophrase import Phrase
 
-PhrasesByWord: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and the phrases that they stand in
-
-MESSAGE_LIMIT = 20_000
 _KNOWN_MEGABYTES = 20  # about a million phrases
 
 
@@ -40,7 +36,7 @@ def phrases(
         Read this mailbox on disk instead of an account.
     """
     check_options(path, account, top)
-    found, _ = _mine(path, account, _lines_of(known.expanduser()) if known else [])
+    found, _ = mine(path, account, _lines_of(known.expanduser()) if known else [])
     found = found[:top]
     if as_json:
         print_json([{"phrase": one.text, "quality": one.quality, "count": one.count} for one in found])
@@ -51,33 +47,14 @@ def phrases(
         say("No phrases recur in this mail. Quotes are left out, and a repeated line counts once.")
 
 
-def phrases_by_word(path: Path | None, account: str | None, *, afresh: bool) -> PhrasesByWord:
-    """Unless mined afresh, they are those of an account's last mining, which takes no time."""
-    if afresh:
-        return _mine(path, account, [])[1]
-    if path or not (file := account_dir(account) / PHRASES_FILE).exists():
-        return {}
-    kept: PhrasesByWord = json.loads(file.read_text(encoding="utf-8"))
-    return kept
+def mine(path: Path | None, account: str | None, known: list[str]) -> tuple[list["Phrase"], PhrasesByWord]:
+    """Mines the mailbox that the options name, and shows progress."""
+    from gnusmail.mining.folder_phrases import mine_phrases, read_mail
 
-
-def _mine(path: Path | None, account: str | None, known: list[str]) -> tuple[list["Phrase"], PhrasesByWord]:
-    from gnusmail.core.mailbox import Role
-    from gnusmail.mining import folder_phrases
-    from gnusmail.mining.phrases import mailbox_phrases
-    from gnusmail.mining.sources import read_newest
-
-    kept = (Role.INBOX, Role.TOPIC, Role.SHELVED, Role.ARCHIVE, Role.SENT)
-    with open_source(path, account) as source, progress("Reading") as advance:
-        roles = {name: role for name, role in source.folders() if role in kept}
-        members = read_newest(source, list(roles), MESSAGE_LIMIT, advance)
+    with open_chosen_mailbox(path, account) as mailbox, progress("Reading") as advance:
+        mail, roles = read_mail(mailbox, advance)
     with progress("Finding phrases"):
-        found = mailbox_phrases([item.message for item in members], roles, known, tagged=True)
-        filed = ((item.message, item.folder) for item in members if roles[item.folder].takes_mail)
-        bound = folder_phrases.phrases_by_word(filed, found)
-    if not path:
-        replace_text(account_dir(account) / PHRASES_FILE, json.dumps(bound))
-    return found, bound
+        return mine_phrases(mail, roles, known, save_in=None if path else account_dir(account))
 
 
 def _lines_of(file: Path) -> list[str]:

@@ -1,19 +1,18 @@
 """The `propose` command."""
 
-import json
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from gnusmail.cli.mailbox_options import account_dir, check_options, open_source
+from gnusmail.cli.mailbox_options import account_dir, check_options, open_chosen_mailbox
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_error, print_json, progress, say, warn
-from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.errors import UsageError
 from gnusmail.core.figures import count
-from gnusmail.storage.home import PROPOSALS_FILE, Home, replace_text
-from gnusmail.storage.settings import did_you_mean
+from gnusmail.mining.grouping.shown import find_proposal, last_shown, save_shown
+from gnusmail.storage.home import Home
 
 if TYPE_CHECKING:
     from gnusmail.mining.grouping.proposals import Proposal
@@ -56,12 +55,11 @@ def propose(
         return _accept(accept, rename, account, as_json)
     proposals = _find(path, account)
     if name is not None:
-        name = _named(name, [one.name for one in proposals])
+        name = find_proposal(name, [one.name for one in proposals])
         proposals = [one for one in proposals if one.name == name]
     if not path:
-        shown = {} if name is None else _last_shown(account)
-        shown |= {one.name: [item.fingerprint.hex() for item in one.members] for one in proposals}
-        replace_text(account_dir(account) / PROPOSALS_FILE, json.dumps(shown))
+        shown = {one.name: [item.fingerprint.hex() for item in one.members] for one in proposals}
+        save_shown(account_dir(account), shown, keep_others=name is not None)
     if as_json:
         print_json([_document(one) for one in proposals])
     elif not proposals:
@@ -77,9 +75,9 @@ def propose(
 def _find(path: Path | None, account: str | None) -> list["Proposal"]:
     from gnusmail.mining.grouping import proposals
 
-    with open_source(path, account) as source, progress("Reading") as advance:
-        folders = source.folders()
-        unfiled, filed = proposals.read_mail(source, folders, advance)
+    with open_chosen_mailbox(path, account) as mailbox, progress("Reading") as advance:
+        folders = mailbox.folders()
+        unfiled, filed = proposals.read_mail(mailbox, folders, advance)
     with progress("Finding groups"):
         return proposals.propose(unfiled, filed, [folder.name for folder in folders])
 
@@ -87,8 +85,8 @@ def _find(path: Path | None, account: str | None) -> list["Proposal"]:
 def _accept(name: str, rename: str | None, account: str | None, as_json: bool) -> int:
     from gnusmail.daemon.client import Client
 
-    shown = _last_shown(account)
-    name = _named(name, list(shown))
+    shown = last_shown(account_dir(account))
+    name = find_proposal(name, list(shown))
     folder = (rename or name).strip()
     with progress("Filing"):
         result = Client(Home.find()).accept(shown[name], folder=folder, create=True, account=account)
@@ -101,19 +99,6 @@ def _accept(name: str, rename: str | None, account: str | None, as_json: bool) -
     elif result.done:
         say(f"Filed {count(len(result.done), 'message')} in {folder}. To put them back: gnusmail undo")
     return 1 if result.refused else 0
-
-
-def _last_shown(account: str | None) -> dict[str, list[str]]:
-    file = account_dir(account) / PROPOSALS_FILE
-    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
-
-
-def _named(typed: str, names: list[str]) -> str:
-    for name in names:
-        if name.casefold() == typed.strip().casefold():
-            return name
-    remedy = did_you_mean(typed, names) if names else "See what there is: gnusmail propose"
-    raise GnusmailError(f'There is no proposal called "{typed}".', remedy)
 
 
 def _document(proposal: "Proposal") -> dict[str, object]:

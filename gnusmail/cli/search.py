@@ -1,18 +1,16 @@
 """The `search` command."""
 
-import os
 import re
 from datetime import datetime
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from gnusmail.cli.mailbox_options import account_dir, check_options, open_source
+from gnusmail.cli.mailbox_options import account_dir, check_options, open_chosen_mailbox
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say, warn
-from gnusmail.core.errors import SignInError, UnreachableError, UsageError
+from gnusmail.core.errors import UsageError
 from gnusmail.storage.home import INDEX_FILE, Home
 
 if TYPE_CHECKING:
@@ -42,6 +40,9 @@ def search(
     path
         Search this mailbox on disk instead of an account.
     """
+    from gnusmail.mining.search.index import erase_indexes
+    from gnusmail.mining.search.searching import search_mailbox
+
     check_options(path, account, top)
     if forget == bool(query):
         raise UsageError("Give either something to look for, or --forget.", "Such as: gnusmail search budget")
@@ -49,9 +50,17 @@ def search(
     if flag := next(filter(_FLAG.fullmatch, query[1:]), None):
         raise UsageError(f"Unknown option: {flag}.", "To look for that word, leave out its hyphens.")
     if forget:
-        _report_erased(_forget(path, account), as_json)
+        _report_erased(
+            erase_indexes(Home.find(), _index_file(path, account) if path or account else None), as_json
+        )
         return
-    results = _search(" ".join(query), top, path, account)
+    with open_chosen_mailbox(path, account) as mailbox:
+        results, offline = search_mailbox(
+            mailbox, _index_file(path, account), " ".join(query), top, lambda: progress("Indexing")
+        )
+    if offline:
+        warn(offline.cause)
+        warn("These results are from the index, which lacks any change since the last search.")
     if as_json:
         print_json([_document(result) for result in results])
     elif results:
@@ -61,43 +70,10 @@ def search(
         say("No message matches.")
 
 
-def _search(typed: str, top: int, path: Path | None, account: str | None) -> list["SearchResult"]:
-    from gnusmail.mining.search import ranking
-    from gnusmail.mining.search.index import catch_up, find_pending, is_empty, open_index
-    from gnusmail.mining.search.purging import purge_if_due
-    from gnusmail.mining.search.query import Query
-
-    file = _index_file(path, account)
-    with open_source(path, account) as source, open_index(file) as index:
-        try:
-            if pending := find_pending(index, source):
-                with progress("Indexing") as advance:
-                    catch_up(index, source, pending, advance)
-        except (UnreachableError, SignInError) as error:
-            if is_empty(index):
-                raise
-            warn(error.cause)
-            warn("These results are from the index, which lacks any change since the last search.")
-        results = ranking.search(index, Query.parse(typed), top)
-    purge_if_due(file)
-    return results
-
-
 def _index_file(path: Path | None, account: str | None) -> Path:
-    if not path:
-        return account_dir(account) / INDEX_FILE
-    name = blake2b(os.fsencode(path.expanduser().resolve()), digest_size=8).hexdigest()
-    return Home.find().state_dir / f"path-{name}" / INDEX_FILE
+    from gnusmail.mining.search.index import index_of_path
 
-
-def _forget(path: Path | None, account: str | None) -> int:
-    from gnusmail.mining.search.index import erase_index
-
-    files = [_index_file(path, account)] if path or account else Home.find().state_dir.glob(f"*/{INDEX_FILE}")
-    found = [file for file in files if file.exists()]
-    for file in found:
-        erase_index(file)
-    return len(found)
+    return index_of_path(Home.find(), path) if path else account_dir(account) / INDEX_FILE
 
 
 def _report_erased(number: int, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""The protocol of live mailboxes."""
+"""The protocols of mailboxes, and the values that they give."""
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -78,6 +78,11 @@ class Changes:
     unlisted: int = 0  # how many messages the mailbox counts in the folder, but would not list
     checksums: Sequence[int] = ()  # of the newest few's sizes and times, where a rename may change the keys
 
+    def compare(self, known: Collection[str]) -> tuple[set[str], list[str]]:
+        """Of the keys last recorded, those that have gone; and the keys that are new, oldest first."""
+        kept = set() if self.renumbered else set(known).intersection(self.keys)
+        return set(known) - kept, [key for key in self.keys if key not in kept]
+
 
 class Fetched(NamedTuple):
     key: str
@@ -104,18 +109,12 @@ def delivery_signature(received: float, size: int | None = None) -> bytes:
     return f"{received} {size}".encode()
 
 
-class Mailbox(Protocol):
-    """Connects when first used, and again after a failure. Only `move`, `remove` and `create` write.
-
-    One thread may `wait` while another makes the other calls. Failures are `GnusmailError`s.
-    """
+class ReadableMailbox(Protocol):
+    """Mail that can be listed and fetched: an account's mailbox, or an archive on disk."""
 
     @property
     def has_labels(self) -> bool:
         """Whether one message can lie in several folders without being copied."""
-
-    def abilities(self) -> dict[str, bool]:
-        """What this kind of mailbox may offer, such as MOVE, and whether this one does."""
 
     def folders(self) -> list[Folder]:
         """Every folder there is now."""
@@ -130,6 +129,19 @@ class Mailbox(Protocol):
 
         A `bulk` download can wait, and raises `PostponedError` if the provider's limits need it to.
         """
+
+    def close(self) -> None:
+        """May be called from any thread, and does not block. The mailbox is not used again."""
+
+
+class Mailbox(ReadableMailbox, Protocol):
+    """Connects when first used, and again after a failure. Only `move`, `remove` and `create` write.
+
+    One thread may `wait` while another makes the other calls. Failures are `GnusmailError`s.
+    """
+
+    def abilities(self) -> dict[str, bool]:
+        """What this kind of mailbox may offer, such as MOVE, and whether this one does."""
 
     def why_unreadable(self, folder: str, key: str) -> GnusmailError | None:
         """Why `fetch` leaves this message out, if the mailbox can tell."""
@@ -160,6 +172,3 @@ class Mailbox(Protocol):
 
         The first call, and the first after a failure, return as soon as they are listening.
         """
-
-    def close(self) -> None:
-        """May be called from any thread, and does not block. The mailbox is not used again."""

@@ -1,34 +1,56 @@
-"""Which of a folder's words stand mostly within one phrase, so that `keywords` can show the phrase."""
+"""Mines a mailbox's phrases, and finds the words of each folder that stand mostly within one of them."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 
-from gnusmail.core import Message
+from gnusmail.core.mailbox import ReadableMailbox, Role
 from gnusmail.core.text import words
 from gnusmail.mining.autophrase import Phrase
+from gnusmail.mining.keywords import PhrasesByWord
 from gnusmail.mining.matching import Matcher
-from gnusmail.mining.phrases import text_of
+from gnusmail.mining.phrases import mailbox_phrases, text_of
+from gnusmail.mining.reading import FolderMessage, Progress, read_newest
+from gnusmail.storage.home import PHRASES_FILE, replace_text
 
+MESSAGE_LIMIT = 20_000
 FEWEST = 3  # messages of the folder
 PHRASE_SHARE = 0.6  # of the folder's messages with the word, the share that have the phrase
 
+_ROLES = (Role.INBOX, Role.TOPIC, Role.SHELVED, Role.ARCHIVE, Role.SENT)
 
-def phrases_by_word(
-    mail: Iterable[tuple[Message, str]], phrases: Iterable[Phrase]
-) -> dict[str, dict[str, str]]:
-    """For each folder, such words and their phrases."""
+
+def read_mail(mailbox: ReadableMailbox, progress: Progress) -> tuple[list[FolderMessage], dict[str, Role]]:
+    """The newest mail of the folders that are mined, and those folders' roles."""
+    roles = {name: role for name, role in mailbox.folders() if role in _ROLES}
+    return read_newest(mailbox, list(roles), MESSAGE_LIMIT, progress), roles
+
+
+def mine_phrases(
+    mail: list[FolderMessage], roles: dict[str, Role], known: list[str], save_in: Path | None
+) -> tuple[list[Phrase], PhrasesByWord]:
+    """The phrases, best first, and each folder's by word. The latter are saved for `keywords`."""
+    found = mailbox_phrases([item.message for item in mail], roles, known, tagged=True)
+    by_word = phrases_by_word((item for item in mail if roles[item.folder].takes_mail), found)
+    if save_in:
+        replace_text(save_in / PHRASES_FILE, json.dumps(by_word))
+    return found, by_word
+
+
+def phrases_by_word(mail: Iterable[FolderMessage], phrases: Iterable[Phrase]) -> PhrasesByWord:
     written = {tuple(words(phrase.text)): phrase.text for phrase in phrases}
     matcher = Matcher([*written, *((word,) for phrase in written for word in phrase)])
-    holders: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-    for message, folder in mail:
-        holders[folder].update(set(matcher.find(tuple(words(text_of(message))))))
+    frequencies: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for item in mail:
+        frequencies[item.folder].update(set(matcher.find(tuple(words(text_of(item.message))))))
     return {
         folder: {
             word: written[phrase]
-            # The commonest phrase, and of equals the longest, has the last word.
+            # The commonest phrase, and of equals the longest, comes last and so wins.
             for phrase in sorted(counts.keys() & written, key=lambda key: (counts[key], len(key), key))
             for word in phrase
             if counts[phrase] >= max(FEWEST, PHRASE_SHARE * counts[word,])
         }
-        for folder, counts in holders.items()
+        for folder, counts in frequencies.items()
     }

@@ -1,14 +1,28 @@
 """The keywords of an archive's folders."""
 
+from pathlib import Path
+
 from gnusmail.engine.model.features import FeatureExtractor, installed_filters
+from gnusmail.mail.archives import find_archives
+from gnusmail.mining.keywords import ByFolder
 from gnusmail.replay.run import Progress
-from gnusmail.replay.stream import Stream
+from gnusmail.replay.stream import Stream, load_stream
 from gnusmail.sketches.keywords import FIELD, FolderKeywords
 
 
-def keywords_of_stream(
-    stream: Stream, top: int, progress: Progress = lambda done, total: None
-) -> dict[str, list[tuple[str, float]]]:
+def keywords_of_path(path: Path, top: int, progress: Progress) -> ByFolder:
+    """The keywords at a path. In several people's mail, a folder's name starts with its owner's."""
+    archives = find_archives([path])
+    return {
+        f"{archive.name}/{folder}" if len(archives) > 1 else folder: words
+        for archive in archives
+        for folder, words in keywords_of_stream(
+            load_stream(archive, min_folder_size=1), top, progress
+        ).items()
+    }
+
+
+def keywords_of_stream(stream: Stream, top: int, progress: Progress = lambda done, total: None) -> ByFolder:
     """Each folder's best words and their weights, as the service would have them after this mail."""
     extractor = FeatureExtractor(disabled={entry.name for entry in installed_filters()} - {FIELD})
     keywords = FolderKeywords()

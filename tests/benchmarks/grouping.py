@@ -11,13 +11,14 @@ from statistics import mean
 
 from gnusmail.core.mailbox import Role
 from gnusmail.core.text import words
+from gnusmail.mail.archive_mailbox import ArchiveMailbox
 from gnusmail.mail.archives import find_archives
 from gnusmail.mining.grouping import proposals
 from gnusmail.mining.grouping.clustering import affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.vectors import Vectors, people_of, words_of
 from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import mailbox_phrases, text_of
-from gnusmail.mining.sources import ArchiveSource, read_newest
+from gnusmail.mining.reading import read_newest
 
 LARGE = 30
 
@@ -67,7 +68,7 @@ def remember_words():
 def main(root):
     purity_by_mailbox, found = [], []
     for archive in find_archives([root]):
-        source = ArchiveSource(archive.root)
+        source = ArchiveMailbox(archive.root)
         roles = {name: role for name, role in source.folders() if role is Role.INBOX or role.takes_mail}
         members = read_newest(source, list(roles), sys.maxsize, lambda done, total: None)
         inbox = [item for item in members if roles[item.folder] is Role.INBOX]

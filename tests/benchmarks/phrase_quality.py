@@ -15,9 +15,10 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from gnusmail.core.mailbox import Role
+from gnusmail.mail.archive_mailbox import ArchiveMailbox
 from gnusmail.mining import forest
 from gnusmail.mining.phrases import mailbox_phrases
-from gnusmail.mining.sources import ArchiveSource, read_newest
+from gnusmail.mining.reading import read_newest
 
 MAILBOXES = ("beck-s", "kaminski-v", "sanders-r")
 READ = (Role.INBOX, Role.TOPIC, Role.ARCHIVE, Role.SENT)
@@ -40,7 +41,7 @@ def main(data):
     verdicts = dict(line.split("\t") for line in lines if not line.startswith("#"))
     unlabelled = set()
     for name in MAILBOXES:
-        source = ArchiveSource(data / "enron-ten" / name)
+        source = ArchiveMailbox(data / "enron-ten" / name)
         folders = [folder for folder, role in source.folders() if role in READ]
         messages = [
             one.message for one in read_newest(source, folders, sys.maxsize, lambda done, total: None)

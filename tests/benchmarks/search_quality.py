@@ -13,14 +13,14 @@ from statistics import mean
 from xml.etree import ElementTree
 
 from gnusmail.core.text import STOP_WORDS, own_text, topic, words
+from gnusmail.mail.archive_mailbox import ArchiveMailbox
 from gnusmail.mail.archives import find_archives
 from gnusmail.mail.parsing import parse
 from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import mailbox_phrases
-from gnusmail.mining.search.index import catch_up, find_pending, open_index
+from gnusmail.mining.search.index import find_pending, index_pending, open_index
 from gnusmail.mining.search.query import Query
 from gnusmail.mining.search.ranking import DEFAULT_WEIGHTS, Weights, search
-from gnusmail.mining.sources import ArchiveSource
 from tests.support.archives import write_enron
 from tests.support.messages import make_message
 
@@ -40,8 +40,8 @@ SYSTEMS = {
 @contextmanager
 def indexed(mail):
     with tempfile.TemporaryDirectory() as scratch, open_index(Path(scratch, "index")) as index:
-        source = ArchiveSource(write_enron(Path(scratch, "mail"), [("INBOX", raw) for raw in mail]))
-        catch_up(index, source, find_pending(index, source), lambda done, total: None)
+        source = ArchiveMailbox(write_enron(Path(scratch, "mail"), [("INBOX", raw) for raw in mail]))
+        index_pending(index, source, find_pending(index, source), lambda done, total: None)
         yield index
 
 

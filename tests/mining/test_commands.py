@@ -6,8 +6,9 @@ import pytest
 
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.daemon.client import Client
+from gnusmail.mail.archive_mailbox import ArchiveMailbox
 from gnusmail.mail.parsing import parse
-from gnusmail.mining.sources import ArchiveSource, read_newest
+from gnusmail.mining.reading import read_newest
 from gnusmail.storage.settings_editing import save_account
 from tests.mining.prose import PHRASES, messages
 from tests.support.archives import write_enron
@@ -74,7 +75,7 @@ def test_keywords_show_a_phrase_in_place_of_its_words(prose, run):
 
 def test_past_the_limit_large_folders_lose_their_oldest(tmp_path):
     mail = [("Large" if number > 1 else "Small", make_message(str(number))) for number in range(12)]
-    source = ArchiveSource(write_enron(tmp_path / "mail", mail))
+    source = ArchiveMailbox(write_enron(tmp_path / "mail", mail))
     messages = read_newest(source, ["Large", "Small"], 6, lambda done, total: None)
     assert sorted(int(one.message.subject) for one in messages) == [0, 1, 8, 9, 10, 11]
 

@@ -12,13 +12,13 @@ from gnusmail.mining.grouping.clustering import merges
 from gnusmail.mining.grouping.naming import Namer
 from gnusmail.mining.grouping.proposals import propose
 from gnusmail.mining.grouping.vectors import Vectors
-from gnusmail.mining.sources import SourceMessage
+from gnusmail.mining.reading import FolderMessage
 from tests.mining.prose import messages
 from tests.support.messages import TOPICS, make_message, message_about
 
 
 def read(raw, folder):
-    return SourceMessage(*parse(raw), fingerprint(raw), folder)
+    return FolderMessage(*parse(raw), fingerprint(raw), folder)
 
 
 def about(topic, numbers):
@@ -77,7 +77,7 @@ def test_scattered_mail_gets_no_folder(count):
 
 
 def test_empty_messages_get_no_folder():
-    assert propose([SourceMessage(Message(), None, b"", "")] * 9, [], []) == []
+    assert propose([FolderMessage(Message(), None, b"", "")] * 9, [], []) == []
 
 
 def test_a_group_is_named_by_its_phrase():

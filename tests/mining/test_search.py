@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from gnusmail.core.errors import GnusmailError, UnreachableError, UsageError
 from gnusmail.core.mailbox import Changes, Fetched, Flag, Folder, Role
-from gnusmail.mining import sources
-from gnusmail.mining.excluding import ExcludingSource
+from gnusmail.mail import archive_mailbox
+from gnusmail.mail.excluding import ExcludingMailbox
 from gnusmail.mining.search import index as indexing
 from gnusmail.mining.search import ranking
 from gnusmail.mining.search.purging import purge_index
@@ -52,7 +52,7 @@ class Labels:
 
 
 def catch_up(index, source):
-    indexing.catch_up(index, source, indexing.find_pending(index, source), lambda done, total: None)
+    indexing.index_pending(index, source, indexing.find_pending(index, source), lambda done, total: None)
 
 
 def find(index, typed, field="subject"):
@@ -155,7 +155,7 @@ def test_mail_with_an_excluded_label_is_not_found_under_its_others(tmp_path):
     with indexing.open_index(tmp_path / "index") as index:
         for role, count in ((Role.TOPIC, 2), (Role.EXCLUDED, 1), (Role.TOPIC, 2)):
             folders = [Folder("All", Role.VIEW), Folder("House", role)]
-            catch_up(index, ExcludingSource(mailbox, lambda _, folders=folders: folders))
+            catch_up(index, ExcludingMailbox(mailbox, lambda _, folders=folders: folders))
             assert len(find(index, "boiler")) == count
 
 
@@ -229,7 +229,7 @@ def test_a_damaged_index_is_named(maildir, home, run):
 
 @pytest.mark.parametrize("write", [write_enron, write_maildir_plus, write_mbox])
 def test_a_path_is_followed_too(write, tmp_path, run, monkeypatch):
-    monkeypatch.setattr(sources, "_CLOCK_STEP", 0)
+    monkeypatch.setattr(archive_mailbox, "_CLOCK_STEP", 0)
     mail = [("House", MAIL[1]), ("Work", MAIL[2])]
     root = write(tmp_path / "mail", mail)
     assert [found["subject"] for found in run("search", "boiler", "--path", root, "--json")] == ["Holiday"]

@@ -8,7 +8,7 @@ from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Mailbox, Role
 from gnusmail.engine.sync.exclusions import Exclusions
-from gnusmail.mining.excluding import ExcludingSource
+from gnusmail.mail.excluding import ExcludingMailbox
 from gnusmail.sketches.keywords import FIELD as KEYWORD_FIELD
 from gnusmail.storage.database import compact
 from gnusmail.storage.home import INDEX_FILE, PHRASES_FILE, PROPOSALS_FILE, REPORT_FILE
@@ -116,4 +116,4 @@ class Eraser:
             return True
         from gnusmail.mining.search.purging import purge_index  # which most accounts never need
 
-        return purge_index(file, ExcludingSource(self._mailbox, self._exclusions.chosen_folders))
+        return purge_index(file, ExcludingMailbox(self._mailbox, self._exclusions.chosen_folders))

@@ -12,9 +12,8 @@ from pathlib import Path
 from gnusmail.core.account import Account
 from gnusmail.core.errors import RefusedError
 from gnusmail.core.folder_spelling import is_within
-from gnusmail.core.mailbox import Changes, Folder, Role
+from gnusmail.core.mailbox import Changes, Folder, ReadableMailbox, Role
 from gnusmail.engine.sync.folders import apply_chosen_roles
-from gnusmail.mining.sources import Source
 from gnusmail.storage.home import replace_text
 from gnusmail.storage.state import folders_last_seen
 
@@ -66,7 +65,7 @@ class Exclusions:
         self._folders: dict[str, ExcludedFolder] = {}
         self.changed_at = 0.0  # when mail last came to or left an excluded folder
 
-    def chosen_folders(self, mailbox: Source) -> list[Folder]:
+    def chosen_folders(self, mailbox: ReadableMailbox) -> list[Folder]:
         """The mailbox's folders, with the roles that the user chose."""
         listed = mailbox.folders()
         if not self._account.exclude:
@@ -107,7 +106,7 @@ class Exclusions:
             self._folders[name] = ExcludedFolder(origin, self._included_around(name))
         return new
 
-    def _update_signatures(self, mailbox: Source, names: list[str]) -> dict[str, ExcludedFolder]:
+    def _update_signatures(self, mailbox: ReadableMailbox, names: list[str]) -> dict[str, ExcludedFolder]:
         """Gives the folders, as they were, whose mail is no longer under their name."""
         lost = {name: folder for name, folder in self._folders.items() if name not in names}
         stamps = {name: self._folders[name].signature.stamp for name in names if name in self._folders}
@@ -122,7 +121,7 @@ class Exclusions:
         return lost
 
     def _follow_renames(
-        self, mailbox: Source, names: list[str], lost: dict[str, ExcludedFolder]
+        self, mailbox: ReadableMailbox, names: list[str], lost: dict[str, ExcludedFolder]
     ) -> list[str]:
         """Gives the new folders that could not be listed, and so must be left alone for now."""
         earlier = set(self._names)
@@ -173,7 +172,7 @@ def _is_excluded(name: str, account: Account) -> bool:
     return apply_chosen_roles([Folder(name, Role.TOPIC)], account)[0].role is Role.EXCLUDED
 
 
-def _listing(mailbox: Source, name: str, stamp: str | None = None) -> Changes | None:
+def _listing(mailbox: ReadableMailbox, name: str, stamp: str | None = None) -> Changes | None:
     try:
         return mailbox.changes(name, stamp)
     except RefusedError:

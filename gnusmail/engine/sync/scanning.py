@@ -103,10 +103,10 @@ class Scanner:
         if changes.renumbered:
             copies.clear(folder.label)
         known = copies.flags_in(folder.label)
-        copies.remove(folder.label, known.keys() - changes.keys)
+        departed, arrived = changes.compare(known)
+        copies.remove(folder.label, departed)
         reflagged = {key: flags for key, flags in changes.flags.items() if known.get(key, flags) != flags}
         copies.set_flags(folder.label, reflagged)
-        newest_first = (key for key in reversed(changes.keys) if key not in known)
         # A server that shows only the newest of a folder uncovers old mail as newer mail leaves.
         uncovered = set(takewhile(lambda key: key not in known, changes.keys[: changes.predating]))
         copies.add(
@@ -118,7 +118,7 @@ class Scanner:
                     changes.server_ids.get(key),
                     Urgency.BACKFILL if key in uncovered and urgency is Urgency.NEW else urgency,
                 )
-                for key, urgency in zip(newest_first, self._urgencies(folder), strict=False)
+                for key, urgency in zip(reversed(arrived), self._urgencies(folder), strict=False)
             ),
         )
         if changes.stamp != folder.stamp:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gnusmail.core.mailbox import Folder, Role
+from gnusmail.core.mailbox import Folder, ReadableMailbox, Role
 from gnusmail.core.text import topic
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.grouping.clustering import UNASSIGNED, affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.naming import Namer
 from gnusmail.mining.grouping.vectors import Vectors, people_of, words_of
+from gnusmail.mining.reading import FolderMessage, Progress, read_newest
 from gnusmail.mining.sequences import Numbers
-from gnusmail.mining.sources import Progress, Source, SourceMessage, read_newest
 
 UNFILED_LIMIT = 5000
 FILED_LIMIT = 5000
@@ -32,7 +32,7 @@ SMALL_FOLDER = 20  # a smaller one counts as this large, so that a few messages 
 
 class Proposal(NamedTuple):
     name: str
-    members: list[SourceMessage]  # the most typical first
+    members: list[FolderMessage]  # the most typical first
 
     def examples(self, number: int) -> list[str]:
         """Different subjects, from the core of the group toward its edge."""
@@ -41,22 +41,22 @@ class Proposal(NamedTuple):
 
 
 def read_mail(
-    source: Source, folders: Sequence[Folder], progress: Progress
-) -> tuple[list[SourceMessage], list[SourceMessage]]:
+    mailbox: ReadableMailbox, folders: Sequence[Folder], progress: Progress
+) -> tuple[list[FolderMessage], list[FolderMessage]]:
     """The newest unfiled mail, and filed mail to compare it with."""
     unfiled = read_newest(
-        source, [name for name, role in folders if role is Role.INBOX], UNFILED_LIMIT, progress
+        mailbox, [name for name, role in folders if role is Role.INBOX], UNFILED_LIMIT, progress
     )
     if len(unfiled) < SMALLEST[0]:
         return unfiled, []
-    filed = read_newest(source, [name for name, role in folders if role.takes_mail], FILED_LIMIT, progress)
+    filed = read_newest(mailbox, [name for name, role in folders if role.takes_mail], FILED_LIMIT, progress)
     # What has a label, or a copy in a folder, is filed already.
     placed = {item.fingerprint for item in filed}
     return list({one.fingerprint: one for one in unfiled if one.fingerprint not in placed}.values()), filed
 
 
 def propose(
-    unfiled: Sequence[SourceMessage], filed: Sequence[SourceMessage], folders: Iterable[str]
+    unfiled: Sequence[FolderMessage], filed: Sequence[FolderMessage], folders: Iterable[str]
 ) -> list[Proposal]:
     """Large and tight ones first. No message is in two, and no name is that of one of the `folders`."""
     groups = new_groups(unfiled, filed)
@@ -66,7 +66,7 @@ def propose(
     return [Proposal(namer.name(group), [unfiled[member] for member in group]) for group in groups]
 
 
-def new_groups(unfiled: Sequence[SourceMessage], filed: Sequence[SourceMessage]) -> list[list[int]]:
+def new_groups(unfiled: Sequence[FolderMessage], filed: Sequence[FolderMessage]) -> list[list[int]]:
     smallest = SMALLEST[min(len(unfiled) // MESSAGES_A_STEP, len(SMALLEST) - 1)]
     if len(unfiled) < smallest:
         return []
@@ -97,7 +97,7 @@ def _is_tight(group: Numbers, likeness: Floats) -> bool:
     return bool(likeness[group].mean() >= CONTRAST * background + CHANCE / len(group))
 
 
-def _fits(group: Numbers, likeness: Floats, filed: Sequence[SourceMessage]) -> bool:
+def _fits(group: Numbers, likeness: Floats, filed: Sequence[FolderMessage]) -> bool:
     """Whether a folder already holds mail that is as typical of the group as most of the group's own."""
     typical = likeness[len(likeness) - len(filed) :] >= np.quantile(likeness[group], 0.4)
     sizes = Counter(item.folder for item in filed)

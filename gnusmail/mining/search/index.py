@@ -1,23 +1,25 @@
 """The search index: a private SQLite file that follows a mailbox."""
 
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC
+from hashlib import blake2b
 from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
 
 from gnusmail.core import Address, GnusmailError
-from gnusmail.core.mailbox import Changes, Fetched, Role
+from gnusmail.core.mailbox import Changes, Fetched, ReadableMailbox, Role
 from gnusmail.core.sender_names import full_sender, short_sender
 from gnusmail.mail.parsing import fingerprint, parse
+from gnusmail.mining.reading import Progress, skipping_refused
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
-from gnusmail.mining.sources import Progress, Source, skipping_refused
-from gnusmail.storage.home import make_private
+from gnusmail.storage.home import INDEX_FILE, Home, make_private
 
 FORMAT = 1
 BATCH = 1000  # messages between commits, which is the most that an interruption loses
@@ -28,12 +30,18 @@ PendingChanges = dict[str, tuple[Changes, list[str]]]  # for each changed folder
 _ROLES = (Role.TOPIC, Role.SHELVED, Role.INBOX, Role.ARCHIVE, Role.SENT, Role.DRAFTS, Role.JUNK, Role.TRASH)
 
 
+def index_of_path(home: Home, path: Path) -> Path:
+    """The index file of a mailbox on disk that is no account."""
+    name = blake2b(os.fsencode(path.expanduser().resolve()), digest_size=8).hexdigest()
+    return home.state_dir / f"path-{name}" / INDEX_FILE
+
+
 @contextmanager
 def open_index(file: Path) -> Iterator[sqlite3.Connection]:
     """Waits for any other search to end. Starts afresh where the file is new or outdated."""
     with FileLock(make_private(file.with_suffix(".lock")), mode=0o600):
         try:
-            if not _is_fit(file):
+            if not _is_current(file):
                 _create(file)
             with closing(sqlite3.connect(file)) as index:
                 index.executescript("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 1000000000")
@@ -54,29 +62,41 @@ def erase_index(file: Path) -> None:
         part.unlink(missing_ok=True)
 
 
+def erase_indexes(home: Home, only: Path | None) -> int:
+    """Erases one index or every one, and says how many there were."""
+    found = list(filter(Path.exists, [only] if only else home.state_dir.glob(f"*/{INDEX_FILE}")))
+    for file in found:
+        erase_index(file)
+    return len(found)
+
+
 def purge_marker(file: Path) -> Path:
     """An empty file, which is as old as the index's last purge. Without it, a purge is due."""
     return file.with_suffix(".purged")
 
 
-def is_empty(index: sqlite3.Connection) -> bool:
-    return index.execute("SELECT 1 FROM places").fetchone() is None
-
-
-def find_pending(index: sqlite3.Connection, source: Source) -> PendingChanges:
+def find_pending(index: sqlite3.Connection, mailbox: ReadableMailbox) -> PendingChanges:
     """Drops what has left each folder, and says what has come. Cheap when nothing has changed."""
-    _follow_folders(index, source)
+    _sync_folders(index, mailbox)
     folders = index.execute("SELECT name, stamp, whole FROM folders ORDER BY standing, name").fetchall()
     stamps = {name: stamp for name, stamp, _ in folders}
     pending = {}
-    for folder in source.changed({name: stamp if whole else None for name, stamp, whole in folders}):
+    for folder in mailbox.changed({name: stamp if whole else None for name, stamp, whole in folders}):
         with skipping_refused(folder):
-            changes = source.changes(folder, stamps[folder])
-            pending[folder] = changes, _drop_departed(index, folder, changes)
+            changes = mailbox.changes(folder, stamps[folder])
+            rows = index.execute("SELECT key FROM places WHERE folder = ?", (folder,))
+            departed, arrived = changes.compare([key for (key,) in rows])
+            index.executemany(
+                "DELETE FROM places WHERE folder = ? AND key = ?", [(folder, key) for key in departed]
+            )
+            index.execute("UPDATE folders SET stamp = ?, whole = 0 WHERE name = ?", (changes.stamp, folder))
+            pending[folder] = changes, arrived
     return pending
 
 
-def catch_up(index: sqlite3.Connection, source: Source, pending: PendingChanges, progress: Progress) -> None:
+def index_pending(
+    index: sqlite3.Connection, mailbox: ReadableMailbox, pending: PendingChanges, progress: Progress
+) -> None:
     """Fetches the messages under new keys, and parses only those that it has never met."""
     total, done = sum(len(arrived) for _, arrived in pending.values()), 0
     for folder, (changes, arrived) in pending.items():
@@ -84,8 +104,8 @@ def catch_up(index: sqlite3.Connection, source: Source, pending: PendingChanges,
             progress(done, total)
             keys = arrived[start : start + BATCH]
             with index, skipping_refused(folder):
-                unknown = [key for key in keys if not _place_by_server_id(index, folder, key, changes)]
-                _add(index, folder, source.fetch(folder, unknown, bulk=True))
+                unknown = [key for key in keys if not _link_by_server_id(index, folder, key, changes)]
+                _add(index, folder, mailbox.fetch(folder, unknown, bulk=True))
             done += len(keys)
         # A server may hold back a message for a while. The next search then asks again.
         index.execute(
@@ -94,7 +114,7 @@ def catch_up(index: sqlite3.Connection, source: Source, pending: PendingChanges,
         )
 
 
-def _is_fit(file: Path) -> bool:
+def _is_current(file: Path) -> bool:
     if not file.exists():
         return False
     with closing(sqlite3.connect(file)) as index:
@@ -108,55 +128,44 @@ def _create(file: Path) -> None:
         index.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT")
 
 
-def _follow_folders(index: sqlite3.Connection, source: Source) -> None:
+def _sync_folders(index: sqlite3.Connection, mailbox: ReadableMailbox) -> None:
     # Where folders are labels, archived mail lies in a view and nowhere else.
-    roles = (*_ROLES, Role.VIEW) if source.has_labels else _ROLES
-    now = {(name, roles.index(role)) for name, role in source.folders() if role in roles}
+    roles = (*_ROLES, Role.VIEW) if mailbox.has_labels else _ROLES
+    now = {(name, roles.index(role)) for name, role in mailbox.folders() if role in roles}
     before = set(index.execute("SELECT name, standing FROM folders"))
     index.executemany("DELETE FROM folders WHERE name = ? AND standing = ?", before - now)
     index.executemany("INSERT INTO folders (name, standing) VALUES (?, ?)", now - before)
 
 
-def _drop_departed(index: sqlite3.Connection, folder: str, changes: Changes) -> list[str]:
-    """Gives the keys that have arrived."""
-    rows = index.execute("SELECT key FROM places WHERE folder = ?", (folder,))
-    known = {key for (key,) in rows}
-    kept = set() if changes.renumbered else known.intersection(changes.keys)
-    departed = [(folder, key) for key in known - kept]
-    index.executemany("DELETE FROM places WHERE folder = ? AND key = ?", departed)
-    index.execute("UPDATE folders SET stamp = ?, whole = 0 WHERE name = ?", (changes.stamp, folder))
-    return [key for key in changes.keys if key not in kept]
-
-
-def _place_by_server_id(index: sqlite3.Connection, folder: str, key: str, changes: Changes) -> bool:
+def _link_by_server_id(index: sqlite3.Connection, folder: str, key: str, changes: Changes) -> bool:
     """Spares a second download of a message that has several labels."""
     if key not in changes.server_ids:
         return False
-    place = "INSERT INTO places SELECT ?, ?, id FROM messages WHERE identity = ? LIMIT 1"
-    return index.execute(place, (folder, key, changes.server_ids[key])).rowcount > 0
+    insert = "INSERT INTO places SELECT ?, ?, id FROM messages WHERE identity = ? LIMIT 1"
+    return index.execute(insert, (folder, key, changes.server_ids[key])).rowcount > 0
 
 
 def _add(index: sqlite3.Connection, folder: str, arrivals: Iterable[Fetched]) -> None:
-    spread: Counter[int] = Counter()
+    frequencies: Counter[int] = Counter()
     for fetched in arrivals:
         its_fingerprint = fingerprint(fetched.raw)
         row = index.execute("SELECT id FROM messages WHERE fingerprint = ?", (its_fingerprint,)).fetchone()
-        number = row[0] if row else _add_message(index, fetched, its_fingerprint, spread)
+        number = row[0] if row else _add_message(index, fetched, its_fingerprint, frequencies)
         index.execute("INSERT INTO places VALUES (?, ?, ?)", (folder, fetched.key, number))
     index.executemany(
         "INSERT INTO spread VALUES (?, ?) ON CONFLICT DO UPDATE SET messages = messages + excluded.messages",
-        sorted(spread.items()),
+        sorted(frequencies.items()),
     )
 
 
 def _add_message(
-    index: sqlite3.Connection, fetched: Fetched, its_fingerprint: bytes, spread: Counter[int]
+    index: sqlite3.Connection, fetched: Fetched, its_fingerprint: bytes, frequencies: Counter[int]
 ) -> int | None:
     message, message_id = parse(fetched.raw, fetched.size)
     sender = message.sender or Address("", "")
     date = message.date.astimezone(UTC).isoformat() if message.date else None
     summary = feedback.term_summary(message)
-    spread.update(feedback.codes(summary))
+    frequencies.update(feedback.codes(summary))
     number = index.execute(
         "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
         (

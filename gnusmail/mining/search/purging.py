@@ -9,12 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from gnusmail.core.errors import RefusedError
+from gnusmail.core.mailbox import ReadableMailbox
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.index import erase_index, find_pending, purge_marker
-from gnusmail.mining.sources import Source
 from gnusmail.storage.home import make_private
 
-_UNPLACED = "SELECT id FROM messages WHERE id NOT IN (SELECT message FROM places)"
+_DEPARTED = "SELECT id FROM messages WHERE id NOT IN (SELECT message FROM places)"
 _COLUMNS = ("subject", "people", "body")
 _PURGE_EVERY = 7 * 24 * 3600
 
@@ -26,17 +26,17 @@ def purge_if_due(file: Path) -> None:
         purge_index(file)
 
 
-def purge_index(file: Path, source: Source | None = None) -> bool:
-    """Downloads nothing. With a source, it first finds what has gone. False if the index is in use."""
+def purge_index(file: Path, mailbox: ReadableMailbox | None = None) -> bool:
+    """Downloads nothing. With a mailbox, it first finds what has gone. False if the index is in use."""
     try:
         with FileLock(file.with_suffix(".lock"), timeout=0, mode=0o600):
             try:
                 with closing(sqlite3.connect(file)) as index:
                     index.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-                    if source:
+                    if mailbox:
                         with index:
-                            find_pending(index, source)
-                    _drop_unplaced(index)
+                            find_pending(index, mailbox)
+                    _drop_departed(index)
                 make_private(purge_marker(file)).touch()
             except (sqlite3.DatabaseError, RefusedError):  # what cannot be cleaned goes whole
                 erase_index(file)
@@ -45,16 +45,16 @@ def purge_index(file: Path, source: Source | None = None) -> bool:
     return True
 
 
-def _drop_unplaced(index: sqlite3.Connection) -> None:
-    summaries = index.execute(f"SELECT gist FROM messages WHERE id IN ({_UNPLACED})").fetchall()
+def _drop_departed(index: sqlite3.Connection) -> None:
+    summaries = index.execute(f"SELECT gist FROM messages WHERE id IN ({_DEPARTED})").fetchall()
     if not summaries:
         return
-    spread = Counter(code for (summary,) in summaries for code in feedback.codes(summary))
+    frequencies = Counter(code for (summary,) in summaries for code in feedback.codes(summary))
     with index:
         index.execute("BEGIN")
         _drop_words(index)
-        index.execute(f"DELETE FROM messages WHERE id IN ({_UNPLACED})")
-        index.executemany("UPDATE spread SET messages = messages - ?2 WHERE code = ?1", spread.items())
+        index.execute(f"DELETE FROM messages WHERE id IN ({_DEPARTED})")
+        index.executemany("UPDATE spread SET messages = messages - ?2 WHERE code = ?1", frequencies.items())
         index.execute("DELETE FROM spread WHERE messages <= 0")
     index.execute("VACUUM")
 
@@ -71,13 +71,13 @@ def _drop_words(index: sqlite3.Connection) -> None:
     index.execute(f"CREATE TEMP TABLE texts (doc INTEGER PRIMARY KEY, {columns})")
     texts = ", ".join(f"group_concat(iif(col = '{name}', term, NULL), ' ')" for name in _COLUMNS)
     index.execute(
-        f"INSERT INTO texts SELECT doc, {texts} FROM instances WHERE doc IN ({_UNPLACED}) GROUP BY doc"
+        f"INSERT INTO texts SELECT doc, {texts} FROM instances WHERE doc IN ({_DEPARTED}) GROUP BY doc"
     )
     (declaration,) = index.execute("SELECT sql FROM sqlite_schema WHERE name = 'words'").fetchone()
     _declare(index, f"CREATE VIRTUAL TABLE words USING fts5({columns}, content='', tokenize=ascii)")
     index.execute(
         f"""INSERT INTO words (words, rowid, {columns})
-            SELECT 'delete', id, {columns} FROM ({_UNPLACED}) LEFT JOIN texts ON doc = id ORDER BY id"""
+            SELECT 'delete', id, {columns} FROM ({_DEPARTED}) LEFT JOIN texts ON doc = id ORDER BY id"""
     )
     index.execute("INSERT INTO words (words) VALUES ('optimize')")  # until which a deletion is only noted
     _declare(index, declaration)

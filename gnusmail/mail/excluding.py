@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
-from gnusmail.core.mailbox import Changes, Fetched, Folder, Role
-from gnusmail.mining.sources import Source
+from gnusmail.core.mailbox import Changes, Fetched, Folder, ReadableMailbox, Role
 
 _SEPARATOR = "\n"  # between the mailbox's stamp and a checksum of what was hidden
 
 
-class ExcludingSource:
-    """Gives folders their chosen roles. Mail with an excluded label is hidden under its other labels too."""
+class ExcludingMailbox:
+    """A `ReadableMailbox` with the folder roles that the user chose.
 
-    def __init__(self, mailbox: Source, chosen: Callable[[Source], list[Folder]]) -> None:
+    Mail with an excluded label is hidden under its other labels too.
+    """
+
+    def __init__(self, mailbox: ReadableMailbox, chosen: Callable[[ReadableMailbox], list[Folder]]) -> None:
         self._mailbox = mailbox
         self._chosen = cache(lambda: chosen(mailbox))
 
@@ -33,7 +35,7 @@ class ExcludingSource:
         changes = self._mailbox.changes(folder, stamp)
         if not self._hidden:
             return changes
-        # Only a listing from scratch has every identity.
+        # Only a listing from scratch has every server id.
         server_ids = self._mailbox.changes(folder, None).server_ids if stamp else changes.server_ids
         keys = [key for key in changes.keys if server_ids.get(key) not in self._hidden]
         return replace(changes, stamp=f"{changes.stamp}{_SEPARATOR}{self._checksum}", keys=keys)
