@@ -16,7 +16,7 @@ app = App(name="account", help="Add, list or remove accounts.")
 
 
 class TerminalPrompter:
-    """The person who signs in."""
+    """Asks for a secret at the terminal, or opens the sign-in page in a browser."""
 
     def ask_secret(self, name: str) -> str:
         from getpass import getpass
@@ -109,7 +109,7 @@ def list_accounts(*, as_json: Json = False) -> None:
         )
     elif accounts:
         rows = (
-            (each.name, each.maildir or f"{each.user} at {each.imap}", sign_in_method(each))
+            (each.name, each.maildir or f"{each.user} at {each.imap}", each.sign_in_method)
             for each in accounts
         )
         print_table(("Account", "Mailbox", "Sign-in"), rows)
@@ -159,13 +159,3 @@ def remove(name: str, /) -> None:
         raise GnusmailError(
             error.cause, f'Delete the entries of gnusmail for "{name}" from it yourself.'
         ) from None
-
-
-def sign_in_method(account: Account) -> str:
-    ways = {
-        "none needed": account.maildir,
-        f"browser ({account.oauth})": account.oauth,
-        "token command": account.token_command,
-        "password command": account.password_command,
-    }
-    return next((way for way, is_used in ways.items() if is_used), "password in the keyring")

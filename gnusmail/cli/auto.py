@@ -1,4 +1,4 @@
-"""`gnusmail auto`."""
+"""`gnusmail auto`: turns automatic filing on or off."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""`gnusmail completion`."""
+"""`gnusmail completion`: prints a script for shell completion."""
 
 from typing import Literal
 

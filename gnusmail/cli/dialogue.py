@@ -1,4 +1,4 @@
-"""Talking with a person at a terminal."""
+"""Prompts for commands that ask questions at a terminal."""
 
 import signal
 import sys

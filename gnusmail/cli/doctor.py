@@ -1,4 +1,4 @@
-"""`gnusmail doctor`."""
+"""`gnusmail doctor`: prints the findings of `gnusmail.diagnostics`."""
 
 from gnusmail.cli.dialogue import heading
 from gnusmail.cli.output import say
@@ -8,7 +8,7 @@ from gnusmail.storage.home import Home
 
 def doctor() -> int:
     """Check everything, and say what to do. The output is safe to paste into a bug report."""
-    from gnusmail.cli.doctor_checks import Severity, examine, versions
+    from gnusmail.diagnostics.checks import Severity, examine, versions
 
     say(versions())
     problems = 0

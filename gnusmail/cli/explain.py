@@ -1,4 +1,4 @@
-"""`gnusmail explain`."""
+"""`gnusmail explain`: prints the reasons for a suggestion."""
 
 from typing import TYPE_CHECKING
 

@@ -1,6 +1,5 @@
-"""`gnusmail folders`."""
+"""`gnusmail folders`: lists, excludes and includes folders."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cyclopts import App
@@ -8,10 +7,8 @@ from cyclopts import App
 from gnusmail.cli.connection import report_failures
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
-from gnusmail.core.account import Account
-from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import did_you_mean, load_settings
+from gnusmail.storage.settings import load_settings
 
 if TYPE_CHECKING:
     from gnusmail.core.mailbox import Folder
@@ -21,10 +18,11 @@ app = App(name="folders", help="List what each folder counts as, or exclude or i
 
 @app.default
 def list_folders(*, account: AccountName = None, as_json: Json = False) -> int:
+    from gnusmail.daemon.folder_choices import folders_of
     from gnusmail.daemon.isolation import for_each_account
 
     accounts = {each.name: each for each in load_settings(Home.find()).at_least_one(account)}
-    found, failures = for_each_account(accounts, lambda name: _listed(accounts[name]))
+    found, failures = for_each_account(accounts, lambda name: folders_of(Home.find(), accounts[name]))
     if as_json:
         print_json(
             [
@@ -68,7 +66,9 @@ def exclude(name: str, /, *, account: AccountName = None) -> None:
     name
         The folder, as "gnusmail folders" shows it.
     """
-    _choose(name, account, wanted=False)
+    from gnusmail.daemon.folder_choices import choose_folder
+
+    choose_folder(Home.find(), name, account, wanted=False)
     say(f'"{name}" and its subfolders are left alone from now on.')
 
 
@@ -81,38 +81,7 @@ def include(name: str, /, *, account: AccountName = None) -> None:
     name
         The folder, as "gnusmail folders" shows it.
     """
-    _choose(name, account, wanted=True)
+    from gnusmail.daemon.folder_choices import choose_folder
+
+    choose_folder(Home.find(), name, account, wanted=True)
     say(f'"{name}" and its subfolders are learned from and filed to from now on.')
-
-
-def _choose(name: str, account_name: str | None, *, wanted: bool) -> None:
-    from gnusmail.core.folder_spelling import is_within
-    from gnusmail.core.mailbox import INBOX
-    from gnusmail.daemon.accounts import change_account
-
-    home = Home.find()
-    account = load_settings(home).account(account_name)
-    if name.upper() == INBOX:
-        raise GnusmailError("The inbox is always watched, and never filed to.", "Name another folder.")
-    names = [folder.name for folder in _listed(account)]
-    if not any(is_within(each, name) for each in names):
-        raise GnusmailError(f'There is no folder "{name}".', did_you_mean(name, names))
-
-    def change(current: Account) -> Account:
-        excluded = [each for each in current.exclude if not is_within(each, name)]
-        included = [each for each in current.include if not is_within(each, name)]
-        (included if wanted else excluded).append(name)
-        return replace(current, exclude=tuple(excluded), include=tuple(included))
-
-    change_account(home, account.name, change)
-
-
-def _listed(account: Account) -> "list[Folder]":
-    from contextlib import closing
-
-    from gnusmail.engine.sync.exclusions import Exclusions
-    from gnusmail.mail.mailboxes import open_mailbox
-
-    directory = Home.find().account_dir(account.name)
-    with closing(open_mailbox(account, account_dir=directory)) as mailbox:
-        return Exclusions(directory, account).chosen_folders(mailbox)

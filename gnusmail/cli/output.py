@@ -18,6 +18,8 @@ _WIDEST = 100
 
 
 class Advance(Protocol):
+    """Updates a progress bar."""
+
     def __call__(self, done: int, total: int | None = None, description: str | None = None) -> None: ...
 
 

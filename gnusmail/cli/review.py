@@ -1,4 +1,4 @@
-"""`gnusmail review`."""
+"""`gnusmail review`: goes through waiting mail at the terminal."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +35,8 @@ def review(
 
 
 class _ReviewSession:
+    """One run of `gnusmail review`, with the decisions that it can undo."""
+
     def __init__(self, account: str | None, *, backlog: bool) -> None:
         self._client = client()
         self._overview = self._client.overview(account)

@@ -1,7 +1,4 @@
-"""`gnusmail service`."""
-
-import time
-from collections.abc import Callable
+"""`gnusmail service`: installs or removes starting at login."""
 
 from cyclopts import App
 
@@ -12,12 +9,11 @@ from gnusmail.storage.settings import load_settings
 
 app = App(name="service", help="Start gnusmail at login, or stop doing so.")
 
-_TIMEOUT = 20
-
 
 @app.command
 def install() -> None:
     """Start the service now and at each login, and the tray too if the desktop extra is installed."""
+    from gnusmail.daemon.control import is_running, stop_and_wait, wait_until
     from gnusmail.desktop import autostart
 
     home = Home.find()
@@ -38,9 +34,9 @@ def install() -> None:
             "If it does not, or to start it now: gnusmail run"
         )
     else:
-        _stop(home)  # one that was started by hand would keep this one from starting
+        stop_and_wait(home)  # one that was started by hand would keep this one from starting
         service.start()
-        if not _comes_true(lambda: _is_running(home)):
+        if not wait_until(lambda: is_running(home)):
             raise GnusmailError("The service is installed, but did not start.", "See why: gnusmail run")
         if tray and tray.can_start():
             tray.start()
@@ -50,6 +46,7 @@ def install() -> None:
 @app.command
 def uninstall() -> None:
     """Stop the service and the tray, now and at login. Accounts and what was learned stay."""
+    from gnusmail.daemon.control import stop_and_wait
     from gnusmail.desktop import autostart
     from gnusmail.desktop.launch import stop_desktop
 
@@ -57,30 +54,9 @@ def uninstall() -> None:
     if not entries:
         say("gnusmail was not set to start at login.")
         return
-    _stop(home := Home.find())
+    stop_and_wait(home := Home.find())
     stop_desktop(home)
     for entry in entries:
         entry.uninstall()
         say(f"Removed {entry.file}")
     say("gnusmail has stopped, and no longer starts at login. What it has learned is kept.")
-
-
-def _stop(home: Home) -> None:
-    from gnusmail.daemon.client import Client
-
-    Client(home).stop_service()
-    _comes_true(lambda: not _is_running(home))
-
-
-def _is_running(home: Home) -> bool:
-    from gnusmail.daemon.overview import Overview
-    from gnusmail.storage.settings import UserSettings
-
-    return Overview(home, UserSettings()).status()["running"]
-
-
-def _comes_true(condition: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _TIMEOUT
-    while not (is_true := condition()) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return is_true

@@ -1,6 +1,5 @@
-"""`gnusmail setup`."""
+"""`gnusmail setup`: the dialogue that leads from an address to a running service."""
 
-import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -20,11 +19,12 @@ from gnusmail.storage.settings import did_you_mean, load_settings
 
 if TYPE_CHECKING:
     from gnusmail.core.mailbox import Folder
-    from gnusmail.storage.views import AccountStatus
 
 
 def setup() -> int:
     """Go from your email address to a running service, one question at a time."""
+    from gnusmail.onboarding.setup import account_status
+
     need_terminal("setup", "In a script, use: gnusmail account add, then gnusmail service install")
     home = Home.find()
     before = load_settings(home).accounts
@@ -35,8 +35,9 @@ def setup() -> int:
             name = (_existing(before) or _add(home)).name
         heading("Learning from your filed mail")
         _learn(home, name)
-        print_preview(_status(name))
-        _offer_automatic_filing(name)
+        print_preview(status := account_status(home, name))
+        if not status["auto"]:
+            _offer_automatic_filing(name)
         _offer_start_at_login()
     except KeyboardInterrupt:
         say()
@@ -45,7 +46,7 @@ def setup() -> int:
         else:
             say("Stopped. What was finished is kept. To carry on from there: gnusmail setup")
         return 130
-    _say_what_is_next(name)
+    _say_what_is_next(account_status(home, name)["waiting"])
     return 0
 
 
@@ -61,39 +62,23 @@ def _add(home: Home) -> Account:
     """Saves the account and its secret together, or neither."""
     from gnusmail.cli.setup_questions import AccountWizard
     from gnusmail.mail.signin.enrolment import checked, enrolling
+    from gnusmail.onboarding.setup import add_unless_interrupted, with_same_mailbox
 
     others = load_settings(home).accounts
     wizard = AccountWizard([other.name for other in others])
     account = wizard.begin()
     while True:
-        if same := next((other for other in others if _mailbox(other) == _mailbox(account)), None):
+        if same := with_same_mailbox(account, others):
             say(f'That mailbox is already set up, as "{same.name}".')
             return same
         try:
             with enrolling(account := checked(account), TerminalPrompter()) as folders:
                 account = _choose_folders(account, folders)
-                _save(home, account)
+                add_unless_interrupted(home, account)
+                say(f'Saved as the account "{account.name}".')
                 return account
         except GnusmailError as error:
             account = wizard.after(error, account)
-
-
-def _mailbox(account: Account) -> object:
-    if account.maildir:
-        return os.path.realpath(os.path.expanduser(account.maildir.replace("\0", "")))  # noqa: PTH111 - it may be unusable
-    return f"{account.user} {account.imap}".lower().removesuffix(":993")
-
-
-def _save(home: Home, account: Account) -> None:
-    from gnusmail.daemon.accounts import add_account, remove_account
-
-    try:
-        add_account(home, account)
-    except KeyboardInterrupt:
-        if account in load_settings(home).accounts:
-            remove_account(home, account.name)
-        raise
-    say(f'Saved as the account "{account.name}".')
 
 
 def _choose_folders(account: Account, folders: "list[Folder]") -> Account:
@@ -118,36 +103,20 @@ def _choose_folders(account: Account, folders: "list[Folder]") -> Account:
 
 
 def _learn(home: Home, name: str) -> None:
+    from gnusmail.onboarding.setup import account_status, check_first_sync, follow_first_sync
+
     if client().overview().status()["running"]:
-        _watch_service_learn(name)
+        with progress("Reading") as advance:
+            for status in follow_first_sync(home, name):
+                if status["progress"]:
+                    description, done, total = status["progress"]
+                    advance(done, total, description)
     if not client().overview().status()["running"] and (error := serve(home, once=True, only=name).get(name)):
         raise error
-    if not _has_read_all_it_can(_status(name)):
-        raise GnusmailError(
-            _status(name)["error"] or "Learning was cut short.", "To carry on from there: gnusmail setup"
-        )
-
-
-def _has_read_all_it_can(status: "AccountStatus") -> bool:
-    return status["synced"] or (not status["error"] and bool(status["postponed"] or status["failures"]))
-
-
-def _watch_service_learn(name: str) -> None:
-    with progress("Reading") as advance:
-        for _ in client().events():
-            status = _status(name)
-            if status["error"] or (
-                _has_read_all_it_can(status) and status["preview"] and not status["progress"]
-            ):
-                return
-            if status["progress"]:
-                description, done, total = status["progress"]
-                advance(done, total, description)
+    check_first_sync(account_status(home, name))
 
 
 def _offer_automatic_filing(name: str) -> None:
-    if _status(name)["auto"]:
-        return
     heading("Automatic filing")
     say(
         "gnusmail can file new mail by itself, a day after you have read it, to the folders where it has "
@@ -172,14 +141,10 @@ def _offer_start_at_login() -> None:
             print_error(error)
 
 
-def _say_what_is_next(name: str) -> None:
-    heading(f"All set: {count(_status(name)['waiting'], 'suggestion')} waiting.")
+def _say_what_is_next(waiting: int) -> None:
+    heading(f"All set: {count(waiting, 'suggestion')} waiting.")
     commands = {"review": "file them, one key each", "status": "see how it is doing"}
     if not client().overview().status()["running"]:
         commands = {"run": "watch for new mail"} | commands
     for command, purpose in commands.items():
         say(f"  gnusmail {command:8}{purpose}")
-
-
-def _status(name: str) -> "AccountStatus":
-    return client().overview(name).status()["accounts"][0]

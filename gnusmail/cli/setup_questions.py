@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from gnusmail.cli.dialogue import agrees, ask, choose, heading
@@ -15,13 +14,15 @@ from gnusmail.mail.imap.endpoint import Endpoint
 from gnusmail.mail.signin.discovery import find_maildirs, find_provider
 from gnusmail.mail.signin.keychain import check_keyring
 from gnusmail.mail.signin.providers import Provider
+from gnusmail.onboarding.setup import free_name
 
 _ADDRESS = re.compile(r"[^\s<>@:]+@[^\s<>@]+")
 _STARTTLS_BY_PORT = {143: True, 993: False}
-_LONGEST_NAME = 14  # characters, each of up to four bytes
 
 
 class AccountWizard:
+    """Asks for an account's settings, and asks again after a failed sign-in."""
+
     def __init__(self, taken_names: Collection[str]) -> None:
         self._taken_names = taken_names
         self._provider: Provider | None = None
@@ -62,13 +63,13 @@ class AccountWizard:
         return choose("What now", {first: options[first]} | options)(account)
 
     def _in_maildir(self, root: Path) -> Account:
-        return Account(self._free_name(root.resolve().name), maildir=str(root))
+        return Account(free_name(root.resolve().name, self._taken_names), maildir=str(root))
 
     def _on_server(self, address: str) -> Account:
         domain = address.rpartition("@")[2]
         with progress("Looking for the server"):
             provider = self._provider = find_provider(address)
-        account = Account(self._free_name(domain.partition(".")[0]), user=address)
+        account = Account(free_name(domain.partition(".")[0], self._taken_names), user=address)
         if provider:
             account = replace(account, imap=provider.imap, starttls=provider.starttls)
             say(f"Mail for {domain} is at {provider.imap} ({provider.name}).")
@@ -103,11 +104,6 @@ class AccountWizard:
             return account
         say('Give a command that prints the password, such as "pass show mail".')
         return replace(account, password_command=ask("Password command"))
-
-    def _free_name(self, wanted: str) -> str:
-        name = re.sub(r"\W+", "-", wanted.lower())[:_LONGEST_NAME].strip("-") or "mail"
-        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        return next(each for each in names if each not in self._taken_names)
 
 
 def _ask_server(account: Account) -> Account:

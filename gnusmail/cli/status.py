@@ -1,4 +1,4 @@
-"""`gnusmail status`."""
+"""`gnusmail status`: prints how the service and each account are doing."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any

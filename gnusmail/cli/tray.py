@@ -1,4 +1,4 @@
-"""`gnusmail tray`."""
+"""`gnusmail tray`: starts the desktop."""
 
 
 def tray(*, window: bool = False) -> int:

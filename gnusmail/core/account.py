@@ -19,3 +19,13 @@ class Account:
     client_id: str | None = None
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
+
+    @property
+    def sign_in_method(self) -> str:
+        methods = {
+            "none needed": self.maildir,
+            f"browser ({self.oauth})": self.oauth,
+            "token command": self.token_command,
+            "password command": self.password_command,
+        }
+        return next((method for method, is_used in methods.items() if is_used), "password in the keyring")

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gnusmail.daemon.sample import SampleMailbox
+from gnusmail.onboarding.sample import SampleMailbox
 from tests.support.newcomer import FreshMachine
 
 

@@ -3,10 +3,10 @@ from unittest import mock
 
 import pytest
 
-from gnusmail.cli.redaction import redact
 from gnusmail.core.account import Account
 from gnusmail.core.errors import RefusedError, SignInError, UnreachableError
 from gnusmail.daemon.accounts import add_account
+from gnusmail.diagnostics.redaction import redact
 from gnusmail.storage.home import Home
 from gnusmail.storage.state import state_file
 from tests.support.dovecot import PASSWORD, free_port

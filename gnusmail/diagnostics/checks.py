@@ -1,4 +1,4 @@
-"""What `gnusmail doctor` looks at. A finding holds counts and gnusmail's own words, never the user's."""
+"""The checks of `gnusmail doctor`. A finding holds counts and gnusmail's own words, never the user's."""
 
 import os
 import platform
@@ -12,8 +12,6 @@ from importlib.metadata import version
 from itertools import chain
 from typing import NamedTuple
 
-from gnusmail.cli.account import sign_in_method
-from gnusmail.cli.redaction import redact
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
@@ -21,6 +19,7 @@ from gnusmail.core.mailbox import Folder, Role
 from gnusmail.daemon.overview import Overview
 from gnusmail.desktop import autostart
 from gnusmail.desktop.launch import check_desktop
+from gnusmail.diagnostics.redaction import redact
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.mailboxes import open_mailbox
@@ -35,12 +34,16 @@ _TEST_MESSAGE = b"From: ann@example.org\nTo: bob@example.org\nSubject: A trial\n
 
 
 class Severity(StrEnum):
+    """How much a finding matters."""
+
     OK = "ok"
     NOTE = "note"
     PROBLEM = "PROBLEM"
 
 
 class Finding(NamedTuple):
+    """The result of one check."""
+
     severity: Severity
     text: str
     remedy: str = ""
@@ -91,7 +94,7 @@ def _kind(account: Account) -> str:
     if account.maildir:
         return "Maildir"
     known = (each.name for each in PROVIDERS if account.imap in (each.imap, each.imap.removesuffix(":993")))
-    return ", ".join(("IMAP", *known, "STARTTLS" if account.starttls else "TLS", sign_in_method(account)))
+    return ", ".join(("IMAP", *known, "STARTTLS" if account.starttls else "TLS", account.sign_in_method))
 
 
 def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
