@@ -30,6 +30,8 @@ _REMEDY = "Name a Maildir, a directory of mbox files, or a directory with a subd
 
 
 class ArchivedFolder(NamedTuple):
+    """A folder of an archive, and where it is on disk."""
+
     name: str  # as a mail program shows it
     role: Role
     path: Path  # its directory, or its mbox file
@@ -37,7 +39,7 @@ class ArchivedFolder(NamedTuple):
 
 
 class ArchivedMessage(NamedTuple):
-    """Where a message lies. Its bytes are read when they are asked for."""
+    """A message of an archive, by its location. Its bytes are read when they are asked for."""
 
     file: str  # relative to the mailbox; in an mbox file, followed by "#" and the message's number
     folder: str | None  # None when it is unfiled
@@ -71,11 +73,11 @@ class ArchivedMessage(NamedTuple):
 
 
 class Archive(ABC):
-    """One person's mail. Iterating gives what is filed or unfiled, but not sent mail, drafts or junk."""
+    """One person's mail on disk. Iterating gives filed and unfiled mail, but no sent mail, drafts or junk."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.name = _shown(root.resolve().name)
+        self.name = _displayed(root.resolve().name)
 
     @cached_property
     def folders(self) -> list[ArchivedFolder]:
@@ -104,19 +106,23 @@ class Archive(ABC):
 
 
 class EnronTree(Archive):
+    """An archive with a directory for each folder, and a file for each message."""
+
     def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]:
         return self._files(folder, folder.path)
 
     def _find_folders(self) -> Iterator[ArchivedFolder]:
         directories = [directory for directory, _ in islice(_walk(self.root), 1, None)]
-        if not directories:  # a heap of messages, which nobody has filed
+        if not directories:  # a flat directory of messages, which nobody has filed
             yield ArchivedFolder(INBOX, Role.INBOX, self.root, unfiled=True)
         for directory in directories:
-            name = _shown(directory.relative_to(self.root).as_posix())
+            name = _displayed(directory.relative_to(self.root).as_posix())
             yield ArchivedFolder(name, enron.role(name), directory, name.lower() in enron.UNFILED_FOLDERS)
 
 
 class MaildirTree(Archive):
+    """An archive of Maildirs."""
+
     def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]:
         for directory in (folder.path / part for part in MESSAGE_DIRECTORIES):
             if directory.is_dir():
@@ -127,6 +133,8 @@ class MaildirTree(Archive):
 
 
 class MboxTree(Archive):
+    """An archive with an mbox file for each folder."""
+
     def messages(self, folder: ArchivedFolder) -> Iterator[ArchivedMessage]:
         name = None if folder.unfiled else folder.name
         file = self._relative(folder.path).as_posix()
@@ -141,7 +149,7 @@ class MboxTree(Archive):
         """Thunderbird keeps the subfolders of `A` in `A.sbd`. Apple Mail exports `A` as `A.mbox/mbox`."""
         path = self._relative(file).as_posix().replace(".mbox/mbox", "")
         top, *below = (re.sub(r"(?i)\.(sbd|mbox|mbx)$", "", level) for level in path.split("/"))
-        return _shown("/".join((INBOX if top.upper() == INBOX else top, *below)))
+        return _displayed("/".join((INBOX if top.upper() == INBOX else top, *below)))
 
     def _relative(self, file: Path) -> Path:
         return file.relative_to(self.root.parent if file == self.root else self.root)
@@ -189,13 +197,13 @@ def _with_roles(paths: Mapping[str, Path]) -> Iterator[ArchivedFolder]:
 
 
 def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    for directory, subdirectories, files in os.walk(root, onerror=_give_up):
+    for directory, subdirectories, files in os.walk(root, onerror=_raise):
         subdirectories[:] = sorted(name for name in subdirectories if name[0] != ".")
         yield Path(directory), sorted(name for name in files if name[0] != ".")
 
 
-def _give_up(error: OSError) -> None:
-    """Passing over a folder that may not be read would skew every figure unnoticed."""
+def _raise(error: OSError) -> None:
+    """Skipping a folder that may not be read would skew every figure unnoticed."""
     raise error
 
 
@@ -224,5 +232,5 @@ def _start_of_mbox(file: Path) -> bytes:
     return start
 
 
-def _shown(name: str) -> str:
+def _displayed(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")

@@ -17,11 +17,13 @@ SUPPORT = range(3, 11)  # one more for each WORDS_A_STEP, so that a small mailbo
 WORDS_A_STEP = 150_000
 GOOD = 0.5
 SEEDS = 0.05  # the share of candidates that count as known for their concordance alone
-FULL_WEIGHT = 20  # a list with fewer known phrases among the candidates has less say
+FULL_WEIGHT = 20  # a list with fewer known phrases among the candidates weighs less
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Phrase:
+    """A mined phrase, with its quality from 0 to 1."""
+
     text: str  # as it is most often written
     quality: float
     documents: Numbers  # for each occurrence, the number of its text
@@ -34,7 +36,7 @@ class Phrase:
 def find_phrases(
     texts: Iterable[str], known: Sequence[Iterable[str]], *, tagged: bool, least: float = GOOD
 ) -> list[Phrase]:
-    """Those of the `least` quality or more, best first. Each list of `known` phrases has the same say."""
+    """Those of the `least` quality or more, best first. Each list of `known` phrases has the same weight."""
     corpus = Corpus(texts)
     support = SUPPORT[min(len(corpus.word_at) // WORDS_A_STEP, len(SUPPORT) - 1)]
     patterns = mine(corpus.word_at, support, LONGEST)
@@ -61,12 +63,12 @@ def find_phrases(
         starts, found, concordance[:, 2:], phrase_features.concordance(patterns, counts, candidates)
     )
 
-    places = np.split(starts[np.argsort(found, kind="stable")], np.cumsum(counts))
+    positions = np.split(starts[np.argsort(found, kind="stable")], np.cumsum(counts))
     phrases = [
         Phrase(
-            corpus.spelling(places[good], patterns.lengths[good]),
+            corpus.spelling(positions[good], patterns.lengths[good]),
             round(quality[good].item(), 3),
-            corpus.document_at[places[good]],
+            corpus.document_at[positions[good]],
         )
         for good in candidates[(quality[candidates] >= least) & (counts[candidates] >= support)]
     ]
@@ -99,7 +101,7 @@ def _known_weights(
 def _seed_weights(concordance: Floats) -> Floats:
     """Names alone would teach that a phrase is a name, and some mailboxes offer none."""
     _, divergence, cohesion, extension = concordance.T
-    merit = divergence * cohesion * (extension < 0.7)
+    score = divergence * cohesion * (extension < 0.7)
     # Among few candidates, many may be about as good as the best.
-    seeds = merit >= min(np.quantile(merit, 1 - SEEDS), merit.max() / 4)
+    seeds = score >= min(np.quantile(score, 1 - SEEDS), score.max() / 4)
     return np.where(seeds, 1 / seeds.sum(), 0.0)

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from gnusmail.mining.sequences import BREAK, Numbers
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: with no spaces to go by, each sign stands as a word
+UNSPACED = (
+    "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: with no spaces to go by, each character counts as a word
+)
 _LETTERS = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+"
 _TOKEN = re.compile(rf"\S{{40,}}(?<=[!-~]{{40}})|{_LETTERS}(?:(?!['’]s\b)[-'’&.@]{_LETTERS})*|\n|\S")
 _GAP_IN_UNSPACED = re.compile(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
@@ -21,7 +23,7 @@ _STOP = "\n"
 
 
 def tokens(text: str) -> list[str]:
-    """Words as they are written, and marks."""
+    """Words as they are written, and punctuation."""
     return _TOKEN.findall(text)
 
 
@@ -30,13 +32,16 @@ def written(words: Iterable[str]) -> str:
 
 
 class Corpus:
-    """A line counts only when first met, whatever its figures, which silences signatures and templates."""
+    """Texts as arrays with one entry for each token.
+
+    A line counts only when first met, whatever its digits, which drops signatures and templates.
+    """
 
     def __init__(self, texts: Iterable[str]) -> None:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         seen: set[int] = set()
-        fresh = ("".join(_new_lines(text, seen)) + _STOP for text in texts)
-        documents = [np.fromiter(map(numbers.__getitem__, tokens(text)), np.int32) for text in fresh]
+        unique = ("".join(_new_lines(text, seen)) + _STOP for text in texts)
+        documents = [np.fromiter(map(numbers.__getitem__, tokens(text)), np.int32) for text in unique]
         self.size = len(documents)
         self.forms = list(numbers)  # each token as it is written
         self.form_at = np.concatenate([np.empty(0, np.int32), *documents])
@@ -56,7 +61,7 @@ class Corpus:
         return np.fromiter(map(test, self.forms), bool).take(self.form_at)
 
     def spelling(self, starts: Numbers, length: int) -> str:
-        """The commonest way of writing the words that stand at these places."""
+        """The commonest way of writing the words that stand at these positions."""
         ways = Counter(map(tuple, self.form_at[starts[:, None] + np.arange(length)].tolist()))
         return written(self.forms[form] for form in ways.most_common(1)[0][0])
 
@@ -72,5 +77,5 @@ def _new_lines(text: str, seen: set[int]) -> Iterator[str]:
 
 
 def _is_word(form: str) -> bool:
-    """Marks, numbers, addresses and links end a phrase."""
+    """Punctuation, numbers, addresses and links end a phrase."""
     return form[0].isalpha() and len(form) < 40 and "@" not in form and not re.search(r"\.\w\w", form)

@@ -7,6 +7,8 @@ Text = TypeVar("Text", str, tuple[str, ...])
 
 
 class Matcher(Generic[Text]):
+    """A set of sequences to look for, with their prefixes so that a scan can stop early."""
+
     def __init__(self, wanted: Iterable[Text]) -> None:
         self._wanted: set[Text] = set(wanted)
         self._prefixes: set[Text] = {one[:end] for one in self._wanted for end in range(1, len(one) + 1)}

@@ -1,4 +1,4 @@
-"""What speaks for a frequent sequence being a phrase (Sánchez Vera 2019, section 3.3.3)."""
+"""The features that tell a phrase from another frequent sequence (Sánchez Vera 2019, section 3.3.3)."""
 
 import numpy as np
 
@@ -34,11 +34,11 @@ def concordance(patterns: Patterns, counts: Numbers, candidates: Numbers) -> Flo
 
 def informativeness(corpus: Corpus, patterns: Patterns, classes: Numbers) -> Floats:
     """The mean IDF of each pattern's words, that of its commoner end, and its share of linking words."""
-    places = np.flatnonzero(patterns.at[0] != NONE)
-    holders = messages_with(corpus, patterns, places, patterns.at[0, places].astype(np.int64))
-    rarity = np.log(corpus.size / (holders + 1))[patterns.at[0]]
-    ends = np.minimum(rarity[patterns.starts], rarity[patterns.starts + patterns.lengths - 1])
-    return np.column_stack([patterns.mean(rarity), ends, patterns.mean(classes == LINK)])
+    positions = np.flatnonzero(patterns.at[0] != NONE)
+    frequencies = messages_with(corpus, patterns, positions, patterns.at[0, positions].astype(np.int64))
+    idf = np.log(corpus.size / (frequencies + 1))[patterns.at[0]]
+    ends = np.minimum(idf[patterns.starts], idf[patterns.starts + patterns.lengths - 1])
+    return np.column_stack([patterns.mean(idf), ends, patterns.mean(classes == LINK)])
 
 
 def usage(corpus: Corpus, patterns: Patterns, classes: Numbers, starts: Numbers, found: Numbers) -> Floats:
@@ -48,7 +48,7 @@ def usage(corpus: Corpus, patterns: Patterns, classes: Numbers, starts: Numbers,
     closes = corpus.where(lambda form: form in '"”“»)]')
     capital = corpus.where(lambda form: form[0].isupper())
     bound = (classes >= LINK) | (corpus.word_at < 0)
-    signs = (
+    indicators = (
         opens[starts - 1] & closes[ends],
         capital[starts] & capital[ends - 1],
         capital[starts] != capital[ends - 1],
@@ -57,7 +57,7 @@ def usage(corpus: Corpus, patterns: Patterns, classes: Numbers, starts: Numbers,
         classes[starts] <= PARTICIPLE,
         classes[ends - 1] == NOUN,
     )
-    columns = [np.bincount(found, sign, len(patterns)) for sign in signs]
+    columns = [np.bincount(found, sign, len(patterns)) for sign in indicators]
     columns.append(messages_with(corpus, patterns, starts, found))
     counts = np.bincount(found, minlength=len(patterns))
     return np.column_stack([*(columns / np.maximum(counts, 1)), counts / patterns.counts])

@@ -32,7 +32,7 @@ def segment(patterns: Patterns, quality: Floats, tags: Numbers) -> tuple[Numbers
 
 
 class Runs:
-    """Dynamic programming over all runs at once: first their first words, then their second, and so on."""
+    """Runs of words, segmented together by dynamic programming, one position of every run at a time."""
 
     def __init__(self, at: NDArray[np.int32]) -> None:
         self._at = at

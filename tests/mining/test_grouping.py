@@ -44,12 +44,12 @@ def test_merges_are_those_of_average_linkage():
     assert found == pytest.approx(linkage(distances, "average")[:, 2], abs=1e-5)
 
 
-def test_likeness_is_the_mean_of_the_similarities():
+def test_similarity_to_a_group_is_the_mean_of_the_similarities():
     random = np.random.default_rng(0)
     vectors = Vectors(random.zipf(1.3, (90, 12)).astype(str), random.zipf(2, (90, 2)).astype(str))
     similarities, group = vectors.similarities(90), np.arange(10)
     assert similarities.max() <= 1.0001
-    assert vectors.likeness(group) == pytest.approx(
+    assert vectors.similarity_to(group) == pytest.approx(
         similarities[:, group].sum(axis=1) / ([9] * 10 + [10] * 80), abs=1e-5
     )
 

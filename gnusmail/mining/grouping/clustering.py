@@ -12,29 +12,33 @@ from gnusmail.mining.sequences import Numbers
 
 UNASSIGNED = -1  # in no group
 
-FADING = 120 * 24 * 60 * 60  # seconds: most topics have their season
-LASTING = 0.15  # the part of a similarity that never fades
+DECAY_TIME = 120 * 24 * 60 * 60  # seconds: most topics have their season
+DECAY_FLOOR = 0.15  # the part of a similarity that never decays
 ROUNDS = 3
 
 
 class Merge(NamedTuple):
+    """One step of the hierarchy, in which two groups become one."""
+
     similarity: float
     one: int  # a message of each of the two groups
     other: int
 
 
-def affinities(similarities: Matrix, messages: Sequence[Message], reach: Floats | None = None) -> Matrix:
+def affinities(similarities: Matrix, messages: Sequence[Message], hubness: Floats | None = None) -> Matrix:
     """Lowers, in place, the similarities of mail sent far apart, and of mail that is a little like all.
 
-    `reach` is how like other mail each message is. Without it, the messages are measured against each other.
+    `hubness` is each message's mean similarity to other mail: by default, to the rest of these.
     """
-    times = np.array([message.date.timestamp() / FADING if message.date else np.nan for message in messages])
+    times = np.array(
+        [message.date.timestamp() / DECAY_TIME if message.date else np.nan for message in messages]
+    )
     for row, time in zip(similarities, times, strict=True):
-        row *= LASTING + (1 - LASTING) * np.exp(-np.nan_to_num(np.abs(times - time)))
-    reach = similarities.mean(axis=1, dtype=float) if reach is None else reach
-    if reach.any():
-        reach = reach + 0.2 * reach.mean()
-        scale = np.sqrt(reach.mean() / reach)
+        row *= DECAY_FLOOR + (1 - DECAY_FLOOR) * np.exp(-np.nan_to_num(np.abs(times - time)))
+    hubness = similarities.mean(axis=1, dtype=float) if hubness is None else hubness
+    if hubness.any():
+        hubness = hubness + 0.2 * hubness.mean()
+        scale = np.sqrt(hubness.mean() / hubness)
         similarities *= scale
         similarities *= scale[:, None]
     return similarities
@@ -73,13 +77,13 @@ def groups_after(merged: Sequence[Merge], size: int) -> Numbers:
 def reassign(affinity: Matrix, groups: Numbers, smallest: int, floor: float) -> Numbers:
     """Gives each message to the group, of `smallest` or more, to which its mean affinity is highest.
 
-    Below the floor, it stays loose.
+    Below the floor, it stays unassigned.
     """
     for _ in range(ROUNDS):
         names, sizes = np.unique(groups[groups != UNASSIGNED], return_counts=True)
         members = (groups[:, None] == names[sizes >= smallest]).astype(np.float32)
         if not members.size:
             return np.full(len(groups), UNASSIGNED)
-        pull = affinity @ members / np.maximum(members.sum(axis=0) - members, 1)
-        groups = np.where(pull.max(axis=1) >= floor, pull.argmax(axis=1), UNASSIGNED)
+        means = affinity @ members / np.maximum(members.sum(axis=0) - members, 1)
+        groups = np.where(means.max(axis=1) >= floor, means.argmax(axis=1), UNASSIGNED)
     return groups

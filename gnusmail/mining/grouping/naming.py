@@ -25,6 +25,8 @@ NameKey = tuple[str, ...]
 
 
 class Namer:
+    """Chooses folder names for groups of these messages."""
+
     def __init__(self, messages: Sequence[Message], taken: Iterable[str]) -> None:
         self._taken = {name.casefold() for name in taken}
         self._names = {tuple(words(p.text)): (p.text, PHRASE) for p in mailbox_phrases(messages)}
@@ -45,18 +47,21 @@ class Namer:
         mentions = dict.fromkeys(matcher.find(tuple(words(text_of(message)))), BODY_WEIGHT)
         mentions |= dict.fromkeys(matcher.find(tuple(words(message.subject))), 1.0)
         sender = next(people_in(message)) if message.sender else ""
-        for mark, name, merit in (("From:", sender, SENDER), ("List:", mailing_list(message).name, LIST)):
-            self._names.setdefault(key := (mark, name.casefold()), (name, merit))
+        for header, name, readability in (
+            ("From:", sender, SENDER),
+            ("List:", mailing_list(message).name, LIST),
+        ):
+            self._names.setdefault(key := (header, name.casefold()), (name, readability))
             mentions[key] = 1.0
         return mentions
 
     def _candidates(self, group: Sequence[int]) -> Iterator[str]:
         within = _total(self._mentions[member] for member in group)
         # Recall times precision: much of the group says it, and little else does.
-        merits = {
+        scores = {
             key: weight**2 / self._everywhere[key] * self._names[key][1] for key, weight in within.items()
         }
-        for key in sorted(merits, key=lambda key: (-merits[key], key)):
+        for key in sorted(scores, key=lambda key: (-scores[key], key)):
             name = " ".join(_UNSAFE.sub(" ", self._names[key][0]).split())
             yield name.title() if name.islower() else name
         yield from (f"Group {number}" for number in range(1, len(self._taken) + 2))

@@ -31,6 +31,8 @@ SMALL_FOLDER = 20  # a smaller one counts as this large, so that a few messages 
 
 
 class Proposal(NamedTuple):
+    """A new folder, and the inbox mail that would go into it."""
+
     name: str
     members: list[FolderMessage]  # the most typical first
 
@@ -72,34 +74,34 @@ def new_groups(unfiled: Sequence[FolderMessage], filed: Sequence[FolderMessage])
         return []
     messages = [item.message for item in (*unfiled, *filed)]
     vectors = Vectors(map(words_of, messages), map(people_of, messages))
-    reach = None
+    hubness = None
     if len(filed) >= BASELINE_SIZE:
-        reach = vectors.likeness(np.arange(len(unfiled), len(messages)))[: len(unfiled)]
-    affinity = affinities(vectors.similarities(len(unfiled)), messages[: len(unfiled)], reach)
-    background = min(vectors.likeness(np.arange(len(unfiled))).mean(), affinity.mean())
+        hubness = vectors.similarity_to(np.arange(len(unfiled), len(messages)))[: len(unfiled)]
+    affinity = affinities(vectors.similarities(len(unfiled)), messages[: len(unfiled)], hubness)
+    background = min(vectors.similarity_to(np.arange(len(unfiled))).mean(), affinity.mean())
     link = max(LINK, float(background))
     close = [merge for merge in merges(affinity) if merge.similarity >= link]
     groups = reassign(affinity, groups_after(close, len(unfiled)), smallest, max(MEMBERSHIP * LINK, link))
     found = []
     for name in np.setdiff1d(groups, [UNASSIGNED]):
         group = np.flatnonzero(groups == name)
-        likeness = vectors.likeness(group)
-        group = group[likeness[group] >= FRINGE * np.quantile(likeness[group], 0.75)]
-        if len(group) >= smallest and _is_tight(group, likeness) and not _fits(group, likeness, filed):
-            members = group[np.argsort(-likeness[group], kind="stable")].tolist()
-            found.append((likeness[group].sum(), members))
+        similarity = vectors.similarity_to(group)
+        group = group[similarity[group] >= FRINGE * np.quantile(similarity[group], 0.75)]
+        if len(group) >= smallest and _is_tight(group, similarity) and not _fits(group, similarity, filed):
+            members = group[np.argsort(-similarity[group], kind="stable")].tolist()
+            found.append((similarity[group].sum(), members))
     return [members for _, members in sorted(found, reverse=True)]
 
 
-def _is_tight(group: Numbers, likeness: Floats) -> bool:
-    rest = np.delete(likeness, group)
+def _is_tight(group: Numbers, similarity: Floats) -> bool:
+    rest = np.delete(similarity, group)
     background = max(LINK, rest.mean() if len(rest) else 0)
-    return bool(likeness[group].mean() >= CONTRAST * background + CHANCE / len(group))
+    return bool(similarity[group].mean() >= CONTRAST * background + CHANCE / len(group))
 
 
-def _fits(group: Numbers, likeness: Floats, filed: Sequence[FolderMessage]) -> bool:
+def _fits(group: Numbers, similarity: Floats, filed: Sequence[FolderMessage]) -> bool:
     """Whether a folder already holds mail that is as typical of the group as most of the group's own."""
-    typical = likeness[len(likeness) - len(filed) :] >= np.quantile(likeness[group], 0.4)
+    typical = similarity[len(similarity) - len(filed) :] >= np.quantile(similarity[group], 0.4)
     sizes = Counter(item.folder for item in filed)
     return any(
         count >= max(3, FOLDER_FIT * min(len(group), max(sizes[folder], SMALL_FOLDER)))

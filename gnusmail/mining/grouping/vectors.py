@@ -33,7 +33,7 @@ def people_of(message: Message) -> list[str]:
 
 
 class Vectors:
-    """One row for each message. The product of two rows lies between 0 and 1."""
+    """A sparse TF-IDF matrix with a row for each message. The product of two rows lies between 0 and 1."""
 
     def __init__(self, words: Iterable[Sequence[str]], people: Iterable[Sequence[str]]) -> None:
         rows, terms, weights, self.size = _weigh(words, 1 - PEOPLE_SHARE)
@@ -48,8 +48,8 @@ class Vectors:
         entries = entries[np.argsort(self._terms[entries], kind="stable")]
         products = np.zeros((first, first), np.float32)
         common = []
-        for holders in np.split(entries, np.flatnonzero(np.diff(self._terms[entries])) + 1):
-            rows, weights = self._rows[holders], self._weights[holders].astype(np.float32)
+        for of_term in np.split(entries, np.flatnonzero(np.diff(self._terms[entries])) + 1):
+            rows, weights = self._rows[of_term], self._weights[of_term].astype(np.float32)
             if len(rows) * _DENSE > first:
                 common.append(np.bincount(rows, weights, first).astype(np.float32))
             elif len(rows) > 1:
@@ -59,7 +59,7 @@ class Vectors:
         np.fill_diagonal(products, 0)
         return products
 
-    def likeness(self, group: Numbers) -> Floats:
+    def similarity_to(self, group: Numbers) -> Floats:
         """Each row's mean similarity to the group's rows, itself aside."""
         member = np.bincount(group, minlength=self.size)
         own = self._weights * member[self._rows]
@@ -78,8 +78,8 @@ def _weigh(documents: Iterable[Sequence[str]], share: float) -> tuple[Numbers, N
         found += map(numbers.__getitem__, document)
         repeats += document.values()
     rows, terms = np.repeat(np.arange(len(sizes)), sizes), np.array(found, np.int64)
-    holders = np.bincount(terms)[terms]
-    weights = (1 + np.log(repeats)) * np.log((len(sizes) + 1) / holders)
+    frequencies = np.bincount(terms)[terms]
+    weights = (1 + np.log(repeats)) * np.log((len(sizes) + 1) / frequencies)
     weights *= np.sqrt(share / np.bincount(rows, weights**2)[rows])
-    shared = holders > 1
+    shared = frequencies > 1
     return rows[shared], terms[shared], weights[shared], len(sizes)

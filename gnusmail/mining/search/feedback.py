@@ -1,4 +1,4 @@
-"""Lifts the results that resemble the best ones, which finds mail that uses few of the query's words."""
+"""Pseudo-relevance feedback: lifts results like the best ones, even if they use few of the query's words."""
 
 import math
 from array import array
@@ -11,7 +11,7 @@ from gnusmail.core.text import STOP_WORDS, words
 
 SUMMARY_SIZE = 64
 FEEDBACK_RESULTS = 10  # the results that the others are compared with
-SHARPNESS = 4  # a leader's say is its share of the best score, to this power
+SHARPNESS = 4  # each one's weight is its share of the best score, to this power
 
 _STEM = 6  # letters: crude, but the same in every language, and with no stemmer to load
 _TEXT_LIMIT = 4000
@@ -31,21 +31,21 @@ def codes(summary: bytes) -> Iterator[int]:
     return (entry >> 8 for entry in array("I", summary))
 
 
-def resemblance(
-    summaries: Sequence[bytes], scores: Sequence[float], rarity: Mapping[int, float]
+def similarities(
+    summaries: Sequence[bytes], scores: Sequence[float], idf: Mapping[int, float]
 ) -> list[float]:
-    """For results that come best first, how like the leaders each is, from 0 to 1."""
-    vectors = [_vector(summary, rarity) for summary in summaries]
-    centre: defaultdict[int, float] = defaultdict(float)
+    """For results that come best first, how similar each is to the first few, from 0 to 1."""
+    vectors = [_vector(summary, idf) for summary in summaries]
+    centroid: defaultdict[int, float] = defaultdict(float)
     for vector, score in zip(vectors[:FEEDBACK_RESULTS], scores, strict=False):
         for code, weight in vector.items():
-            centre[code] += weight * (score / scores[0]) ** SHARPNESS
-    likeness = [sum(weight * centre[code] for code, weight in vector.items()) for vector in vectors]
-    highest = max(likeness) or 1
-    return [value / highest for value in likeness]
+            centroid[code] += weight * (score / scores[0]) ** SHARPNESS
+    similarity = [sum(weight * centroid[code] for code, weight in vector.items()) for vector in vectors]
+    highest = max(similarity) or 1
+    return [value / highest for value in similarity]
 
 
-def _vector(summary: bytes, rarity: Mapping[int, float]) -> dict[int, float]:
-    weights = {entry >> 8: (1 + math.log(entry & 0xFF)) * rarity[entry >> 8] for entry in array("I", summary)}
+def _vector(summary: bytes, idf: Mapping[int, float]) -> dict[int, float]:
+    weights = {entry >> 8: (1 + math.log(entry & 0xFF)) * idf[entry >> 8] for entry in array("I", summary)}
     length = math.hypot(*weights.values()) or 1
     return {code: weight / length for code, weight in weights.items()}

@@ -19,7 +19,7 @@ _ACCENTED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 
 
 def searchable(text: str) -> str:
-    """Each sign of an unspaced script becomes a token, so that any run of them is found as a phrase."""
+    """Each character of an unspaced script becomes a token, so that any run of them is found as a phrase."""
     if text.isascii():
         return text
     folded = unicodedata.normalize("NFKC", text).casefold()
@@ -27,7 +27,7 @@ def searchable(text: str) -> str:
 
 
 class Query(NamedTuple):
-    """Every term is letters and digits with spaces between, so nothing typed is taken for syntax."""
+    """A parsed query. Its terms hold only letters, digits and spaces, so none is taken for FTS5 syntax."""
 
     terms: list[str]  # a result has at least one
     phrases: list[str]  # extra terms

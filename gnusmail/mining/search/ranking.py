@@ -15,6 +15,8 @@ _MANY = 10_000
 
 
 class Weights(NamedTuple):
+    """How much phrases and relevance feedback add to a BM25 score."""
+
     phrases: float = 0.15
     feedback: float = 1.0
 
@@ -23,6 +25,8 @@ DEFAULT_WEIGHTS = Weights()
 
 
 class SearchResult(NamedTuple):
+    """A message that matches a query."""
+
     message_id: str | None
     folder: str
     subject: str
@@ -42,8 +46,8 @@ def search(
         scores[message] += weights.phrases * score
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     pool, best = ranked[:POOL], scores[ranked[0]]
-    for message, likeness in zip(pool, _resemblance(index, pool, scores), strict=True):
-        scores[message] += weights.feedback * best * likeness
+    for message, similarity in zip(pool, _feedback_scores(index, pool, scores), strict=True):
+        scores[message] += weights.feedback * best * similarity
     results = [_result(index, message, scores[message]) for message in ranked]
     return sorted(results, key=lambda result: (result.score, result.date or ""), reverse=True)[:top]
 
@@ -79,15 +83,15 @@ def _phrase_scores(index: sqlite3.Connection, query: Query, messages: list[int])
     return index.execute(select, (expression(query.phrases), json.dumps(messages))).fetchall()
 
 
-def _resemblance(index: sqlite3.Connection, pool: list[int], scores: dict[int, float]) -> list[float]:
+def _feedback_scores(index: sqlite3.Connection, pool: list[int], scores: dict[int, float]) -> list[float]:
     summaries = [
         index.execute("SELECT gist FROM messages WHERE id = ?", (one,)).fetchone()[0] for one in pool
     ]
     codes = json.dumps(sorted({code for summary in summaries for code in feedback.codes(summary)}))
     (total,) = index.execute("SELECT count(*) FROM messages").fetchone()
-    spread = index.execute("SELECT code, messages FROM json_each(?) JOIN spread ON code = value", (codes,))
-    rarity = {code: math.log((total + 1) / messages) for code, messages in spread}
-    return feedback.resemblance(summaries, [scores[message] for message in pool], rarity)
+    counts = index.execute("SELECT code, messages FROM json_each(?) JOIN spread ON code = value", (codes,))
+    idf = {code: math.log((total + 1) / messages) for code, messages in counts}
+    return feedback.similarities(summaries, [scores[message] for message in pool], idf)
 
 
 def _result(index: sqlite3.Connection, message: int, score: float) -> SearchResult:

@@ -1,6 +1,6 @@
 CREATE TABLE folders (
     name TEXT PRIMARY KEY,
-    standing INTEGER NOT NULL,  -- of a message's several folders, the lowest is shown
+    standing INTEGER NOT NULL,  -- its rank: of a message's several folders, the lowest is shown
     stamp TEXT,
     whole INTEGER NOT NULL DEFAULT 0  -- whether all that the stamp covers has been read
 );
@@ -12,7 +12,7 @@ CREATE TABLE messages (
     sender TEXT NOT NULL,
     subject TEXT NOT NULL,
     date TEXT,      -- in UTC
-    gist BLOB NOT NULL
+    gist BLOB NOT NULL  -- its term summary, for relevance feedback
 );
 CREATE INDEX messages_by_identity ON messages (identity) WHERE identity IS NOT NULL;
 CREATE TABLE places (
@@ -22,7 +22,7 @@ CREATE TABLE places (
     PRIMARY KEY (folder, key)
 ) WITHOUT ROWID;
 CREATE INDEX places_by_message ON places (message);
--- How many gists hold each code.
+-- How many term summaries hold each code.
 CREATE TABLE spread (code INTEGER PRIMARY KEY, messages INTEGER NOT NULL);
 -- Contentless: it keeps where each word stands, and no copy of the text. Its rowid is messages.id.
 CREATE VIRTUAL TABLE words USING fts5(
