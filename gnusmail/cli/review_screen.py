@@ -14,7 +14,7 @@ from prompt_toolkit.layout.processors import BeforeInput
 from gnusmail.core.figures import percent
 from gnusmail.core.hold import held_notice
 from gnusmail.core.plain import plain
-from gnusmail.storage.views import SuggestionView
+from gnusmail.views.suggestions import SuggestionView
 
 _KEYS = {"f": "other folder", "l": "leave", "s": "skip", "w": "why", "u": "undo", "q": "quit"}
 _KEY = "bold ansicyan"

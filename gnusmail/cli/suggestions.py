@@ -17,7 +17,7 @@ from gnusmail.core.sender_names import short_sender
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import Overview
-    from gnusmail.storage.views import SuggestionView
+    from gnusmail.views.suggestions import SuggestionView
 
 NOTHING_LEARNED = "Nothing has been learned yet. File some mail into folders, and run: gnusmail run"
 

@@ -32,9 +32,9 @@ def change_account(home: Home, name: str, change: Callable[[Account], Account]) 
 def remove_account(home: Home, name: str) -> None:
     with service_or_lock(home) as service:
         if service:
-            service.ask("ping")  # so that a suspended one leaves the account whole
+            service.ping()  # so that a suspended one leaves the account whole
         drop_account(home, name)
         if service:
-            service.ask("wake")  # which lets go of the account before it answers
+            service.control("wake")  # which lets go of the account before it answers
         if home.account_dir(name).exists():
             shutil.rmtree(home.account_dir(name))

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from threading import Condition, Event, Thread
 
-from gnusmail.storage.views import PastMove
+from gnusmail.views.history import PastMove
 
 _TIMEOUT = 120
 _GRACE = 1  # seconds between asking it to end and ending it

@@ -12,12 +12,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.daemon.ipc import lock_if_free
+from gnusmail.daemon.ipc import FIRST_VERSION, connect_to_service, service_version
 from gnusmail.daemon.isolation import for_each_account
-from gnusmail.storage.home import Home, make_private, replace_text
+from gnusmail.storage.auto_file import set_policy
+from gnusmail.storage.home import Home, lock_if_free, make_private, replace_text
 from gnusmail.storage.settings import settings_in_force
 from gnusmail.storage.state import State, state_file
-from gnusmail.storage.views import AccountStatus
+from gnusmail.views.status import AccountStatus
 
 _PREFIX = "auto-off"
 _STATE_TIMEOUT = 0.5
@@ -49,8 +50,6 @@ class AutoOffRequests:
     def apply(self, state: State) -> None:
         """Carries them into the state. The caller holds the lock."""
         for file, name in self.pending().items():
-            from gnusmail.engine.policy.auto_file import set_policy  # `status` must not load the engine
-
             folders = [folder for folder in state.folders.all().values() if name in ("", folder.name)]
             with state.db:
                 if not name:
@@ -59,12 +58,10 @@ class AutoOffRequests:
                     if name:
                         set_policy(state, None, folder)
                     state.folders.update(folder.label, automatic=False)
-                state.metadata.set("notice", None)
-                state.metadata.set("auto-file error", None)
             file.unlink(missing_ok=True)
 
     def apply_if_possible(self) -> None:
-        """Likewise, unless the state is locked or damaged."""
+        """Carries them into the state, unless that is locked or damaged."""
         with suppress(GnusmailError, sqlite3.Error, OSError, ValueError):
             self._check_state("BEGIN IMMEDIATE")
             with State.own(self._home, self._account) as state:
@@ -106,7 +103,23 @@ def switch_off(home: Home, accounts: Sequence[str], folder: str | None) -> dict[
     with suppress(OSError), lock_if_free(home) as is_held:
         for name in accounts if is_held else ():
             AutoOffRequests(home, name).apply_if_possible()
+    _tell_first_release(home, accounts, folder)
     return failures
+
+
+def _tell_first_release(home: Home, accounts: Sequence[str], folder: str | None) -> None:
+    """A service of the first release ignores the files, so it gets its own request, or else is paused."""
+    try:
+        if service_version(home) == FIRST_VERSION and (connection := connect_to_service(home)):
+            with connection:
+                for name in accounts:
+                    connection.ask("switch", name, {"settings": None, "folder": folder})
+    except GnusmailError as error:
+        make_private(home.pause_file)
+        raise GnusmailError(
+            "The running service is an older gnusmail and did not confirm this, so it has been paused.",
+            "Restart it, as with gnusmail service install. Then: gnusmail resume",
+        ) from error
 
 
 def show_as_off(status: AccountStatus, names: set[str]) -> None:

@@ -20,7 +20,7 @@ def retry_delay(error: Exception, failures: int) -> float:
 
 
 class ChangeWatcher(Thread):
-    """It listens only while the account is `healthy`, so that a failing one is retried by one thread."""
+    """A thread that waits for changes. While the account is not `healthy`, only its worker retries."""
 
     def __init__(self, wait: Callable[[], None], notify: Callable[[], None], stopping: Event) -> None:
         super().__init__(daemon=True)

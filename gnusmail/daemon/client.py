@@ -1,9 +1,10 @@
 """Asks for a change: of the service if it is running, and otherwise of the same code in this process."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import run_after_move
@@ -17,23 +18,46 @@ from gnusmail.daemon.ipc import (
 from gnusmail.daemon.isolation import for_each_account, of_account
 from gnusmail.daemon.lookup import find_messages
 from gnusmail.daemon.overview import Overview, ServiceStatus
-from gnusmail.storage import views
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.journal import Move, MoveKind
 from gnusmail.storage.settings import load_settings, settings_in_force
 from gnusmail.storage.state import State
+from gnusmail.views.results import HandledMessage, OperationResult
+from gnusmail.views.suggestions import Explanation, SuggestionView
+
+if TYPE_CHECKING:
+    from gnusmail.engine.operations import Operations
+
+T = TypeVar("T")
+_Action = Callable[["Operations", T], OperationResult]
+
+
+class _Proxy:
+    """Stands in for `Operations`, so that mypy checks each call although the engine is not imported."""
+
+    def __init__(self, perform: Callable[[str, Mapping[str, object]], object]) -> None:
+        self._perform = perform
+
+    def __getattr__(self, operation: str) -> Callable[..., object]:
+        return lambda **arguments: self._perform(operation, arguments)
 
 
 class CommandResult(NamedTuple):
-    done: list[views.HandledMessage]
+    """The messages that a command handled in all accounts, and why the others were not."""
+
+    done: list[HandledMessage]
     refused: list[GnusmailError]
 
 
 class Client:
-    """Where `account` is None, a message is looked for in every account."""
+    """What commands and the desktop call. Where `account` is None, every account is searched."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
+
+    def operations(self, account: str) -> "Operations":
+        """The account's operations, which run in the service if there is one, and otherwise here."""
+        return cast("Operations", _Proxy(partial(self._perform, account)))
 
     def overview(self, account: str | None = None) -> Overview:
         return Overview(self._home, load_settings(self._home), account)
@@ -54,14 +78,18 @@ class Client:
         account: str | None = None,
     ) -> CommandResult:
         """What goes into a folder made for it is undone as one."""
-        return self._for_messages("accept", ids, account, folder=folder, create=create, together=create)
+        return self._for_messages(
+            ids,
+            account,
+            lambda engine, ids: engine.accept(ids=ids, folder=folder, create=create, together=create),
+        )
 
     def dismiss(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
-        return self._for_messages("dismiss", ids, account)
+        return self._for_messages(ids, account, lambda engine, ids: engine.dismiss(ids=ids))
 
     def undo(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
         """Of a message that was dismissed, takes that back instead."""
-        return self._for_messages("undo", ids, account)
+        return self._for_messages(ids, account, lambda engine, ids: engine.undo(ids=ids))
 
     def undo_recent(self, seconds: float | None = None, *, account: str | None = None) -> CommandResult:
         """Undoes the moves of the last so many seconds. Without, the last move, or all of its batch."""
@@ -83,36 +111,31 @@ class Client:
             shared = last[0][0].kind is MoveKind.BACKLOG
             found = [moves for moves in found if moves[0][0].batch == last[0][0].batch] if shared else [last]
         ids = {moves[0][1]: list({id_: None for *_, id_ in moves}) for moves in found}
-        return self._gather("undo", {name: {"ids": ids[name]} for name in ids}, overview.failures.values())
+        return self._gather(ids, lambda engine, ids: engine.undo(ids=ids), overview.failures.values())
 
     def plan_backlog(
         self, least: float, *, account: str | None = None
     ) -> tuple[dict[str, dict[str, str]], dict[str, GnusmailError]]:
         """Gives the folder of each message, by account, and the accounts that failed."""
         return for_each_account(
-            self._names(account), lambda name: self._ask(name, "plan_backlog", least=least)
+            self._names(account), lambda name: self.operations(name).plan_backlog(least=least)
         )
 
     def clear_backlog(self, plans: Mapping[str, Mapping[str, str]]) -> CommandResult:
         batch = time.time_ns()  # the same in every account, so that it undoes as one
-        return self._gather(
-            "clear_backlog", {name: {"plan": plan, "batch": batch} for name, plan in plans.items() if plan}
-        )
+        chosen = {name: dict(plan) for name, plan in plans.items() if plan}
+        return self._gather(chosen, lambda engine, plan: engine.clear_backlog(plan=plan, batch=batch))
 
-    def explain(self, name: str, *, account: str | None = None) -> views.Explanation:
+    def explain(self, name: str, *, account: str | None = None) -> Explanation:
         found, refused = self._find([name], account)
         for error in refused:
             raise error
         ((account, (message,)),) = found.items()
-        explanation: views.Explanation = self._ask(account, "explain", message=message)
-        return explanation
+        return self.operations(account).explain(message=message)
 
-    def classify(self, start: bytes, size: int, *, account: str | None = None) -> views.SuggestionView:
+    def classify(self, start: bytes, size: int, *, account: str | None = None) -> SuggestionView:
         name = load_settings(self._home).account(account).name
-        suggestion: views.SuggestionView = self._ask(
-            name, "classify", start=start.decode("latin-1"), size=size
-        )
-        return suggestion
+        return self.operations(name).classify(start=start.decode("latin-1"), size=size)
 
     def auto_on(
         self,
@@ -127,7 +150,7 @@ class Client:
         policy = {"precision": precision, "when": when, "after": after}
         names = [load_settings(self._home).account(account).name] if folder else self._names(account)
         return for_each_account(
-            names, lambda name: self._ask(name, "set_auto_file", policy=policy, folder=folder)
+            names, lambda name: self.operations(name).set_auto_file(policy=policy, folder=folder)
         )[1]
 
     def auto_off(self, *, folder: str | None = None, account: str | None = None) -> dict[str, GnusmailError]:
@@ -137,15 +160,15 @@ class Client:
             name for name in names if not folder or not AutoOffRequests(self._home, name).is_unknown(folder)
         ]
         if not known:  # nothing can be on its way to that folder, but the mailbox may have it by now
-            self._ask(names[0], "set_auto_file", policy=None, folder=folder)
+            self.operations(names[0]).set_auto_file(policy=None, folder=folder)
         failures = switch_off(self._home, known, folder)
         self._wake_without_waiting()
         return failures
 
     def sync_folders(self, account: str) -> None:
-        """Hurries on what the settings already say, so a service that cannot answer is no failure."""
+        """Applies the saved exclusions now. A service that cannot answer will do so later."""
         with suppress(ServiceUnresponsiveError):
-            self._ask(account, "sync_folders")
+            self.operations(account).sync_folders()
 
     def pause(self) -> None:
         make_private(self._home.pause_file)
@@ -160,12 +183,12 @@ class Client:
         with suppress(ServiceUnresponsiveError, ServiceStoppedError):
             if connection := connect_to_service(self._home):
                 with connection:
-                    connection.ask("wake")
+                    connection.control("wake")
 
     def stop_service(self) -> None:
         if connection := connect_to_service(self._home):
             with connection:
-                connection.ask("stop")
+                connection.control("stop")
 
     def events(self) -> Iterator[dict[str, Any]]:
         """What the service announces, starting with "changed", until it stops. Empty if it is not running.
@@ -175,42 +198,36 @@ class Client:
         with suppress(EOFError, OSError, GnusmailError):
             if connection := connect_to_service(self._home):
                 with connection:
-                    connection.ask("listen")
+                    connection.control("listen")
                     yield {"event": "changed"}
                     while True:
                         yield connection.receive()
 
     def _wake_without_waiting(self) -> None:
-        """Wakes the service without waiting for it."""
         with suppress(GnusmailError, OSError):
             if connection := connect_to_service(self._home):
                 with connection:
-                    connection.send_request("wake")
+                    connection.send_request("wake", None, {})
 
     def _names(self, account: str | None) -> list[str]:
         return [each.name for each in load_settings(self._home).at_least_one(account)]
 
     def _for_messages(
-        self, operation: str, names: Sequence[str], account: str | None, **arguments: object
+        self, names: Sequence[str], account: str | None, act: _Action[list[str]]
     ) -> CommandResult:
         found, refused = self._find(names, account)
-        return self._gather(
-            operation, {name: {"ids": ids, **arguments} for name, ids in found.items()}, refused
-        )
+        return self._gather(found, act, refused)
 
     def _gather(
-        self,
-        operation: str,
-        arguments: Mapping[str, Mapping[str, Any]],
-        refused: Iterable[GnusmailError] = (),
+        self, messages: Mapping[str, T], act: _Action[T], refused: Iterable[GnusmailError] = ()
     ) -> CommandResult:
-        """Asks each account with its own arguments, whatever becomes of the others."""
+        """Acts on each account's own messages, whatever becomes of the others."""
         done = []
         reasons: dict[tuple[str, ...], None] = {}
         failures = list(refused)
-        for name, own in arguments.items():
+        for name, own in messages.items():
             try:
-                answer: views.OperationResult = self._ask(name, operation, **own)
+                answer = act(self.operations(name), own)
             except GnusmailError as error:
                 failures.append(of_account(name, error) if len(self._names(None)) > 1 else error)
             else:
@@ -227,14 +244,15 @@ class Client:
 
     def _catch_up(self, accounts: Sequence[str]) -> dict[str, GnusmailError]:
         try:
-            return for_each_account(accounts, lambda name: self._ask(name, "catch_up"))[1]
+            return for_each_account(accounts, lambda name: self.operations(name).catch_up())[1]
         except GnusmailError as error:
             return {accounts[0]: error}
 
-    def _ask(self, account: str, operation: str, **arguments: Any) -> Any:
+    def _perform(self, account: str, operation: str, arguments: Mapping[str, object]) -> object:
         with ExitStack() as after_unlocking, service_or_lock(self._home) as service:
             if service:
-                return service.ask(operation, account, **arguments)
+                service.check_version()
+                return service.ask(operation, account, arguments)
             from gnusmail.daemon.logs import start_logging
             from gnusmail.daemon.session import AccountSession
 

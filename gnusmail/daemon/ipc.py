@@ -1,4 +1,8 @@
-"""The private local socket between the service and its clients. Each message is one JSON document."""
+"""The private local socket between the service and its clients. Each message is one JSON document.
+
+A request names a `Control` or an operation of `engine/operations.py`. Controls work between all versions,
+so that any gnusmail can see and stop any service. An operation needs the same `VERSION` at both ends.
+"""
 
 import json
 import os
@@ -7,24 +11,49 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self, TypedDict, cast
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import is_within_after_move
-from gnusmail.storage.home import Home, make_private, replace_text
+from gnusmail.storage.database import SCHEMA_VERSION
+from gnusmail.storage.home import Home, lock_if_free, replace_text
+
+_PROTOCOL = 2  # raise it for a release in which an operation's arguments or answer have changed
+VERSION = f"{_PROTOCOL}.{SCHEMA_VERSION}"
+FIRST_VERSION = "1.1"  # of the first release, which states none
 
 _ANSWER_TIMEOUT = 5
 _STALL_TIMEOUT = 90  # seconds without progress; longer than a server or a password command is given
-_ANSWERED_AT_ONCE = ("ping", "stop")  # the others may wait on a mail server
-_LISTEN_QUEUE = 4096  # by a suspended service
+_LISTEN_QUEUE = 4096  # connections that can wait for a suspended service
+
+Control = Literal["ping", "stop", "wake", "listen"]
+
+
+class Request(TypedDict):
+    """What a client sends. It gets back an `answer`, or an `error` with a cause and a remedy."""
+
+    token: str
+    version: str
+    operation: str
+    account: str | None
+    arguments: Mapping[str, object]
+    within_after_move: bool
+
+
+class ServiceInfo(TypedDict):
+    """The answer to "ping". Errors and progress are by account."""
+
+    pid: int
+    errors: dict[str, str]
+    progress: dict[str, tuple[str, int, int] | None]
 
 
 class IpcConnection:
-    """One end of a connection."""
+    """One end of a connection between the service and a client."""
 
     def __init__(self, connection: Connection, home: Home, token: str = "") -> None:
         self._connection = connection
@@ -44,26 +73,34 @@ class IpcConnection:
         except OSError:
             return True
 
-    def send_request(self, operation: str, account: str | None = None, **arguments: object) -> None:
+    def ping(self) -> ServiceInfo:
+        return cast("ServiceInfo", self.control("ping"))
+
+    def control(self, request: Control) -> object:
+        return self.ask(request, None, {})
+
+    def send_request(self, operation: str, account: str | None, arguments: Mapping[str, object]) -> None:
         """Sends a request without waiting for its answer."""
-        self.send(
+        request = Request(
             token=self._token,
+            version=VERSION,
             operation=operation,
             account=account,
             arguments=arguments,
             within_after_move=is_within_after_move(),
         )
+        self.send(**request)
 
-    def ask(self, operation: str, account: str | None = None, **arguments: object) -> Any:
-        """Raises what the service raised. Once the line is closed, the service drops the request."""
+    def ask(self, operation: str, account: str | None, arguments: Mapping[str, object]) -> object:
+        """Gives the answer, or raises the service's error. Closing the connection cancels the request."""
         try:
-            if operation in _ANSWERED_AT_ONCE:
-                self.send_request(operation)
+            if operation in ("ping", "stop"):  # the others may wait on a mail server
+                self.send_request(operation, account, arguments)
                 if not self._connection.poll(_ANSWER_TIMEOUT):
                     raise ServiceUnresponsiveError
             else:
-                self.ask("ping")  # sending a long request to a suspended service would block
-                self.send_request(operation, account, **arguments)
+                self.ping()  # sending a long request to a suspended service would block
+                self.send_request(operation, account, arguments)
                 self._wait_for_answer(account)
             reply = self.receive()
         except (EOFError, OSError) as error:
@@ -71,6 +108,10 @@ class IpcConnection:
         if "error" in reply:
             raise GnusmailError(*reply["error"])
         return reply["answer"]
+
+    def check_version(self) -> None:
+        if service_version(self._home) not in (VERSION, None):
+            raise VersionMismatchError
 
     def _wait_for_answer(self, account: str | None) -> None:
         timer = _StallTimer(self._home, account)
@@ -82,7 +123,7 @@ class IpcConnection:
                 )
             if stalled > _ANSWER_TIMEOUT and (other := connect_to_service(self._home)):
                 with other, suppress(ServiceStoppedError):
-                    other.ask("ping")
+                    other.ping()
 
     def __enter__(self) -> Self:
         return self
@@ -91,7 +132,20 @@ class IpcConnection:
         self._connection.close()
 
 
+class VersionMismatchError(GnusmailError):
+    """The service and its client are different versions of gnusmail, as after an upgrade."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The running service is another version of gnusmail than this command.",
+            "Restart it with the newer of the two: gnusmail service install. "
+            "If you started it by hand, stop it and use: gnusmail run",
+        )
+
+
 class ServiceStoppedError(GnusmailError):
+    """The connection closed before the answer came."""
+
     def __init__(self) -> None:
         super().__init__(
             "The service stopped before it answered. No mail was lost.",
@@ -100,6 +154,8 @@ class ServiceStoppedError(GnusmailError):
 
 
 class ServiceUnresponsiveError(GnusmailError):
+    """The service's socket is there, but nothing answers on it."""
+
     def __init__(self) -> None:
         super().__init__(
             "The service does not answer.",
@@ -126,6 +182,13 @@ class _StallTimer:
         return time.monotonic() - self._since
 
 
+def service_version(home: Home) -> str | None:
+    """The version that the service announced as it started, which needs no answer from it."""
+    with suppress(OSError, ValueError):
+        return str(json.loads(home.service_file.read_bytes()).get("version", FIRST_VERSION))
+    return None
+
+
 def connect_to_service(home: Home) -> IpcConnection | None:
     """None if no service is running."""
     try:
@@ -138,7 +201,7 @@ def connect_to_service(home: Home) -> IpcConnection | None:
 
 
 def _connect(address: str) -> Connection:
-    """`Client` would wait for ever for a suspended service whose queue of calls is full."""
+    """`Client` would wait for ever for a suspended service whose listen queue is full."""
     if sys.platform == "win32":
         return Client(address)
     with socket.socket(socket.AF_UNIX) as stream:
@@ -149,26 +212,12 @@ def _connect(address: str) -> Connection:
 
 
 @contextmanager
-def lock_if_free(home: Home, timeout: float = 0) -> Iterator[bool]:
-    """Holds the lock that lets this process act, or gives False if another has it."""
-    from filelock import FileLock, Timeout
-
-    try:
-        lock = FileLock(make_private(home.lock_file), mode=0o600).acquire(timeout, poll_interval=0.02)
-    except Timeout:
-        yield False
-    else:
-        with lock:
-            yield True
-
-
-@contextmanager
 def service_or_lock(
     home: Home, is_cancelled: Callable[[], bool] = lambda: False
 ) -> Iterator[IpcConnection | None]:
-    """Gives a line to the running service. If there is none, holds the lock that lets this process act.
+    """Gives a connection to the running service. If there is none, holds the lock that lets this process act.
 
-    Raises InterruptedError if the wait for that lock is called off.
+    Raises InterruptedError if the wait for that lock is cancelled.
     """
     timer = _StallTimer(home)
     while not (connection := connect_to_service(home)):
@@ -192,7 +241,7 @@ def listening(home: Home) -> Iterator[tuple[Listener, str]]:
     """Gives the listener, and the token that its callers must show. Only the lock's holder may listen."""
     token = secrets.token_hex(16)
     with _address(home) as address, Listener(address, backlog=_LISTEN_QUEUE) as listener:
-        replace_text(home.service_file, json.dumps({"address": address, "token": token}))
+        replace_text(home.service_file, json.dumps({"address": address, "token": token, "version": VERSION}))
         try:
             yield listener, token
         finally:

@@ -21,13 +21,13 @@ class _PrivateLog(RotatingFileHandler):
         """A full disk is reported by whatever it stops, not once for each line of the log."""
 
 
-class _Brief(logging.Formatter):
+class _MessageOnly(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return plain(record.getMessage())
 
 
 def start_logging(home: Home, *, to_terminal: bool = True) -> None:
-    """Only gnusmail's own loggers are heard: those of libraries may quote mail."""
+    """Logs gnusmail's own records to its file. Those of libraries are left out, as they may quote mail."""
     logger = logging.getLogger("gnusmail")
     for handler in logger.handlers[:]:
         logger.removeHandler(handler)
@@ -38,6 +38,6 @@ def start_logging(home: Home, *, to_terminal: bool = True) -> None:
     if to_terminal:
         terminal = logging.StreamHandler()
         terminal.setLevel(logging.WARNING)
-        terminal.setFormatter(_Brief())
+        terminal.setFormatter(_MessageOnly())
         logger.addHandler(terminal)
     logger.setLevel(logging.INFO)

@@ -8,8 +8,8 @@ from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.daemon.overview import Overview
 from gnusmail.storage.state import State
 
-# A Message-ID or a fingerprint may name mail that has not been seen yet. An id cannot.
-_MAY_BE_UNSEEN = re.compile(r"@|^<|^[0-9a-f]{32}$")
+# A Message-ID or a fingerprint may name mail that has not been fetched yet. An id cannot.
+_MAY_BE_UNFETCHED = re.compile(r"@|^<|^[0-9a-f]{32}$")
 
 
 def find_messages(
@@ -18,7 +18,7 @@ def find_messages(
     """Gives the ids by account, and why some names have none. `catch_up` gives the accounts that failed."""
     matches = _matches(overview, names)
     failures = dict(overview.failures)
-    if any(_MAY_BE_UNSEEN.search(name) and not matches[name] for name in names):
+    if any(_MAY_BE_UNFETCHED.search(name) and not matches[name] for name in names):
         failures |= catch_up()
         matches = _matches(overview, names)
     failure = next(iter(failures.values()), None)  # its account may hold a message which the others lack

@@ -1,28 +1,37 @@
-"""Reads the saved state of every account. It takes no lock, and imports nothing heavy."""
+"""Reads the saved state of every account. It waits for no lock, and imports nothing heavy."""
 
 from collections.abc import Callable
-from typing import Any, TypedDict, TypeVar
+from typing import TypedDict, TypeVar
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.daemon.auto_off import AutoOffRequests, show_as_off
-from gnusmail.daemon.ipc import ServiceUnresponsiveError, connect_to_service
+from gnusmail.daemon.ipc import (
+    ServiceInfo,
+    ServiceUnresponsiveError,
+    VersionMismatchError,
+    connect_to_service,
+)
 from gnusmail.daemon.isolation import for_each_account
-from gnusmail.storage import views
 from gnusmail.storage.database import connect
 from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import UserSettings, settings_in_force
 from gnusmail.storage.settings_file import incomplete_notice
 from gnusmail.storage.state import State
+from gnusmail.views.history import PastMove, history
+from gnusmail.views.status import AccountStatus, account_status
+from gnusmail.views.suggestions import SuggestionView, suggestions
 
 T = TypeVar("T")
 
 
 class ServiceStatus(TypedDict):
+    """What `status` gives: the service, and each account."""
+
     running: bool
     paused: bool
-    accounts: list[views.AccountStatus]
+    accounts: list[AccountStatus]
 
 
 class Overview:
@@ -43,23 +52,23 @@ class Overview:
         self.failures |= failures
         return list(found.values())
 
-    def suggestions(self, *, backlog: bool = False, limit: int = -1) -> list[views.SuggestionView]:
+    def suggestions(self, *, backlog: bool = False, limit: int = -1) -> list[SuggestionView]:
         """Newest first. The limit is for each account."""
-        found = self.each(lambda state: views.suggestions(state, backlog=backlog, limit=limit))
+        found = self.each(lambda state: suggestions(state, backlog=backlog, limit=limit))
         return sorted((one for some in found for one in some), key=lambda one: -(one["received"] or 0))
 
-    def history(self, *, limit: int = -1) -> list[views.PastMove]:
-        found = self.each(lambda state: views.history(state, limit=limit))
+    def history(self, *, limit: int = -1) -> list[PastMove]:
+        found = self.each(lambda state: history(state, limit=limit))
         return sorted((move for moves in found for move in moves), key=lambda move: move["at"], reverse=True)
 
     def status(self) -> ServiceStatus:
         service = self._ping()
         accounts = [self._account_status(name) for name in self.accounts]
-        for account in accounts if service else ():
-            account["error"] = service["errors"].get(account["name"]) or account["error"]
-            account["progress"] = service["progress"].get(account["name"])
         _, is_complete, broken = settings_in_force(self._home)
         for account in accounts:
+            if service:
+                account["error"] = service["errors"].get(account["name"]) or account["error"]
+                account["progress"] = service["progress"].get(account["name"])
             if broken:
                 account["error"] = (
                     f"{broken.cause} {broken.remedy} Until then, nothing is filed automatically."
@@ -68,27 +77,28 @@ class Overview:
                 account["notice"] = incomplete_notice(self._home)
         return {"running": bool(service), "paused": self._home.pause_file.exists(), "accounts": accounts}
 
-    def _ping(self) -> dict[str, Any]:
+    def _ping(self) -> ServiceInfo | None:
         try:
-            if not (connection := connect_to_service(self._home)):
-                return {}
-            with connection:
-                return dict(connection.ask("ping"))
-        except ServiceUnresponsiveError as error:
-            return {"errors": dict.fromkeys(self.accounts, " ".join(error.args)), "progress": {}}
+            if connection := connect_to_service(self._home):
+                with connection:
+                    connection.check_version()
+                    return connection.ping()
+        except (ServiceUnresponsiveError, VersionMismatchError) as error:
+            return ServiceInfo(pid=0, errors=dict.fromkeys(self.accounts, " ".join(error.args)), progress={})
         except GnusmailError:
-            return {}
+            pass
+        return None
 
-    def _account_status(self, name: str) -> views.AccountStatus:
+    def _account_status(self, name: str) -> AccountStatus:
         try:
             # Read first, since a request is deleted only once the state shows it.
             switched_off = set(AutoOffRequests(self._home, name).pending().values())
             with State.read(self._home, name) as state:
-                status = views.status(state)
+                status = account_status(state)
             show_as_off(status, switched_off)
         except Exception as error:
             with State(name, connect(None)) as empty:
-                return {**views.status(empty), "error": " ".join(to_user_error(error).args)}
+                return {**account_status(empty), "error": " ".join(to_user_error(error).args)}
         folders = {folder["name"] for folder in status["folders"]}
         for rule in self._settings.rules:
             is_its_own = rule.account == name or len(self._settings.accounts) == 1

@@ -15,13 +15,18 @@ from typing import Any
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import AfterMoveQueue
 from gnusmail.daemon.ipc import (
+    VERSION,
     IpcConnection,
+    Request,
+    ServiceInfo,
     ServiceStoppedError,
+    VersionMismatchError,
     connect_to_service,
     listening,
     service_or_lock,
 )
 from gnusmail.daemon.worker import Job, Worker
+from gnusmail.engine.operations import OPERATIONS
 from gnusmail.mail.signin.backoff import SignInBackoff
 from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
@@ -35,9 +40,10 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    """With `once`, it ends when every account has caught up. `on_event` hears what the tray would.
+    """The process that holds the lock, runs the workers and answers the socket.
 
-    With `only`, the other accounts do nothing but obey commands.
+    With `once`, it ends when every account has caught up. With `only`, the other accounts do nothing but
+    answer commands. `on_event` gets the events that the tray would.
     """
 
     def __init__(
@@ -57,7 +63,7 @@ class Service:
         self._is_complete = True
         self._after_move = AfterMoveQueue()
         self._workers: dict[str, Worker] = {}
-        self._progress: dict[str, object] = {}
+        self._progress: dict[str, tuple[str, int, int] | None] = {}
         self._listeners: list[Queue[dict[str, Any]]] = []
         self._clients: set[IpcConnection] = set()  # those that wait for an answer
         self._reloading = Lock()
@@ -73,8 +79,9 @@ class Service:
         try:
             with suppress(InterruptedError), service_or_lock(self._home, lambda: self._is_stopping) as other:
                 if other:
+                    other.check_version()
                     raise GnusmailError(
-                        f"gnusmail is already running, as process {other.ask('ping')['pid']}.",
+                        f"gnusmail is already running, as process {other.ping()['pid']}.",
                         "It keeps up by itself, and other commands work beside it. "
                         "To run here, stop that one.",
                     )
@@ -103,7 +110,7 @@ class Service:
             finally:
                 self._stop_workers()
                 if accept_thread.is_alive():
-                    # Left waiting, it could take calls meant for whatever next gets the socket's number.
+                    # Left waiting, it could take connections meant for a socket that reuses its number.
                     with suppress(GnusmailError), connect_to_service(self._home) or nullcontext():
                         accept_thread.join(_GRACE)
 
@@ -212,30 +219,35 @@ class Service:
                 finally:
                     self._clients.remove(connection)
 
-    def _reply(self, request: dict[str, Any], connection: IpcConnection) -> dict[str, Any]:
+    def _reply(self, request: Request, connection: IpcConnection) -> dict[str, Any]:
         try:
             return {"answer": self._answer(request, connection)}
         except Exception as error:
             return {"error": to_user_error(error).args}
 
-    def _answer(self, request: dict[str, Any], connection: IpcConnection) -> Any:
+    def _answer(self, request: Request, connection: IpcConnection) -> object:
         operation = request["operation"]
         if operation == "ping":
             failing = [worker for worker in self._workers.values() if worker.error]
             errors = {worker.account.name: " ".join(str(worker.error).splitlines()) for worker in failing}
-            return {"pid": os.getpid(), "errors": errors, "progress": dict(self._progress)}
+            return ServiceInfo(pid=os.getpid(), errors=errors, progress=dict(self._progress))
         if operation == "stop":
-            return None if connection.is_closed_by_peer() else self.stop()
+            if not connection.is_closed_by_peer():
+                self.stop()
+            return None
         self._reload()
         if operation == "wake":
             for worker in self._workers.values():
                 worker.retry_now()
-            return self._publish("changed")
+            self._publish("changed")
+            return None
+        if request.get("version") != VERSION or operation not in OPERATIONS:
+            raise VersionMismatchError
         job = Job(operation, request["arguments"], connection.is_closed_by_peer)
         while not (worker := self._worker_of(request["account"])).perform(job):
             if self._is_stopping or self._worker_of(request["account"]) is worker:
                 raise ServiceStoppedError
-        if job.moves and not request.get("within_after_move"):
+        if job.moves and not request["within_after_move"]:
             self._after_move.add(self._settings.after_move, job.moves)
             self._after_move.wait(_GRACE)  # so that a script finds a quick one done
         return job.answer.result()

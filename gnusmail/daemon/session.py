@@ -1,11 +1,10 @@
-"""An account's engine in the hands of whoever holds the lock: the service, or a command without one."""
+"""Runs an account's engine for the lock's holder, which is the service or else a command."""
 
 import logging
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any
 
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
@@ -13,14 +12,14 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.daemon.auto_off import AutoOffRequests
 from gnusmail.engine.engine import Engine
-from gnusmail.engine.operations import Operations
+from gnusmail.engine.operations import OPERATIONS, Operations
 from gnusmail.mail.mailboxes import open_mailbox
-from gnusmail.storage import views
 from gnusmail.storage.database import set_aside
 from gnusmail.storage.errors import DamagedStateError, to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import UserSettings, settings_in_force
 from gnusmail.storage.state import State, state_file
+from gnusmail.views.history import PastMove, history
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class AccountSession:
         self._auto_off = AutoOffRequests(home, account.name)
         self._mailbox: Mailbox | None = None
         self._engine: Engine | None = None
-        self._moves: list[views.PastMove] = []
+        self._moves: list[PastMove] = []
         self._is_cancelled: Callable[[], bool] = _never
         self._was_checked = False
 
@@ -57,19 +56,19 @@ class AccountSession:
         return same_for_all and self._account in settings.accounts
 
     def perform(
-        self, operation: str, arguments: dict[str, Any], is_cancelled: Callable[[], bool] = _never
-    ) -> Any:
-        """Raises `WorkCancelledError`, before its next change to the mailbox, once it `is_cancelled`."""
+        self, operation: str, arguments: Mapping[str, object], is_cancelled: Callable[[], bool] = _never
+    ) -> object:
+        """Runs an operation. Once it `is_cancelled`, raises `WorkCancelledError` before the next move."""
         self._is_cancelled = is_cancelled
         try:
             with self.engine() as engine:
                 if is_cancelled():
                     raise WorkCancelledError
-                return getattr(Operations(engine), operation)(**arguments)
+                return OPERATIONS[operation](Operations(engine), **arguments)
         finally:
             self._is_cancelled = _never
 
-    def take_moves(self) -> list[views.PastMove]:
+    def take_moves(self) -> list[PastMove]:
         """The moves made or undone since the last call, if there is an `after_move` to tell."""
         moves, self._moves = self._moves, []
         return moves
@@ -104,7 +103,7 @@ class AccountSession:
                 yield engine
             finally:
                 if engine.mover.finished and self._settings.after_move:
-                    self._moves += views.history(engine.state, numbers=engine.mover.finished)
+                    self._moves += history(engine.state, numbers=engine.mover.finished)
                 engine.mover.finished.clear()
         except WorkCancelledError:
             raise

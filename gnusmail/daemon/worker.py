@@ -3,14 +3,13 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import Any
 
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
@@ -18,13 +17,12 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.change_watcher import ChangeWatcher, retry_delay
 from gnusmail.daemon.session import AccountSession
 from gnusmail.engine.engine import Engine, Progress
+from gnusmail.engine.operations import AFTER_SYNC
 from gnusmail.storage.errors import DamagedStateError
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import UserSettings
-from gnusmail.storage.views import PastMove
+from gnusmail.views.history import PastMove
 
-# These need the account to be wholly up to date. They wait while the usual short steps get it there.
-_AFTER_SYNC = ("catch_up", "plan_backlog")
 _LONGEST_SLEEP = 3600  # the monotonic clock stands still while the machine is suspended
 _REPORT_EVERY = 0.5
 _RECOVERED_AFTER = 5  # seconds of work without a failure
@@ -37,14 +35,14 @@ class Job:
     """A command on its way to a worker, and what came of it."""
 
     operation: str
-    arguments: dict[str, Any]
+    arguments: Mapping[str, object]
     is_cancelled: Callable[[], bool]
-    answer: Future[Any] = field(default_factory=Future)
+    answer: Future[object] = field(default_factory=Future)
     moves: list[PastMove] = field(default_factory=list)
 
 
 class Worker(Thread):
-    """Commands go first, and the engine's steps fill the time between them."""
+    """The thread of one account. Commands go first, and the engine's steps fill the time between them."""
 
     def __init__(
         self,
@@ -71,7 +69,7 @@ class Worker(Thread):
         self._after_sync: list[Job] = []
         self._due: list[Job] = []  # those whose wait is over
         self._predecessor = predecessor
-        self._jobs: SimpleQueue[Job | None] = SimpleQueue()  # None is the bell
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()  # None says that the mailbox may have changed
         self._stopping = Event()
         self._watcher = ChangeWatcher(self._session.wait_for_change, self.notify, self._stopping)
         self._work_at: float | None = 0.0  # None while there is nothing to do
@@ -99,7 +97,7 @@ class Worker(Thread):
         return self._session.matches_settings(settings)
 
     def perform(self, job: Job) -> bool:
-        """Waits until the job has its answer. False if this worker was retired before it got to it."""
+        """Waits until the job has its answer. False if this worker was stopped before it got to it."""
         self._jobs.put(job)
         while self.is_alive() and not job.answer.done():
             wait([job.answer], timeout=0.25)
@@ -137,7 +135,7 @@ class Worker(Thread):
     def _take(self, job: Job | None) -> None:
         if not job:
             self._is_notified = True
-        elif job.operation in _AFTER_SYNC:
+        elif job.operation in AFTER_SYNC:
             self._after_sync.append(job)
             self._must_poll, self._work_at = True, 0.0
         else:
@@ -206,7 +204,7 @@ class Worker(Thread):
         if self._failures == 1 or (self.error and self.error.cause != error.cause):
             log.log(logging.INFO if self._once else logging.WARNING, "%s: %s", self.account.name, error)
         self.error = error
-        with suppress(GnusmailError, sqlite3.Error, OSError, ValueError):  # the state may be the trouble
+        with suppress(GnusmailError, sqlite3.Error, OSError, ValueError):  # the state may be what failed
             self._session.record_error(error)
         self._publish("progress", progress=None)
         self._publish("changed")

@@ -10,7 +10,7 @@ from gnusmail.daemon.client import Client, CommandResult
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.wording import bidi_isolate, describe_messages
-from gnusmail.storage.views import AccountStatus
+from gnusmail.views.status import AccountStatus
 
 
 class ActionResult(NamedTuple):

@@ -14,7 +14,8 @@ from gnusmail.desktop.notifier import Notice, Notifier, PlainNotifier
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate
-from gnusmail.storage.views import PastMove, SuggestionView, timestamp
+from gnusmail.views.history import PastMove, timestamp
+from gnusmail.views.suggestions import SuggestionView
 
 T = TypeVar("T")
 

@@ -9,7 +9,8 @@ from gnusmail.desktop.notifier import Notice
 from gnusmail.desktop.snapshot import message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate
-from gnusmail.storage.views import PastMove, SuggestionView
+from gnusmail.views.history import PastMove
+from gnusmail.views.suggestions import SuggestionView
 
 
 class Notices:

@@ -9,7 +9,10 @@ from gnusmail.desktop.wording import bidi_isolate
 from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import Notifications, load_settings
-from gnusmail.storage.views import AccountStatus, HandledMessage, PastMove, SuggestionView
+from gnusmail.views.history import PastMove
+from gnusmail.views.results import HandledMessage
+from gnusmail.views.status import AccountStatus
+from gnusmail.views.suggestions import SuggestionView
 
 HISTORY_SHOWN = 5_000
 

@@ -13,7 +13,7 @@ from gnusmail.desktop.icons import StatusIcon, icon
 from gnusmail.desktop.snapshot import Snapshot, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate
-from gnusmail.storage.views import SuggestionView
+from gnusmail.views.suggestions import SuggestionView
 
 _NEWEST = 5
 

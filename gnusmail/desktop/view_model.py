@@ -16,7 +16,8 @@ from gnusmail.desktop.background import GuiThreadDispatcher, SerialExecutor
 from gnusmail.desktop.snapshot import MessageRef, Snapshot, message_ref
 from gnusmail.desktop.wording import desktop_error
 from gnusmail.storage.home import Home, make_private
-from gnusmail.storage.views import Explanation, PastMove, SuggestionView
+from gnusmail.views.history import PastMove
+from gnusmail.views.suggestions import Explanation, SuggestionView
 
 
 class ViewModel(QObject):

@@ -8,7 +8,9 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.core.plain import plain
 from gnusmail.core.sender_names import short_sender
-from gnusmail.storage.views import HandledMessage, PastMove, SuggestionView
+from gnusmail.views.history import PastMove
+from gnusmail.views.results import HandledMessage
+from gnusmail.views.suggestions import SuggestionView
 
 # Commands whose work the window does itself. A remedy that needs a terminal, such as signing in, stays.
 _IN_THE_WINDOW = re.compile(r"gnusmail (accept|history|status|suggestions|folders(?! include))|--create")

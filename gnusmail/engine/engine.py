@@ -15,7 +15,6 @@ from gnusmail.engine.model.feature_version import feature_version
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.model.suggesting import Rules, Suggester, SuggestionRefresher
-from gnusmail.engine.policy.auto_file import active_policies
 from gnusmail.engine.policy.eligibility import Eligibility
 from gnusmail.engine.policy.lessons import update_stale_lessons
 from gnusmail.engine.sync.erasing import Eraser
@@ -27,6 +26,7 @@ from gnusmail.engine.sync.overflow import OverflowSearch
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.refetching import Refetcher, RefetchPriority
 from gnusmail.engine.sync.scanning import Scanner
+from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.settings import UserSettings

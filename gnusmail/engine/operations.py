@@ -16,48 +16,50 @@ from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions
 from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
-from gnusmail.engine.policy.auto_file import AutoFilePolicy, set_policy
 from gnusmail.engine.sync.fetching import plausible_time
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
-from gnusmail.storage import views
+from gnusmail.storage.auto_file import AutoFilePolicy, set_policy
+from gnusmail.views.results import HandledMessage, OperationResult
+from gnusmail.views.suggestions import Explanation, SuggestionView, choices, held, offered_names
 
 
 class Operations:
-    """Messages are given by their ids, which the caller has found in this account."""
+    """What a client can ask of one account's engine. Each public method is an operation, and takes keywords.
+
+    Messages are given by their ids, which the caller has found in this account.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._state = engine.state
 
-    def accept(
-        self, ids: list[str], folder: str | None, create: bool, together: bool
-    ) -> views.OperationResult:
+    def accept(self, *, ids: list[str], folder: str | None, create: bool, together: bool) -> OperationResult:
         return self._moving(
             ids,
             lambda numbers: actions.accept(self._engine, numbers, folder, create=create, together=together),
         )
 
-    def undo(self, ids: list[str]) -> views.OperationResult:
+    def undo(self, *, ids: list[str]) -> OperationResult:
         return self._moving(ids, lambda numbers: actions.undo(self._engine, numbers))
 
-    def plan_backlog(self, least: float) -> dict[str, str]:
+    def plan_backlog(self, *, least: float) -> dict[str, str]:
         return {message.id: folder for message, folder in actions.plan_backlog(self._engine, least)}
 
-    def clear_backlog(self, plan: dict[str, str], batch: int) -> views.OperationResult:
+    def clear_backlog(self, *, plan: dict[str, str], batch: int) -> OperationResult:
         def clear(numbers: list[int]) -> actions.Refusals:
             return actions.clear_backlog(self._engine, dict(zip(numbers, plan.values(), strict=True)), batch)
 
         return self._moving(list(plan), clear)
 
-    def dismiss(self, ids: list[str]) -> views.OperationResult:
+    def dismiss(self, *, ids: list[str]) -> OperationResult:
         numbers = self._numbers(ids)
         return self._result(numbers, actions.dismiss(self._engine, numbers))
 
-    def explain(self, message: str) -> views.Explanation:
+    def explain(self, *, message: str) -> Explanation:
         return explaining.explain(self._engine, self._state.messages.find_by_name(message)[0])
 
-    def classify(self, start: str, size: int) -> views.SuggestionView:
+    def classify(self, *, start: str, size: int) -> SuggestionView:
         """`start` holds the message's first bytes, as Latin-1."""
         engine, state = self._engine, self._state
         message, message_id = parse(start.encode("latin-1"), size)
@@ -78,12 +80,12 @@ class Operations:
             "subject": message.subject,
             "date": message.date.isoformat() if message.date else None,
             "received": None,
-            "folders": views.choices(suggestion, views.offered_names(state)),
+            "folders": choices(suggestion, offered_names(state)),
             "filed": round(suggestion.filed, 4),
-            "held": views.held(hold),
+            "held": held(hold),
         }
 
-    def set_auto_file(self, policy: dict[str, Any] | None, folder: str | None) -> None:
+    def set_auto_file(self, *, policy: dict[str, Any] | None, folder: str | None) -> None:
         """Turns automatic filing on with these settings, or off."""
         if policy or folder:
             with suppress(GnusmailError):  # the received times will tell old mail from new, only less exactly
@@ -94,8 +96,6 @@ class Operations:
             raise GnusmailError(f'There is no folder "{folder}" to file to.', "See them: gnusmail folders")
         with self._state.db:
             set_policy(self._state, AutoFilePolicy(**policy, since=time.time()) if policy else None, chosen)
-            self._state.metadata.set("notice", None)
-            self._state.metadata.set("auto-file error", None)
         if policy:
             with suppress(GnusmailError):
                 self._engine.provenance.survey(set())
@@ -115,7 +115,7 @@ class Operations:
             while self._engine.eraser.erase_next():
                 pass
 
-    def _moving(self, ids: list[str], move: Callable[[list[int]], actions.Refusals]) -> views.OperationResult:
+    def _moving(self, ids: list[str], move: Callable[[list[int]], actions.Refusals]) -> OperationResult:
         numbers = self._numbers(ids)
         refusals = move(numbers)
         self._engine.refresh_suggestions()
@@ -124,9 +124,9 @@ class Operations:
     def _numbers(self, ids: list[str]) -> list[int]:
         return [self._state.messages.find_by_name(each)[0].number for each in ids]
 
-    def _result(self, numbers: list[int], refusals: actions.Refusals) -> views.OperationResult:
+    def _result(self, numbers: list[int], refusals: actions.Refusals) -> OperationResult:
         state, names = self._state, self._state.folders.names()
-        done: list[views.HandledMessage] = []
+        done: list[HandledMessage] = []
         for message in (state.messages.get(number) for number in numbers if number not in refusals):
             locations = {copy.folder for copy in state.copies.of(message.number)}
             filed = [move for move in state.journal.of(message.number) if not move.undone]
@@ -135,3 +135,8 @@ class Operations:
                 {"id": message.id, "account": state.account, "subject": message.subject, "folder": location}
             )
         return {"done": done, "refused": [(error.cause, error.remedy) for error in refusals.values()]}
+
+
+OPERATIONS = {name: method for name, method in vars(Operations).items() if not name.startswith("_")}
+# These need the account to be wholly up to date. The service's usual short steps get it there first.
+AFTER_SYNC = {Operations.catch_up.__name__, Operations.plan_backlog.__name__}

@@ -1,4 +1,4 @@
-"""Who is where: each copy of a message, by its folder and its key there."""
+"""Each copy of a message in the mailbox, by its folder and its key there."""
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
@@ -10,9 +10,9 @@ from gnusmail.storage.database import Table
 
 
 class Urgency(IntEnum):
-    """In which order new copies are read."""
+    """The order in which new copies are fetched."""
 
-    OVERFLOW = -1  # beyond its folder's limit, and read only in search of a message that has gone missing
+    OVERFLOW = -1  # beyond its folder's limit, and fetched only in search of a message that has gone missing
     NEW = 0
     SAMPLE = 1  # enough of each folder to start suggesting
     BACKFILL = 2
@@ -20,12 +20,16 @@ class Urgency(IntEnum):
 
 
 class Copy(NamedTuple):
+    """One copy of a message in the mailbox."""
+
     folder: Label
     key: str
     flags: int
 
 
 class UnfetchedCopy(NamedTuple):
+    """A copy that has been listed, but whose content has not been fetched."""
+
     folder: Label
     key: str
     flags: int
@@ -33,6 +37,8 @@ class UnfetchedCopy(NamedTuple):
 
 
 class Copies(Table):
+    """The `copies` table."""
+
     def flags_in(self, folder: Label) -> dict[str, int]:
         return dict(self._db.execute("SELECT key, flags FROM copies WHERE folder = ?", (folder,)))
 
@@ -46,7 +52,7 @@ class Copies(Table):
         return self._db.execute(query, (message,)).fetchone() is not None
 
     def add(self, folder: Label, copies: Iterable[tuple[str, Flag, str | None, Urgency | None]]) -> None:
-        """Takes each copy's key, flags, server_id and urgency."""
+        """Takes each copy's key, flags, server id and urgency."""
         rows = ((folder, *copy) for copy in copies)
         self._db.executemany("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?, NULL)", rows)
 
@@ -73,7 +79,7 @@ class Copies(Table):
         return bool(self.unfetched(Urgency.OVERFLOW, 1))
 
     def promote_overflow(self, each: int) -> None:
-        """Makes news of this many of each folder's overflow, newest first."""
+        """Has this many of each folder's overflow fetched as new mail, newest first."""
         self._db.execute(
             """UPDATE copies SET urgency = ? WHERE rowid IN (SELECT copy FROM (
                    SELECT rowid AS copy, row_number() OVER (PARTITION BY folder ORDER BY rowid) AS place
@@ -82,7 +88,7 @@ class Copies(Table):
         )
 
     def refetch(self, folder: Label, key: str) -> None:
-        """Forgets which message a copy is, so that it is read with the news."""
+        """Forgets which message a copy is, so that it is fetched with new mail."""
         where = "WHERE folder = ? AND key = ?"
         self._db.execute(
             f"UPDATE messages SET lessons_stale = 1 WHERE number = (SELECT message FROM copies {where})",

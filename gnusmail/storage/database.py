@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -10,23 +10,27 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.errors import DamagedStateError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+SCHEMA_VERSION = len(list(MIGRATIONS.glob("*.sql")))
 
 
 class Table:
-    """One subject's queries. Transactions are the caller's."""
+    """The base of the classes that each hold one subject's queries. Transactions are the caller's."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def _update(self, table: str, key: str, value: int, columns: dict[str, object]) -> None:
+    def _update(self, table: str, key: str, value: int, columns: Mapping[str, object]) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
         self._db.execute(f"UPDATE {table} SET {assignments} WHERE {key} = ?", (*columns.values(), value))
 
 
-def connect(file: Path | None, migrations: Path = MIGRATIONS) -> sqlite3.Connection:
-    """Without a file, gives an empty state in memory."""
-    db = sqlite3.connect(file or ":memory:", timeout=30)
+def connect(file: Path | None, migrations: Path = MIGRATIONS, *, copy: bool = False) -> sqlite3.Connection:
+    """Opens and migrates the file, or with `copy` a temporary copy. Without a file, gives an empty state."""
+    db = sqlite3.connect("" if copy else file or ":memory:", timeout=30)
     try:
+        if file and copy:
+            with closing(sqlite3.connect(file)) as original:
+                original.backup(db)
         _migrate(db, file, sorted(migrations.glob("*.sql")))
         # The intent to move must be on disk before the move is made, also if the power fails.
         db.execute("PRAGMA synchronous = FULL")
@@ -38,6 +42,11 @@ def connect(file: Path | None, migrations: Path = MIGRATIONS) -> sqlite3.Connect
             raise DamagedStateError("its schema is garbled") from None
         raise
     return db
+
+
+def needs_migration(file: Path) -> bool:
+    with closing(sqlite3.connect(file, timeout=30)) as db:
+        return _version(db) < SCHEMA_VERSION
 
 
 def is_garbled(db: sqlite3.Connection) -> bool:
@@ -79,10 +88,9 @@ def _migrate(db: sqlite3.Connection, file: Path | None, scripts: list[Path]) -> 
     for number, script in enumerate(scripts[version:], version + 1):
         with db:
             db.execute("BEGIN IMMEDIATE")
-            if _version(db) < number:  # otherwise another process got there first
-                for statement in _statements(script):
-                    db.execute(statement)
-                db.execute(f"PRAGMA user_version = {number}")
+            for statement in _statements(script):
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {number}")
 
 
 def _statements(script: Path) -> Iterator[str]:

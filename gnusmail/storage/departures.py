@@ -9,7 +9,7 @@ ERASED_SUBJECT = "(no longer stored)"
 
 
 class Departures(Table):
-    """A trigger adds a message when its last copy goes, and another takes it out when a copy is found."""
+    """The `departures` table, which triggers keep to the messages that have no copy left."""
 
     def date_new(self, last_seen: float) -> None:
         """`last_seen` is a time at which they had not yet gone."""
@@ -21,7 +21,7 @@ class Departures(Table):
         return [message for (message,) in self._db.execute(query, (moment, limit))]
 
     def erase(self, message: int) -> None:
-        """Keeps its id, hashes, lessons and moves. If it comes back, it is outdated, and so read again."""
+        """Keeps its id, hashes, lessons and moves. If it comes back, it is outdated, and so fetched again."""
         self._db.execute(
             """UPDATE messages SET subject = ?, message_id = NULL, sender_name = '', sender_address = '',
                                    mailing_list = '', receivers = '' WHERE number = ?""",

@@ -7,6 +7,8 @@ from gnusmail.core.errors import GnusmailError
 
 
 class DamagedStateError(GnusmailError):
+    """The state file is corrupt, so the lock's holder sets it aside."""
+
     def __init__(self, detail: object) -> None:
         super().__init__(
             f"gnusmail's state file is damaged ({detail}). Your mail is not affected.",

@@ -14,7 +14,7 @@ class Outdated(NamedTuple):
 
 
 class Examples(Table):
-    """A message that was read again has two examples until the model has been rebuilt.
+    """The `examples` table. A refetched message has two examples until the model has been rebuilt.
 
     Lessons go on using the earlier one, so that unlearning takes back the features that were learned.
     """

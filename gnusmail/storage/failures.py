@@ -1,4 +1,4 @@
-"""The folders and messages that could not be listed, read or predicted, and when each is tried again."""
+"""The folders and messages that could not be listed, fetched or predicted, and when each is tried again."""
 
 import time
 from typing import TypedDict
@@ -18,15 +18,15 @@ class Failure(TypedDict):
 
     folder: str
     key: str | None  # the mailbox's name for the message; None if the whole folder failed
-    message: str | None  # its id, if it has been read
+    message: str | None  # its id, if it has been fetched
     cause: str
 
 
 class Failures(Table):
-    """A message's failure ends when its copy is read, predicted or gone, and a folder's when it is listed."""
+    """The `failures` table. A row goes once its copy is fetched, predicted or gone, or its folder listed."""
 
     def add(self, folder: Label, key: str, cause: str, *, miscounted: bool = False) -> bool:
-        """Takes the copy out of the reading queue until its retry. True if the failure is a new one."""
+        """Takes the copy out of the fetch queue until its retry. True if the failure is a new one."""
         place = {"folder": folder, "key": key}
         here = "folder = :folder AND key = :key"
         (attempts,) = self._db.execute(f"SELECT attempts FROM failures WHERE {here}", place).fetchone() or [0]
@@ -60,7 +60,7 @@ class Failures(Table):
         return {label for (label,) in self._db.execute(query, (due_by,))}
 
     def requeue_messages(self, due_by: float) -> None:
-        """Has the messages whose retry is due read or predicted again."""
+        """Has the messages whose retry is due fetched or predicted again."""
         due = self._db.execute(
             """SELECT failures.urgency, folder, key, message
                FROM failures CROSS JOIN copies USING (folder, key)
@@ -84,7 +84,7 @@ class Failures(Table):
             for name, key, known, cause in rows
         ]
 
-    def are_substantial(self, messages_read: int) -> bool:
+    def are_substantial(self, messages_fetched: int) -> bool:
         """Whether a folder lists less than its own count, or more than a little mail has failed."""
         query = "SELECT total(miscounted) OR count(urgency) > ? FROM failures"
-        return bool(self._db.execute(query, (min(messages_read, _FEW),)).fetchone()[0])
+        return bool(self._db.execute(query, (min(messages_fetched, _FEW),)).fetchone()[0])

@@ -1,6 +1,6 @@
 """The folders that an account has, and has had."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Folder, Role
@@ -34,6 +34,21 @@ class KnownFolder(NamedTuple):
         return self.present and (self.role.takes_mail or self.role is Role.INBOX)
 
 
+class _FolderChanges(TypedDict, total=False):
+    name: str
+    role: Role
+    present: bool
+    is_new: bool
+    size_when_deleted: int
+    stamp: str | None
+    name_terms: bytes | None
+    filled_by_server: bool
+    policy: str | None
+    automatic: bool
+    suggested: int
+    correct: int
+
+
 class FolderStats(NamedTuple):
     """Counts over a folder's examples that tell who fills it."""
 
@@ -46,6 +61,8 @@ class FolderStats(NamedTuple):
 
 
 class Folders(Table):
+    """The `folders` table, and the messages that deleted folders held."""
+
     def all(self) -> dict[Label, KnownFolder]:
         return {folder.label: folder for folder in self._select("ORDER BY name")}
 
@@ -65,7 +82,7 @@ class Folders(Table):
     def add(self, folder: Folder) -> None:
         self._db.execute("INSERT INTO folders (name, role) VALUES (?, ?)", folder)
 
-    def update(self, label: Label, **columns: object) -> None:
+    def update(self, label: Label, **columns: Unpack[_FolderChanges]) -> None:
         self._update("folders", "label", label, columns)
 
     def record_deleted_members(self, label: Label) -> None:

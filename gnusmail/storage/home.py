@@ -1,6 +1,8 @@
 """Where gnusmail keeps its files."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -17,6 +19,8 @@ REPORT_FILE = "report.html"
 
 @dataclass(frozen=True, slots=True)
 class Home:
+    """The folders for settings, state and logs, and the files in them."""
+
     config_dir: Path
     state_dir: Path
     log_dir: Path
@@ -66,6 +70,20 @@ def make_private(file: Path) -> Path:
     if not file.exists():
         file.touch(mode=0o600)
     return file
+
+
+@contextmanager
+def lock_if_free(home: Home, timeout: float = 0) -> Iterator[bool]:
+    """Holds the lock that lets a process write states and move mail, or gives False if another has it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        lock = FileLock(make_private(home.lock_file), mode=0o600).acquire(timeout, poll_interval=0.02)
+    except Timeout:
+        yield False
+    else:
+        with lock:
+            yield True
 
 
 def replace_text(file: Path, text: str) -> None:

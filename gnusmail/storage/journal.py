@@ -1,7 +1,7 @@
 """Every move, from the intent to the result. It is also the history, and what undo works from."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
@@ -66,6 +66,14 @@ class Move(NamedTuple):
         return self.kind in (MoveKind.AUTOMATIC, MoveKind.BACKLOG) and not self.confirmed and not self.undone
 
 
+class _MoveChanges(TypedDict, total=False):
+    flags: int
+    stage: MoveStage
+    confirmed: bool
+    undone: bool
+    target_key: str
+
+
 class Journal(Table):
     """The table of moves."""
 
@@ -76,7 +84,7 @@ class Journal(Table):
         )
         return cursor.lastrowid or 0
 
-    def update(self, number: int, **columns: object) -> None:
+    def update(self, number: int, **columns: Unpack[_MoveChanges]) -> None:
         self._update("moves", "number", number, columns)
 
     def forget_keys(self, folder: Label) -> None:
@@ -107,7 +115,7 @@ class Journal(Table):
         return self._where(condition, since, limit)
 
     def batch(self, batch: int) -> list[Move]:
-        """What still stands of it."""
+        """The moves of a batch that have not been undone."""
         return self._where("stage = 'done' AND NOT undone AND batch = ?", batch)
 
     def next_batch(self) -> int:

@@ -8,6 +8,8 @@ from gnusmail.storage.folders import Folders
 
 
 class Keywords(Table):
+    """The `keywords` table."""
+
     def by_folder(self) -> dict[str, list[tuple[str, float]]]:
         """Weightiest first."""
         query = "SELECT word, weight FROM keywords WHERE label = ? ORDER BY weight DESC"

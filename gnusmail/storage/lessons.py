@@ -12,6 +12,8 @@ _IN_DATE_ORDER = (
 
 
 class LogEntry(NamedTuple):
+    """A row of `lesson_log`: one lesson that the model has yet to learn or unlearn."""
+
     position: int
     message: int
     label: Label
@@ -20,6 +22,8 @@ class LogEntry(NamedTuple):
 
 
 class Lessons(Table):
+    """The `lessons` and `lesson_log` tables."""
+
     def of(self, message: int) -> set[Label]:
         return {
             label for (label,) in self._db.execute("SELECT label FROM lessons WHERE message = ?", (message,))

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from gnusmail.core.hold import SCREENING_HOLDS, Hold
 from gnusmail.core.learner import UNFILED
@@ -32,6 +32,8 @@ class MessageRow(NamedTuple):
 
 
 class KnownMessage(NamedTuple):
+    """A row of `messages`."""
+
     number: int
     id: str
     fingerprint: bytes
@@ -50,10 +52,25 @@ class KnownMessage(NamedTuple):
     receivers: str  # one address a line
 
 
+class _MessageChanges(TypedDict, total=False):
+    inboxed: bool
+    arrived: float | None
+    kept: bool
+    waiting: bool
+    read_since: float | None
+    due: float | None
+    lessons_stale: bool
+    hold: Hold | None
+    receivers: str
+    not_junk: bool
+
+
 _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
 
 
 class Messages(Table):
+    """The `messages` table."""
+
     def add(self, account: str, row: MessageRow) -> int:
         cursor = self._db.execute(
             f"INSERT INTO messages (id, {', '.join(MessageRow._fields)}) VALUES (?{', ?' * len(row)})",
@@ -63,7 +80,8 @@ class Messages(Table):
 
     def replace_headers(self, number: int, row: MessageRow) -> None:
         """Keeps what was seen to happen to the message, and takes from `row` what its text says."""
-        self.update(number, lessons_stale=True, **{name: getattr(row, name) for name in _FROM_THE_TEXT})
+        headers = {name: getattr(row, name) for name in _FROM_THE_TEXT}
+        self._update("messages", "number", number, headers | {"lessons_stale": True})
 
     def get(self, number: int) -> KnownMessage:
         return self._where("number = ?", number)[0]
@@ -104,7 +122,7 @@ class Messages(Table):
     def mark_due_as_stale(self, now: float) -> None:
         self._db.execute("UPDATE messages SET lessons_stale = 1, due = NULL WHERE due <= ?", (now,))
 
-    def update(self, number: int, **columns: object) -> None:
+    def update(self, number: int, **columns: Unpack[_MessageChanges]) -> None:
         self._update("messages", "number", number, columns)
 
     def hold(self, number: int, reason: Hold) -> None:

@@ -6,19 +6,19 @@ from typing import Any, Literal
 from gnusmail.storage.database import Table
 
 MetadataKey = Literal[
-    "first sync stage",  # of the first sync
+    "first sync stage",
     "error",  # why the last catch-up failed
     "auto-file error",  # why the last automatic move was not made
     "notice",  # something that happened to the state, for `status`
-    "postponed",  # why older mail is not being read just now
+    "postponed",  # why older mail is not being fetched just now
     "auto-file policy",  # automatic filing for the whole account
     "checkpoint",  # its format, and the shapes of its arrays
     "revision",  # rises with whatever may change a prediction
     "learned revision",  # up to which the log has been through the model
     "recent suggestions revision",  # at which waiting mail was last predicted
-    "older suggestions revision",  # likewise for older mail
+    "older suggestions revision",  # likewise for the backlog
     "rules",  # those that the stored predictions obey
-    "eligibility stale",  # outcomes or switches have changed since folders were last judged
+    "eligibility stale",  # outcomes or policies have changed since eligibility was worked out
     "backtest size",  # how many messages the first sync set out to predict
     "erased at",  # when the text of a message was last erased
     "swept at",  # when the files were last cleared of what had been erased
@@ -32,6 +32,8 @@ MetadataKey = Literal[
 
 
 class Metadata(Table):
+    """The `metadata` table, whose values are JSON."""
+
     def get(self, name: MetadataKey, default: Any = None) -> Any:
         row = self._db.execute("SELECT value FROM metadata WHERE name = ?", (name,)).fetchone()
         value = json.loads(row[0]) if row else None

@@ -38,6 +38,8 @@ def read_suggestion(folder: Label | None, from_user_rule: int, ranking: str, fil
 
 
 class Predictions(Table):
+    """The `predictions` table."""
+
     def of(self, message: int) -> Suggestion | None:
         query = "SELECT folder, from_user_rule, ranking, filed FROM predictions WHERE message = ?"
         row = self._db.execute(query, (message,)).fetchone()
@@ -52,6 +54,8 @@ class Predictions(Table):
 
 
 class Outcomes(Table):
+    """The `outcomes` table, from which the track record is worked out."""
+
     def put(self, message: int, outcome: Outcome) -> None:
         """A message's later outcome is the newest, but keeps the prediction made before its first label."""
         query = "SELECT ranking, filed FROM outcomes WHERE message = ?"

@@ -34,6 +34,8 @@ class Notifications:
 
 @dataclass(frozen=True, slots=True)
 class UserSettings:
+    """The contents of `config.toml`."""
+
     accounts: tuple[Account, ...] = ()
     rules: tuple[Rule, ...] = ()
     notifications: Notifications = field(default_factory=Notifications)
@@ -75,7 +77,7 @@ class UserSettings:
 
 
 class SettingsInForce(NamedTuple):
-    """The settings to go by. They are the last good ones while the file is unsettled or broken."""
+    """The settings to go by. They are the last good ones while the file is incomplete or broken."""
 
     settings: UserSettings
     is_complete: bool

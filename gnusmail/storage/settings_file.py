@@ -30,7 +30,7 @@ _keeping = Lock()
 
 
 class SettingsFile:
-    """The file as it stood at one moment. `text` is what is in force: `present` once it `is_settled`."""
+    """The file as it stood at one moment. `text` is what is in force: `present` once it `is_complete`."""
 
     def __init__(self, home: Home) -> None:
         self._home = home

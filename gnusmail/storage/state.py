@@ -7,13 +7,13 @@ from typing import Self
 
 from gnusmail.storage.aliases import Aliases
 from gnusmail.storage.copies import Copies
-from gnusmail.storage.database import connect, is_garbled
+from gnusmail.storage.database import connect, is_garbled, needs_migration
 from gnusmail.storage.departures import Departures
 from gnusmail.storage.errors import DamagedStateError
 from gnusmail.storage.examples import Examples
 from gnusmail.storage.failures import Failures
 from gnusmail.storage.folders import Folders
-from gnusmail.storage.home import Home, make_private
+from gnusmail.storage.home import Home, lock_if_free, make_private
 from gnusmail.storage.journal import Journal
 from gnusmail.storage.keywords import Keywords
 from gnusmail.storage.lessons import Lessons
@@ -39,7 +39,7 @@ def folders_last_seen(account_dir: Path) -> list[str]:
 
 
 class State:
-    """`with state.db:` is a transaction, and `with state:` closes it afterwards."""
+    """An account's database. `with state.db:` is a transaction, and `with state:` closes it."""
 
     def __init__(self, account: str, db: sqlite3.Connection) -> None:
         self.account = account
@@ -62,13 +62,23 @@ class State:
 
     @classmethod
     def own(cls, home: Home, account: str) -> Self:
+        """Opens the state for writing. The caller holds the lock."""
         return cls(account, connect(make_private(state_file(home, account))))
 
     @classmethod
     def read(cls, home: Home, account: str) -> Self:
-        """A snapshot, which is empty if the account has never run."""
+        """A snapshot, which is empty if the account has never run.
+
+        Only the lock's holder migrates. If another has the lock, such as an older service, a copy is read.
+        """
         file = state_file(home, account)
-        db = connect(file if file.exists() and file.stat().st_size else None)
+        if not file.exists() or not file.stat().st_size:
+            db = connect(None)
+        elif needs_migration(file):
+            with lock_if_free(home) as is_held:
+                db = connect(file, copy=not is_held)
+        else:
+            db = connect(file)
         db.execute("PRAGMA query_only = ON")
         db.execute("BEGIN")
         return cls(account, db)

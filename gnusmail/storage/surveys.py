@@ -13,7 +13,7 @@ _ENOUGH = 10
 
 
 class Surveys(Table):
-    """Each folder's survey cursor, the marks of mail in folders that are not read, and recent arrivals."""
+    """Each folder's survey cursor, the signatures of mail in unfetched folders, and recent arrivals."""
 
     def cursors(self) -> dict[Label, str]:
         return dict(self._db.execute("SELECT folder, cursor FROM survey_cursors"))
@@ -38,12 +38,12 @@ class Surveys(Table):
         return self._db.execute(query, (signature, time.time() - older_than)).fetchone() is not None
 
     def arrivals_from(self, first: int) -> list[int]:
-        """The arrivals from this message number on, in the inbox's order. Its newest are read first."""
+        """The arrivals from this message number on, in the inbox's order. Its newest are fetched first."""
         query = "SELECT number FROM messages WHERE number >= ? AND arrived ORDER BY number DESC"
         return [number for (number,) in self._db.execute(query, (first,))]
 
     def last_received_before(self, first: int) -> float:
-        """The latest received time among the messages read just before this number."""
+        """The latest received time among the messages fetched just before this number."""
         query = "SELECT max(received) FROM messages WHERE number BETWEEN ? AND ?"
         return self._db.execute(query, (first - _NEWEST, first - 1)).fetchone()[0] or 0
 

@@ -91,7 +91,7 @@ def test_a_desktop_entry_restarts_after_a_crash_but_not_after_a_stop(gnusmail):
     def service_process():
         if line := connect_to_service(gnusmail.home):
             with line, suppress(ServiceStoppedError):
-                return line.ask("ping")["pid"]
+                return line.ping()["pid"]
         return None
 
     command = shlex.split(value(written(DesktopEntry(SERVICE)), "Desktop Entry", "Exec"))

@@ -13,14 +13,14 @@ import pytest
 
 from gnusmail.engine.model.model import relearn_everything
 from gnusmail.storage import database
-from gnusmail.storage.home import make_private
+from gnusmail.storage.home import lock_if_free, make_private
 from gnusmail.storage.state import State, state_file
 from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import make_message
 from tests.support.product import Gnusmail, message_id
 
 VERSIONS = Path(__file__).with_name("versions")
-LATEST = len(list(database.MIGRATIONS.glob("*.sql")))
+LATEST = database.SCHEMA_VERSION
 DATE = 1_700_000_000
 DELETED, FILED, ACCEPTED, DISMISSED, WAITING = (
     make_message(subject, date=DATE, headers={"Message-ID": f"<{subject}@example.org>"})
@@ -100,18 +100,23 @@ def test_a_migrated_state_has_the_schema_of_a_new_one(version, tmp_path):
         assert schema(migrated) == schema(new)
 
 
-def test_a_migration_runs_once_even_if_two_processes_start_it(state, with_migration, monkeypatch):
-    def version_before_another_migrates(db):
-        monkeypatch.undo()
-        database.connect(state, migrations).close()
-        return LATEST
-
+def test_a_migration_runs_once(state, with_migration):
     migrations = with_migration("-- a comment; and a statement\nUPDATE folders SET name = name || ';'")
-    monkeypatch.setattr(database, "_version", version_before_another_migrates)
     for _ in range(2):
         with closing(database.connect(state, migrations)) as db:
             assert sorted(db.execute("SELECT name FROM folders")) == [("INBOX;",), ("Travel;",)]
     assert contents(state)[0] == LATEST + 1
+
+
+def test_a_reader_migrates_only_if_it_can_take_the_lock(maildir, tmp_path):
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    file = restore(1, state_file(gnusmail.home, "test"))
+    before = contents(file)
+    with lock_if_free(gnusmail.home):
+        assert gnusmail.learned() == {"Travel": 3}
+    assert contents(file) == before
+    assert gnusmail.learned() == {"Travel": 3}
+    assert contents(file)[0] == LATEST
 
 
 @pytest.mark.parametrize("mistake", ["DROP TABLE no_such", "UPDATE folders SET name = NULL"])

@@ -14,7 +14,7 @@ from gnusmail.core.hold import held_notice
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.parts import STRETCH, Clickable, column, key_cap, label, panel, row
 from gnusmail.desktop.wording import bidi_isolate, subject, truncate
-from gnusmail.storage.views import Explanation, SuggestionView
+from gnusmail.views.suggestions import Explanation, SuggestionView
 
 _EXPLAIN_DELAY_MS = 120  # each reason costs a download, so none is asked for while the user scrolls past
 _WORTH_EXPLAINING = 0.05

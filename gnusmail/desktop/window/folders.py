@@ -13,7 +13,7 @@ from gnusmail.desktop.window.parts import button, column, label, panel, row
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.wording import truncate
-from gnusmail.storage.views import FolderStatus
+from gnusmail.views.status import FolderStatus
 
 _SWITCH_WIDTH = 72
 _INTRO = (

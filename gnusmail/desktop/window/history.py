@@ -13,7 +13,7 @@ from gnusmail.desktop.window.parts import STRETCH, button, column, confirm_bulk,
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.wording import subject, truncate, when
-from gnusmail.storage.views import PastMove
+from gnusmail.views.history import PastMove
 
 
 class HistoryView(View[PastMove]):

@@ -15,7 +15,7 @@ from gnusmail.desktop.window.parts import confirm_bulk, row, shortcut
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate, when
-from gnusmail.storage.views import SuggestionView
+from gnusmail.views.suggestions import SuggestionView
 
 _SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 

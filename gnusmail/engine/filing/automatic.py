@@ -6,8 +6,8 @@ from gnusmail.core.learner import Label, Prediction
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.engine.filing.moving import Mover, MoveRequest
 from gnusmail.engine.model.suggesting import Suggester
-from gnusmail.engine.policy.auto_file import AutoFilePolicy, active_policies
 from gnusmail.engine.policy.eligibility import Eligibility
+from gnusmail.storage.auto_file import AutoFilePolicy, active_policies
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.messages import KnownMessage

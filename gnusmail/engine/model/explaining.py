@@ -10,10 +10,10 @@ from gnusmail.engine.engine import Engine
 from gnusmail.engine.model.suggesting import rule_input
 from gnusmail.learning import reasons
 from gnusmail.mail.parsing import parse
-from gnusmail.storage import views
 from gnusmail.storage.departures import ERASED_SUBJECT
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
+from gnusmail.views.suggestions import Explanation, choices, held, offered_names
 
 _KEYWORDS = 8
 _SOURCES = {
@@ -24,7 +24,7 @@ _SOURCES = {
 }
 
 
-def explain(engine: Engine, message: KnownMessage) -> views.Explanation:
+def explain(engine: Engine, message: KnownMessage) -> Explanation:
     state, model = engine.state, engine.model()
     model.learn_next()
     if message.waiting or not state.predictions.of(message.number):
@@ -33,7 +33,7 @@ def explain(engine: Engine, message: KnownMessage) -> views.Explanation:
     assert suggestion
     example, spellings = model.example(message.number), _spellings(engine, message)
     rule = engine.rules.first_match(rule_input(message))
-    labels = {name: label for label, name in views.offered_names(state).items()}
+    labels = {name: label for label, name in offered_names(state).items()}
 
     def why(folder: str) -> list[str]:
         if suggestion.from_user_rule:
@@ -50,11 +50,10 @@ def explain(engine: Engine, message: KnownMessage) -> views.Explanation:
         "from": full_sender(message.sender_name, message.sender_address),
         "subject": message.subject,
         "rule": str(rule) if rule else None,
-        "held": views.held(state.messages.get(message.number).hold) if message.waiting else None,
+        "held": held(state.messages.get(message.number).hold) if message.waiting else None,
         "filed": suggestion.filed,
         "folders": [
-            {**choice, "reasons": why(choice["name"])}
-            for choice in views.choices(suggestion, views.offered_names(state))
+            {**choice, "reasons": why(choice["name"])} for choice in choices(suggestion, offered_names(state))
         ],
         "keywords": [spellings[term] for term, _ in keywords if term in spellings],
     }

@@ -14,7 +14,7 @@ from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.predictions import Suggestion
 from gnusmail.storage.state import State
-from gnusmail.storage.views import WAITING_PERIOD
+from gnusmail.views.suggestions import WAITING_PERIOD
 
 _BATCH = 40  # a command may have to wait for one
 _WAITING_PER_LESSON_OF_LAG = 200

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from gnusmail.core.learner import UNFILED
 from gnusmail.core.mailbox import Role
 from gnusmail.core.outcome import Outcome
-from gnusmail.engine.policy.auto_file import DEFAULT_PRECISION, account_policy, active_policies
 from gnusmail.engine.policy.preview import make_preview
 from gnusmail.engine.policy.track_record import TrackRecord
+from gnusmail.storage.auto_file import DEFAULT_PRECISION, account_policy, active_policies
 from gnusmail.storage.folders import FolderStats
 from gnusmail.storage.state import State
 

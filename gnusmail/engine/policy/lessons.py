@@ -7,7 +7,7 @@ from gnusmail.core.hold import Hold
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.core.outcome import Outcome
-from gnusmail.engine.policy.auto_file import longest_wait
+from gnusmail.storage.auto_file import longest_wait
 from gnusmail.storage.copies import Copy
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.journal import Move, MoveKind

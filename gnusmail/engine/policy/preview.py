@@ -9,7 +9,7 @@ from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.policy.track_record import TrackRecord
 from gnusmail.storage.folders import KnownFolder
-from gnusmail.storage.views import Preview
+from gnusmail.views.status import Preview
 
 T = TypeVar("T")
 _DAY = 24 * 3600

@@ -27,7 +27,7 @@ from gnusmail.storage.copies import Copy, UnfetchedCopy, Urgency
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import MessageRow
 from gnusmail.storage.state import State
-from gnusmail.storage.views import timestamp
+from gnusmail.views.history import timestamp
 
 _FETCHED_AT_ONCE = 500
 _HEADER_LIMIT = 1_000

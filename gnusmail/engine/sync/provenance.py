@@ -20,8 +20,8 @@ from gnusmail.core.mailbox import (
     delivery_signature,
 )
 from gnusmail.core.message import Message
-from gnusmail.engine.policy.auto_file import active_policies
 from gnusmail.mail.parsing import fingerprint
+from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State

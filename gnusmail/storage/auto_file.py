@@ -10,7 +10,7 @@ DEFAULT_PRECISION = 0.95
 
 
 class AutoFilePolicy(NamedTuple):
-    """Automatic filing that is on."""
+    """The settings of automatic filing, where it is on."""
 
     precision: float
     when: Literal["read", "arrival"]
@@ -56,3 +56,5 @@ def set_policy(state: State, policy: AutoFilePolicy | None, folder: KnownFolder 
             for label in state.folders.all():
                 state.folders.update(label, policy=None)
     state.metadata.set("eligibility stale", True)
+    state.metadata.set("notice", None)
+    state.metadata.set("auto-file error", None)

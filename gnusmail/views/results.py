@@ -1,0 +1,19 @@
+"""What a command such as `accept` or `undo` did with the messages that it was given."""
+
+from typing import TypedDict
+
+
+class HandledMessage(TypedDict):
+    """A message that was filed, put back or dismissed."""
+
+    id: str
+    account: str
+    subject: str
+    folder: str  # where it now is
+
+
+class OperationResult(TypedDict):
+    """The messages that were handled, and why the others were not."""
+
+    done: list[HandledMessage]
+    refused: list[tuple[str, str]]  # cause and remedy

@@ -1,0 +1,79 @@
+"""Each account and its folders, as `status` gives them."""
+
+from typing import Any, TypedDict
+
+from gnusmail.storage.auto_file import active_policies
+from gnusmail.storage.failures import Failure
+from gnusmail.storage.state import State
+from gnusmail.views.suggestions import count_suggestions
+
+
+class FolderStatus(TypedDict):
+    """A folder that mail can be filed to, and its track record."""
+
+    name: str
+    learned: int
+    automatic: bool  # switched on, and earned
+    switched_on: bool
+    by_rule: bool
+    suggested: int  # how often it was lately the first suggestion for mail that was filed
+    correct: int
+
+
+class Preview(TypedDict):
+    """How well gnusmail would have filed the newest mail."""
+
+    messages: int
+    top1: float
+    top3: float
+    asked: float  # the precision that the next two figures are for
+    coverage: float
+    precision: float | None
+    confusions: list[tuple[str, str, int]]  # the right folder, the one suggested, and how often
+    left_out: list[str]
+
+
+class AccountStatus(TypedDict):
+    """One account's health, progress and automatic filing."""
+
+    name: str
+    error: str | None
+    notice: str | None
+    failures: list[Failure]
+    postponed: str | None  # why older mail is not being fetched just now
+    waiting: int
+    synced: bool
+    progress: tuple[str, int, int] | None  # only the running service knows
+    auto: dict[str, Any] | None
+    preview: Preview | None
+    folders: list[FolderStatus]
+
+
+def account_status(state: State) -> AccountStatus:
+    metadata = state.metadata
+    switched_on = active_policies(state)
+    return {
+        "name": state.account,
+        "error": metadata.get("error") or metadata.get("auto-file error"),
+        "notice": metadata.get("notice"),
+        "postponed": metadata.get("postponed"),
+        "failures": state.failures.all(),
+        "waiting": count_suggestions(state),
+        "synced": metadata.get("first sync stage") == "synced"
+        and not state.failures.are_substantial(state.messages.count()),
+        "progress": None,
+        "auto": metadata.get("auto-file policy"),
+        "preview": metadata.get("preview"),
+        "folders": [
+            {
+                "name": name,
+                "learned": folder.learned,
+                "automatic": bool(folder.automatic),
+                "switched_on": folder.label in switched_on,
+                "by_rule": bool(folder.filled_by_server),
+                "suggested": folder.suggested,
+                "correct": folder.correct,
+            }
+            for name, folder in state.folders.offered().items()
+        ],
+    }

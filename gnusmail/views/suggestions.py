@@ -1,0 +1,108 @@
+"""Waiting messages with their suggested folders, as `suggestions`, `classify` and `explain` give them."""
+
+import time
+from collections.abc import Mapping
+from typing import TypedDict
+
+from gnusmail.core.hold import Hold
+from gnusmail.core.learner import Label
+from gnusmail.core.sender_names import full_sender
+from gnusmail.storage.predictions import Suggestion, read_suggestion
+from gnusmail.storage.state import State
+
+WAITING_PERIOD = 30 * 24 * 3600
+
+_WAITING = (
+    "messages JOIN predictions ON message = number WHERE waiting AND folder IS NOT NULL AND received > ?"
+)
+
+
+class FolderChoice(TypedDict):
+    """A suggested folder."""
+
+    name: str
+    probability: float
+
+
+SuggestionView = TypedDict(
+    "SuggestionView",
+    {
+        "id": str | None,
+        "account": str,
+        "message_id": str | None,
+        "from": str,
+        "subject": str,
+        "date": str | None,
+        "received": float | None,
+        "folders": list[FolderChoice],
+        "filed": float,  # the chance that it would be filed at all
+        "held": str | None,  # why it will not move by itself
+    },
+)
+
+
+class ExplainedChoice(FolderChoice):
+    """A suggested folder, and the reasons for it."""
+
+    reasons: list[str]
+
+
+Explanation = TypedDict(
+    "Explanation",
+    {
+        "id": str,
+        "account": str,
+        "from": str,
+        "subject": str,
+        "rule": str | None,
+        "held": str | None,
+        "filed": float,
+        "folders": list[ExplainedChoice],
+        "keywords": list[str],
+    },
+)
+
+
+def held(hold: str | None) -> str | None:
+    """A stored hold as a sentence."""
+    return Hold(hold).sentence if hold else None
+
+
+def offered_names(state: State) -> dict[Label, str]:
+    return {folder.label: name for name, folder in state.folders.offered().items()}
+
+
+def choices(suggestion: Suggestion, names: Mapping[Label, str]) -> list[FolderChoice]:
+    offered = [(label, probability) for label, probability in suggestion.ranking if label in names]
+    return [{"name": names[label], "probability": round(chance, 4)} for label, chance in offered[:3]]
+
+
+def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list[SuggestionView]:
+    """Newest first."""
+    names = offered_names(state)
+    rows = state.db.execute(
+        f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
+                   folder, from_user_rule, ranking, filed
+            FROM {_WAITING} ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
+        (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
+    )
+    return [
+        {
+            "id": short_id,
+            "account": state.account,
+            "message_id": message_id,
+            "from": full_sender(name, address),
+            "subject": subject,
+            "date": date,
+            "received": received,
+            "folders": choices(suggestion := read_suggestion(*stored), names),
+            "filed": round(suggestion.filed, 4),
+            "held": held(hold),
+        }
+        for short_id, message_id, name, address, subject, date, received, hold, *stored in rows
+    ]
+
+
+def count_suggestions(state: State) -> int:
+    query = f"SELECT count(*) FROM {_WAITING}"
+    return int(state.db.execute(query, (time.time() - WAITING_PERIOD,)).fetchone()[0])
