@@ -10,7 +10,7 @@ from gnusmail.core.figures import percent
 from gnusmail.core.hold import held_notice
 
 if TYPE_CHECKING:
-    from gnusmail.storage.views import Explanation
+    from gnusmail.views.suggestions import Explanation
 
 _WORTH_NAMING = 0.01
 

@@ -14,7 +14,7 @@ from gnusmail.core.errors import GnusmailError
 
 if TYPE_CHECKING:
     from gnusmail.daemon.client import CommandResult
-    from gnusmail.storage.views import SuggestionView
+    from gnusmail.views.suggestions import SuggestionView
 
 _FILED, _LEFT, _SKIPPED = "Filed", "Left", "Skipped"
 _COUNTED = 500  # counting a whole backlog would slow every key

@@ -10,7 +10,7 @@ from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import ServiceStatus
-    from gnusmail.storage.views import AccountStatus
+    from gnusmail.views.status import AccountStatus
 
 _ENOUGH_TO_JUDGE = 20
 _FAILURES_SHOWN = 5

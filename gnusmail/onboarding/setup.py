@@ -11,7 +11,7 @@ from gnusmail.daemon.accounts import add_account, remove_account
 from gnusmail.daemon.client import Client
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
-from gnusmail.storage.views import AccountStatus
+from gnusmail.views.status import AccountStatus
 
 _LONGEST_NAME = 14  # characters, each of up to four bytes
 
