@@ -14,6 +14,8 @@ from gnusmail.views.status import AccountStatus
 
 
 class ActionResult(NamedTuple):
+    """What to tell the user after an action."""
+
     text: str
     failure: GnusmailError | None = None
     can_undo: bool = False
@@ -21,6 +23,8 @@ class ActionResult(NamedTuple):
 
 
 class Actions:
+    """The user's actions, as blocking calls to the service, with a stack for undo."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._steps: list[set[MessageRef]] = []  # what each act touched, for undo

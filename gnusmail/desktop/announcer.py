@@ -1,4 +1,4 @@
-"""Decides which news is worth a notification, and takes back those that have gone stale."""
+"""Decides which events are worth a notification, and takes back those that have gone stale."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -24,7 +24,7 @@ BATCH_WINDOW = 0.4  # for mail that arrives together
 BURST_SIZE = 4
 BURST_SPAN = 30
 BURST_GAP = 1.5
-ERROR_DELAY = 20  # a connection that comes back sooner is not news
+ERROR_DELAY = 20  # a connection that comes back sooner is not announced
 DIGEST_HOUR = 9
 _DIGEST_CHECK = 15 * 60  # a timer set for the hour itself would run late by as long as the machine slept
 
@@ -36,7 +36,7 @@ class _Shown(NamedTuple):
 
 
 class _NoticeBatcher(Generic[T]):
-    """One kind of news about messages: a notice for each, or one for a whole burst."""
+    """Batches one kind of event about messages: a notice for each, or one for a whole burst."""
 
     def __init__(
         self,
@@ -94,7 +94,10 @@ class _NoticeBatcher(Generic[T]):
 
 
 class Announcer:
-    """`memory` is a file that keeps a restart from repeating a digest or an account's trouble."""
+    """Turns the service's events into notifications.
+
+    `memory` is a file that keeps a restart from repeating a digest or an account's error.
+    """
 
     def __init__(
         self, view_model: ViewModel, notifier: Notifier | PlainNotifier, notices: Notices, memory: Path
@@ -146,7 +149,7 @@ class Announcer:
             self._timer.start(int(min(waits) * 1000))
 
     def _consider_errors(self) -> list[float]:
-        """Gives how long each trouble has still to last before it is announced."""
+        """Gives how long each error has still to last before it is announced."""
         errors, now, waits = self._view_model.snapshot.errors, time.monotonic(), []
         self._failing_since = {name: self._failing_since.get(name, now) for name in errors}
         for name in (account["name"] for account in self._view_model.snapshot.accounts):

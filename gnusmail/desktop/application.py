@@ -16,7 +16,7 @@ from gnusmail.desktop.autostart.entry import packaged
 from gnusmail.desktop.instance import take_request
 from gnusmail.desktop.tray import Tray
 from gnusmail.desktop.view_model import ViewModel
-from gnusmail.desktop.window.frame import ReviewWindow
+from gnusmail.desktop.window.review_window import ReviewWindow
 from gnusmail.storage.home import Home, make_private
 
 _ICON = "gnusmail.svg"

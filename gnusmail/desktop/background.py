@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class GuiThreadDispatcher(QObject):
-    """Any thread may `call`, and the function then runs on the thread that draws."""
+    """Runs functions on the GUI thread, for any other thread."""
 
     _called = Signal(object)
 

@@ -1,4 +1,4 @@
-"""The icon: a folder with a sign on it. White on a colour of middle tone reads on any panel."""
+"""The icon: a folder with a symbol on it. White on a colour of middle tone reads on any panel."""
 
 from enum import Enum
 
@@ -10,7 +10,7 @@ _GRID = 32
 
 
 class StatusIcon(Enum):
-    """Each is a colour, and strokes on the grid."""
+    """The icon's variants, each a colour and strokes on the grid."""
 
     CLEAR = ("#5f7896", (((11, 18.5), (14.5, 22), (21.5, 14)),))
     WAITING = ("#2f7de1", (((16, 12.5), (16, 23)), ((11, 18.5), (16, 23.5), (21, 18.5))))
@@ -20,7 +20,7 @@ class StatusIcon(Enum):
 
 
 def icon(status_icon: StatusIcon, number: int = 0) -> QIcon:
-    """A number of one or two digits takes the place of the sign's strokes."""
+    """A number of one or two digits takes the place of the symbol's strokes."""
     result = QIcon()
     for size in _SIZES:
         result.addPixmap(_picture(status_icon, size, number))

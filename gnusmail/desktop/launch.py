@@ -1,4 +1,4 @@
-"""The way in to the desktop. Qt aborts where it cannot start, so this looks before it starts Qt."""
+"""Starts and stops the desktop. Qt aborts where it cannot start, so this checks first."""
 
 import ctypes
 import os

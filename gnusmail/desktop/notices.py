@@ -14,6 +14,8 @@ from gnusmail.views.suggestions import SuggestionView
 
 
 class Notices:
+    """Builds the notice for each kind of event."""
+
     def __init__(self, view_model: ViewModel, open_window: Callable[[], object]) -> None:
         self._view_model = view_model
         self._review = ("Review", open_window)

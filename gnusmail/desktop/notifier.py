@@ -25,13 +25,15 @@ _NOT_SHOWN = "A notification could not be shown. Check that this desktop runs a 
 
 @dataclass(frozen=True, eq=False)
 class Notice:
+    """The content of one notification."""
+
     title: str
     body: str
     buttons: Sequence[tuple[str, Callable[[], object]]] = ()
 
 
 class Notifier:
-    """Notices with buttons. The library wants an event loop, which gets a thread of its own."""
+    """Shows notices with buttons. The library wants an event loop, which gets a thread of its own."""
 
     def __init__(self, icon: Path, on_click: Callable[[], object]) -> None:
         logging.getLogger("desktop_notifier").addHandler(logging.NullHandler())  # or it prints tracebacks
@@ -80,7 +82,10 @@ class Notifier:
 
 
 class PlainNotifier:
-    """For macOS, which gives buttons only to a signed bundle, and does not let a script withdraw a notice."""
+    """Shows notices without buttons.
+
+    For macOS, which gives buttons only to a signed bundle, and does not let a script withdraw a notice.
+    """
 
     def show(self, notice: Notice) -> None:
         command = ("osascript", "-e", _SCRIPT, "--", notice.title, notice.body)

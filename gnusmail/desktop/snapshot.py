@@ -25,6 +25,8 @@ def message_ref(message: SuggestionView | PastMove | HandledMessage) -> MessageR
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The status, waiting mail and moves that the desktop shows."""
+
     is_loaded: bool = False
     is_running: bool = False
     is_paused: bool = False
@@ -80,7 +82,7 @@ class Snapshot:
 
     @property
     def remarks(self) -> list[str]:
-        """What is out of the ordinary, without being trouble."""
+        """What is out of the ordinary, without being an error."""
         remarks = ["Paused: no automatic moves and no notifications."] if self.is_paused else []
         for account in self.accounts:
             name = bidi_isolate(account["name"])

@@ -19,7 +19,7 @@ _NEWEST = 5
 
 
 def tray_status(snapshot: Snapshot) -> tuple[StatusIcon, str]:
-    """The sign for the icon, and the same in words."""
+    """The icon for the status, and the same in words."""
     waiting = f"{count(len(snapshot.waiting), 'message')} to file" if snapshot.waiting else "Nothing to file"
     if snapshot.problem or (snapshot.is_running and snapshot.errors):
         return StatusIcon.ERROR, "Needs your attention"
@@ -33,6 +33,8 @@ def tray_status(snapshot: Snapshot) -> tuple[StatusIcon, str]:
 
 
 class Tray(QSystemTrayIcon):
+    """The tray icon, which shows the status and offers a menu."""
+
     def __init__(self, view_model: ViewModel, open_window: Callable[[], object]) -> None:
         super().__init__(view_model)
         self._view_model = view_model

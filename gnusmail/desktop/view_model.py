@@ -21,7 +21,10 @@ from gnusmail.views.suggestions import Explanation, SuggestionView
 
 
 class ViewModel(QObject):
-    """Nothing here blocks. Mail leaves `snapshot.waiting` at once, and comes back if its move is refused."""
+    """Holds the newest snapshot, and runs actions in the background.
+
+    Nothing here blocks. Mail leaves `snapshot.waiting` at once, and comes back if its move is refused.
+    """
 
     changed = Signal()
     arrived = Signal(object)  # keys, once the snapshot holds them

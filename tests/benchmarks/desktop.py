@@ -14,7 +14,7 @@ from statistics import median
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from gnusmail.desktop.window.frame import ReviewWindow
+from gnusmail.desktop.window.review_window import ReviewWindow
 from tests.support.dovecot import Dovecot
 from tests.support.mail_programs import ImapProgram, MaildirProgram
 from tests.support.messages import TOPICS, message_about

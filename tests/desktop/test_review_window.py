@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
-from gnusmail.desktop.window.finder import FolderMatch, matches
-from gnusmail.desktop.window.frame import ReviewWindow
+from gnusmail.desktop.window.folder_picker import FolderMatch, matches
+from gnusmail.desktop.window.review_window import ReviewWindow
 from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import message_about
 from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id

@@ -17,6 +17,8 @@ _NATIVE: dict[str, type[AutostartEntry]] = {"darwin": LaunchAgent, "win32": Logo
 
 
 class AutostartPlan(NamedTuple):
+    """The entries that suit this system."""
+
     service: AutostartEntry
     tray: AutostartEntry | None
 

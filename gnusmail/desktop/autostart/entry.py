@@ -15,6 +15,8 @@ _TIMEOUT = 60
 
 
 class Program(NamedTuple):
+    """A gnusmail command to start at login."""
+
     name: str
     subcommand: str
 

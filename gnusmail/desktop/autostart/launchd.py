@@ -8,6 +8,8 @@ from gnusmail.desktop.autostart.entry import AutostartEntry, call, environment, 
 
 
 class LaunchAgent(AutostartEntry):
+    """Starts a program at login through launchd."""
+
     kind = "launchd agent"
 
     @property

@@ -12,6 +12,8 @@ _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "%": "%%"})
 
 
 class SystemdUnit(AutostartEntry):
+    """Starts a program at login through systemd."""
+
     kind = "systemd user unit"
 
     @property

@@ -20,6 +20,8 @@ _LAUNCHER = (
 
 
 class LogonTask(AutostartEntry):
+    """Starts a program at login through the Task Scheduler."""
+
     kind = "logon task"
 
     @property

@@ -11,6 +11,8 @@ from gnusmail.desktop.autostart.entry import AutostartEntry, environment, fill, 
 
 
 class DesktopEntry(AutostartEntry):
+    """Starts a program at login through the desktop session."""
+
     kind = "desktop autostart entry"
 
     @property

@@ -10,7 +10,10 @@ _ALIGN = Qt.AlignmentFlag
 
 
 class Canvas:
-    """Each line fills from the right, and `fill` then takes the room that is left. Widths are in ems."""
+    """The drawing surface of one row.
+
+    Each line fills from the right, and `fill` then takes the room that is left. Widths are in ems.
+    """
 
     def __init__(self, painter: QPainter, area: QRect, font: QFont, lines: int) -> None:
         self.colours = colours()

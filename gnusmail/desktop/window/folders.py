@@ -9,9 +9,9 @@ from gnusmail.desktop.actions import ActionResult
 from gnusmail.desktop.icons import StatusIcon
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.canvas import Canvas
-from gnusmail.desktop.window.parts import button, column, label, panel, row
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
+from gnusmail.desktop.window.widgets import button, column, label, panel, row
 from gnusmail.desktop.wording import truncate
 from gnusmail.views.status import FolderStatus
 
@@ -31,6 +31,8 @@ class _FolderRow(NamedTuple):
 
 
 class FoldersView(View[_FolderRow]):
+    """The list of folders."""
+
     HINTS = (("Space", "switch automatic filing"), ("Shift+↓", "select more"))
 
     def __init__(self, view_model: ViewModel) -> None:

@@ -9,14 +9,16 @@ from gnusmail.desktop.icons import StatusIcon
 from gnusmail.desktop.snapshot import message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.canvas import Canvas
-from gnusmail.desktop.window.parts import STRETCH, button, column, confirm_bulk, label, panel, row
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
+from gnusmail.desktop.window.widgets import STRETCH, button, column, confirm_bulk, label, panel, row
 from gnusmail.desktop.wording import subject, truncate, when
 from gnusmail.views.history import PastMove
 
 
 class HistoryView(View[PastMove]):
+    """The list of past moves."""
+
     HINTS = (("Enter", "undo the move"), ("Shift+↓", "select more"))
 
     def __init__(self, view_model: ViewModel) -> None:

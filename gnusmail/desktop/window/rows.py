@@ -26,7 +26,10 @@ T = TypeVar("T")
 
 
 class RowList(QListView, Generic[T]):
-    """`describe` gives a row in words, for a screen reader. `on_key` returns whether it has used a key."""
+    """A list view with rows painted by hand.
+
+    `describe` gives a row in words, for a screen reader. `on_key` returns whether it has used a key.
+    """
 
     moved = Signal()  # the selection, or what it holds
 

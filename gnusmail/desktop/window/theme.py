@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 
 class Colours(NamedTuple):
+    """The window's palette."""
+
     page: QColor
     panel: QColor
     line: QColor

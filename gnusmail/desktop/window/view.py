@@ -6,8 +6,8 @@ from typing import ClassVar, Generic, TypeVar
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from gnusmail.desktop.view_model import ViewModel
-from gnusmail.desktop.window.parts import EmptyState, panel
 from gnusmail.desktop.window.rows import RowList
+from gnusmail.desktop.window.widgets import EmptyState, panel
 
 T = TypeVar("T")
 

@@ -9,11 +9,11 @@ from gnusmail.desktop.icons import StatusIcon
 from gnusmail.desktop.snapshot import Snapshot, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.canvas import Canvas
-from gnusmail.desktop.window.choices import DetailPane
-from gnusmail.desktop.window.finder import FolderMatch, FolderPicker
-from gnusmail.desktop.window.parts import confirm_bulk, row, shortcut
+from gnusmail.desktop.window.detail_pane import DetailPane
+from gnusmail.desktop.window.folder_picker import FolderMatch, FolderPicker
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
+from gnusmail.desktop.window.widgets import confirm_bulk, row, shortcut
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate, when
 from gnusmail.views.suggestions import SuggestionView
 
@@ -21,6 +21,8 @@ _SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.
 
 
 class WaitingView(View[SuggestionView]):
+    """The list of waiting mail, with the detail pane and the folder picker."""
+
     HINTS = (
         ("1 2 3", "file"),
         ("0", "leave"),
@@ -41,7 +43,7 @@ class WaitingView(View[SuggestionView]):
         self._side = side
         self._details = DetailPane(view_model, self._file, self._find, self._leave)
         self._picker = FolderPicker(self._found)
-        self._picking_for: list[SuggestionView] = []  # what the finder was opened for
+        self._picking_for: list[SuggestionView] = []  # what the picker was opened for
         side.setObjectName("side")
         side.addWidget(self._details)
         side.addWidget(self._picker)

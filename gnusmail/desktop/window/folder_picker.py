@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gnusmail.core.plain import plain
 from gnusmail.desktop.window.canvas import Canvas
-from gnusmail.desktop.window.parts import STRETCH, column, key_cap, label, row
 from gnusmail.desktop.window.rows import RowList
+from gnusmail.desktop.window.widgets import STRETCH, column, key_cap, label, row
 from gnusmail.desktop.wording import truncate
 
 _NAVIGATION_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class FolderMatch(NamedTuple):
+    """A folder that matches the typed text, or a new one of that name."""
+
     name: str
     is_new: bool = False
 
@@ -45,7 +47,10 @@ def matches(typed: str, folders: Sequence[str]) -> list[FolderMatch]:
 
 
 class FolderPicker(QWidget):
-    """`then` gets the folder that was picked, or None if the user backs out."""
+    """A search box over the folders.
+
+    `then` gets the folder that was picked, or None if the user backs out.
+    """
 
     def __init__(self, then: Callable[[FolderMatch | None], object]) -> None:
         super().__init__()

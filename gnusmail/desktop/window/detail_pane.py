@@ -12,7 +12,7 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
 from gnusmail.desktop.view_model import ViewModel
-from gnusmail.desktop.window.parts import STRETCH, Clickable, column, key_cap, label, panel, row
+from gnusmail.desktop.window.widgets import STRETCH, Clickable, column, key_cap, label, panel, row
 from gnusmail.desktop.wording import bidi_isolate, subject, truncate
 from gnusmail.views.suggestions import Explanation, SuggestionView
 
@@ -46,6 +46,8 @@ class _Card(Clickable):
 
 
 class DetailPane(QScrollArea):
+    """Shows the selected mail, a card for each suggested folder, and the explanation."""
+
     def __init__(
         self,
         view_model: ViewModel,

@@ -11,16 +11,18 @@ from gnusmail.desktop.actions import ActionResult
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.folders import FoldersView
 from gnusmail.desktop.window.history import HistoryView
-from gnusmail.desktop.window.parts import STRETCH, button, column, key_cap, label, panel, row, shortcut
 from gnusmail.desktop.window.theme import style_sheet
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.window.waiting import WaitingView
+from gnusmail.desktop.window.widgets import STRETCH, button, column, key_cap, label, panel, row, shortcut
 
 _REPORT_STAYS_MS = 10_000
 _VIEWS_HINT = ("Ctrl+1 2 3", "views")
 
 
 class ReviewWindow(QFrame):
+    """The main window."""
+
     def __init__(self, view_model: ViewModel) -> None:
         super().__init__()
         self._view_model = view_model

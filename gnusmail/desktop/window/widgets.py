@@ -80,6 +80,8 @@ def confirm_bulk(parent: QWidget, verb: str, messages: int) -> bool:
 
 
 class Clickable(QFrame):
+    """A frame that acts as a button."""
+
     def __init__(self, style: str, act: Callable[[], object]) -> None:
         super().__init__()
         self._act = act
