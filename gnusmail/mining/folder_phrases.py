@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from gnusmail.core import Message
 from gnusmail.core.mailbox import ReadableMailbox, Role
 from gnusmail.core.text import words
 from gnusmail.mining.autophrase import Phrase
@@ -32,18 +33,19 @@ def mine_phrases(
 ) -> tuple[list[Phrase], PhrasesByWord]:
     """The phrases, best first, and each folder's by word. The latter are saved for `keywords`."""
     found = mailbox_phrases([item.message for item in mail], roles, known, tagged=True)
-    by_word = phrases_by_word((item for item in mail if roles[item.folder].takes_mail), found)
+    filed = ((item.message, item.folder) for item in mail if roles[item.folder].takes_mail)
+    by_word = phrases_by_word(filed, found)
     if save_in:
         replace_text(save_in / PHRASES_FILE, json.dumps(by_word))
     return found, by_word
 
 
-def phrases_by_word(mail: Iterable[FolderMessage], phrases: Iterable[Phrase]) -> PhrasesByWord:
+def phrases_by_word(mail: Iterable[tuple[Message, str]], phrases: Iterable[Phrase]) -> PhrasesByWord:
     written = {tuple(words(phrase.text)): phrase.text for phrase in phrases}
     matcher = Matcher([*written, *((word,) for phrase in written for word in phrase)])
     frequencies: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-    for item in mail:
-        frequencies[item.folder].update(set(matcher.find(tuple(words(text_of(item.message))))))
+    for message, folder in mail:
+        frequencies[folder].update(set(matcher.find(tuple(words(text_of(message))))))
     return {
         folder: {
             word: written[phrase]
