@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import truststore
 from imapclient import IMAPClient, exceptions
 
 from gnusmail.core.account import Account
@@ -47,7 +48,7 @@ class Endpoint(NamedTuple):
 
     def tls_context(self) -> ssl.SSLContext:
         if not self.cafile:
-            return ssl.create_default_context()
+            return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
             file = Path(self.cafile).expanduser()
             if not file.is_file() or file.stat().st_size > _LARGEST_CAFILE:
@@ -67,8 +68,9 @@ class Endpoint(NamedTuple):
         try:
             yield
         except ssl.SSLCertVerificationError as error:
+            reason = getattr(error, "verify_message", str(error))
             raise UnreachableError(
-                f"The certificate of {self} is not trusted: {error.verify_message.rstrip('.')}.",
+                f"The certificate of {self} is not trusted: {reason.rstrip('.')}.",
                 "No password was sent. Check the server's name, or trust its certificate with --cafile FILE.",
             ) from None
         except ssl.SSLError:

@@ -1,6 +1,7 @@
 """OAuth 2 for a desktop program (RFC 8252): consent in the browser once, then tokens without help."""
 
 import secrets
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import requests
+import truststore
 from authlib.integrations.requests_client import OAuth2Session, OAuthError
 
 from gnusmail.core.account import Account
@@ -115,6 +117,14 @@ class Tokens:
             store_secret(account, "refresh token", new)
 
 
+class _SystemTrustAdapter(requests.adapters.HTTPAdapter):
+    """Makes requests trust the system's root certificates, also through a proxy."""
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
+
+
 @contextmanager
 def _session(account: Account, client_secret: str | None, remedy: str) -> Iterator[OAuth2Session]:
     name = str(account.oauth).title()
@@ -127,6 +137,7 @@ def _session(account: Account, client_secret: str | None, remedy: str) -> Iterat
             token_endpoint_auth_method="client_secret_post" if client_secret else "none",
             default_timeout=_REPLY_SECONDS,
         ) as session:
+            session.mount("https://", _SystemTrustAdapter())
             yield session
     except OAuthError as error:
         raise SignInError(
