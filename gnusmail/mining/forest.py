@@ -1,4 +1,8 @@
-"""A forest that learns from a few known examples and a noisy rest (Shang and others, 2018)."""
+"""A random forest that learns from a few known examples and a noisy rest (Shang and others, 2018).
+
+It is written by hand because `phrases` runs on the base install, to which scikit-learn would add about
+145 MB, for phrases that are no better (see docs/phrases.md).
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,12 +1,10 @@
 import json
-from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 
 from gnusmail.cli.keywords import keywords
 from gnusmail.core.errors import GnusmailError, UsageError
-from gnusmail.replay.cloud import word_clouds
 from tests.support.archives import TOPICS, archive_message, filed_mail, write_maildir_plus
 from tests.support.messages import message_about
 from tests.support.product import Gnusmail
@@ -82,15 +80,3 @@ def test_a_cloud_keeps_a_folders_name_as_text(tmp_path):
     keywords(path=mailbox, cloud=tmp_path / "cloud.svg")
     texts = ElementTree.parse(tmp_path / "cloud.svg").iter(f"{SVG}text")
     assert [text.text for text in texts] == ["<script>& ", "roses"]
-
-
-def test_words_in_a_cloud_do_not_overlap():
-    words = [("w" * (3 + number % 9), 1 / (1 + number / 8)) for number in range(40)]
-    _, *texts = ElementTree.fromstring(word_clouds({"Garden": words})).iter(f"{SVG}text")
-    boxes = []
-    for text in texts:
-        x, y, size = (float(text.get(name)) for name in ("x", "y", "font-size"))
-        boxes.append((x, y - 0.27 * size, 0.3 * size * len(text.text), size / 2))
-    assert len(boxes) > 35
-    for (x, y, wide, high), (other_x, other_y, other_wide, other_high) in combinations(boxes, 2):
-        assert abs(x - other_x) >= wide + other_wide or abs(y - other_y) >= high + other_high

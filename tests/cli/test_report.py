@@ -68,8 +68,19 @@ def test_a_browser_shows_every_part_and_names_stay_text(tmp_path, mailboxes):
         assert any(cell.startswith(name) for cell in texts(page, "td"))
     assert "roses" in texts(page, ".clouds text")
     assert not page.css("script, i, link, [src], [href]:not([href^='#'])")
-    assert page.css("polyline.line")
-    assert not any("nan" in line.attributes["points"] for line in page.css("polyline"))
+    assert page.css(".chart .line path")
+    assert {"Stated chance", "100%"} <= set(texts(page, ".chart text"))
+    assert not any("nan" in line.attributes["d"] for line in page.css(".line path"))
+
+
+def test_without_the_charts_extra_the_page_keeps_its_tables_and_words(tmp_path, mailboxes, monkeypatch):
+    for library in "matplotlib", "wordcloud":
+        monkeypatch.setitem(sys.modules, library, None)
+    replay(mailboxes, learner=LEARNERS, report=tmp_path / "report.html")
+    page = LexborHTMLParser((tmp_path / "report.html").read_bytes())
+    assert {'".[charts]"' in note for note in texts(page, ".chart")} == {True}
+    assert {"roses", *AWKWARD.values()} <= set(texts(page, ".clouds text"))
+    assert "nnge" in texts(page, "td")
 
 
 def test_several_learners_are_compared(mailboxes, capsys):

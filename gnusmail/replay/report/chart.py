@@ -1,98 +1,105 @@
-"""Line charts in SVG. The style sheet colours them, so they follow the page from light to dark."""
+"""Line charts as SVG, drawn by matplotlib. The style sheet colours them, for light and dark pages alike."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gnusmail.core.errors import MissingExtraError
 from gnusmail.replay.report.markup import Markup, colour, tag
 
 WIDE, NARROW = 1040, 490
 _HEIGHT = 300
-_LEFT, _RIGHT, _TOP, _BOTTOM = 62, 30, 12, 44
-_MOST_POINTS = 400
+_STYLE = {
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "gnusmail",  # the same results give the same page
+    "text.parse_math": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.axisbelow": True,
+    "font.size": 12,
+    "xtick.bottom": False,
+    "ytick.left": False,
+}
 
 
 @dataclass(frozen=True)
 class Axis:
+    """An axis's title and range, and how its ticks are labelled."""
+
     title: str
     low: float = 0
     high: float = 1
     label: Callable[[float], str] = "{:.0%}".format
-    finest_step: float = 0.01
+    whole_numbers: bool = False
 
-    def ticks(self) -> list[float]:
-        """Up to seven round values."""
-        least = max((self.high - self.low) / 6, self.finest_step)
-        power = 10 ** math.floor(math.log10(least))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
-        return [step * number for number in range(first, last + 1)]
-
-    def place(self, value: float, start: float, end: float) -> float:
-        along = (value - self.low) / (self.high - self.low)
-        return round(start + (end - start) * min(max(along, 0), 1), 1)
+    def tick_label(self, value: float, _position: int) -> str:
+        return self.label(value)
 
 
 class Chart:
+    """A chart of lines and marks, each with a CSS class and perhaps a tooltip."""
+
     def __init__(self, x: Axis, y: Axis, width: int = NARROW) -> None:
-        self._x_axis, self._y_axis, self._width = x, y, width
-        self._marks: list[Markup] = []
+        self._x, self._y, self._width = x, y, width
+        self._marks: list[tuple[str, str, Callable[[Any], Any]]] = []  # class, tooltip, how to draw it
 
     def line(self, xs: ArrayLike, ys: ArrayLike, series: int | None) -> None:
-        """Without a series it is a guide."""
-        points = np.column_stack([xs, ys])
-        if len(points) > _MOST_POINTS:
-            points = points[np.linspace(0, len(points) - 1, _MOST_POINTS).astype(int)]
-        path = " ".join(f"{self._x(x):g},{self._y(y):g}" for x, y in points.tolist())
+        """Draws a curve, or without a series a dotted guide."""
         style = "guide" if series is None else f"line {colour(series)}"
-        self._marks.append(tag("polyline", points=path, class_=style))
+        self._marks.append((style, "", lambda axes: axes.plot(xs, np.maximum(ys, self._y.low))[0]))
 
     def dot(self, x: float, y: float, series: int, radius: float, tip: str) -> None:
-        centre = {"cx": self._x(x), "cy": self._y(y), "r": round(radius, 1)}
-        self._marks.append(tag("circle", tag("title", tip), class_=f"dot {colour(series)}", **centre))
+        at = x, max(y, self._y.low)
+        self._marks.append((f"dot {colour(series)}", tip, lambda axes: axes.scatter(*at, 4 * radius**2)))
 
     def flag(self, x: float, series: int, tip: str) -> None:
-        path = f"M{self._x(x)} {_HEIGHT - _BOTTOM}V{_TOP}m0 0l-4 -7h8z"
-        self._marks.append(tag("path", tag("title", tip), d=path, class_=f"flag {colour(series)}"))
+        self._marks.append((f"flag {colour(series)}", tip, lambda axes: axes.axvline(x)))
 
     def band(self, low: float, high: float) -> None:
-        path = f"M{_LEFT} {self._y(low)}H{self._width - _RIGHT}V{self._y(high)}H{_LEFT}z"
-        self._marks.append(tag("path", d=path, class_="band"))
+        self._marks.append(("band", "", lambda axes: axes.axhspan(low, high)))
 
     def svg(self) -> Markup:
-        description = f"{self._y_axis.title} by {self._x_axis.title}"
-        box = f"0 0 {self._width} {_HEIGHT}"
-        drawing = tag("svg", self._frame(), self._marks, viewBox=box, role="img", aria_label=description)
-        return tag("div", drawing, class_="chart")
+        """The chart, or how to install the extra that draws it."""
+        try:
+            drawing = self._draw()
+        except ModuleNotFoundError:
+            return tag("p", str(MissingExtraError("This chart", "charts")), class_="chart")
+        drawing = re.sub(r'<g id="(mark-)?([^"]*)">', self._group, drawing[drawing.index("<svg") :])
+        description = f"{self._y.title} by {self._x.title}"
+        return tag("div", Markup(drawing), class_="chart", role="img", aria_label=description)
 
-    def _frame(self) -> Iterator[Markup]:
-        for value in self._y_axis.ticks():
-            yield tag("path", d=f"M{_LEFT} {self._y(value)}H{self._width - _RIGHT}", class_="grid")
-            yield tag("text", self._y_axis.label(value), x=_LEFT - 8, y=self._y(value) + 4, text_anchor="end")
-        for value in self._x_axis.ticks():
-            label = self._x_axis.label(value)
-            yield tag("text", label, x=self._x(value), y=_HEIGHT - _BOTTOM + 18, text_anchor="middle")
-        yield tag(
-            "text",
-            self._x_axis.title,
-            x=(_LEFT + self._width - _RIGHT) / 2,
-            y=_HEIGHT - 4,
-            text_anchor="middle",
-        )
-        upright = f"translate(11 {(_TOP + _HEIGHT - _BOTTOM) / 2}) rotate(-90)"
-        yield tag("text", self._y_axis.title, transform=upright, text_anchor="middle")
+    def _draw(self) -> str:
+        from matplotlib import style
+        from matplotlib.figure import Figure
 
-    def _x(self, value: float) -> float:
-        return self._x_axis.place(value, _LEFT, self._width - _RIGHT)
+        with style.context(["default", _STYLE]), io.StringIO() as out:
+            figure = Figure(figsize=(self._width / 72, _HEIGHT / 72), frameon=False)
+            axes = figure.add_axes((62 / self._width, 0.15, 1 - 110 / self._width, 0.81), frameon=False)
+            axes.set(xlim=(self._x.low, self._x.high), ylim=(self._y.low, self._y.high))
+            for drawn, axis in (axes.xaxis, self._x), (axes.yaxis, self._y):
+                drawn.set_label_text(axis.title)
+                drawn.set_major_formatter(axis.tick_label)
+                drawn.get_major_locator().set_params(nbins=7, steps=[1, 2, 5, 10], integer=axis.whole_numbers)  # type: ignore[call-arg]
+            for number, (_, _, draw) in enumerate(self._marks):
+                draw(axes).set(gid=f"mark-{number}", clip_on=False)
+            no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            figure.savefig(out, format="svg", metadata=no_metadata)
+            return out.getvalue()
 
-    def _y(self, value: float) -> float:
-        return self._y_axis.place(value, _HEIGHT - _BOTTOM, _TOP)
+    def _group(self, found: re.Match[str]) -> str:
+        """Gives a mark its class and tooltip, and drops matplotlib's ids, which repeat in every chart."""
+        if not found[1]:
+            return "<g>"
+        style, tip, _ = self._marks[int(found[2])]
+        return f'<g class="{style}">{tag("title", tip) if tip else ""}'
 
 
 def legend(names: Sequence[str], series: Iterable[int]) -> Markup:
-    """Empty where there is only one learner."""
+    """The key to a chart's colours, which is empty where there is only one learner."""
     keys = (tag("span", names[place], class_=f"key {colour(place)}") for place in series)
     return tag("p", keys, class_="legend") if len(names) > 1 else Markup()

@@ -91,10 +91,10 @@ def messages_axis(result: ReplayResult) -> Axis:
     times = [outcome.time for outcome in result.filed]
 
     def label(number: float) -> str:
-        sent = times[min(int(number), len(times)) - 1] if number else 0
+        sent = times[min(int(number), len(times)) - 1] if number > 0 and times else 0
         return f"{number:,.0f}" + (time.strftime(" · %b %Y", time.gmtime(sent)) if sent > 0 else "")
 
-    return Axis("Filed messages", 0, len(times), label, finest_step=1)
+    return Axis("Filed messages", 0, len(times), label, whole_numbers=True)
 
 
 def learners_legend(results: Sequence[ReplayResult], start: int = 0) -> Markup:
