@@ -37,7 +37,7 @@ class Axis:
     label: Callable[[float], str] = "{:.0%}".format
     whole_numbers: bool = False
 
-    def tick_label(self, value: float, _position: int) -> str:
+    def tick_label(self, value: float, _position: float) -> str:
         return self.label(value)
 
 
