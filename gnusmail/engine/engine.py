@@ -1,4 +1,4 @@
-"""One account's engine: its state, mailbox and model, and the order in which work is done."""
+"""The order in which work is done for one account."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
-from gnusmail.core.errors import PostponedError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.filing.automatic import AutomaticFiler
 from gnusmail.engine.filing.moving import Mover
@@ -20,7 +19,7 @@ from gnusmail.engine.policy.lessons import update_stale_lessons
 from gnusmail.engine.sync.erasing import Eraser
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.engine.sync.fetching import Fetcher
-from gnusmail.engine.sync.first_sync import needs_late_backfill, next_stage
+from gnusmail.engine.sync.first_sync import FirstSync, needs_late_backfill
 from gnusmail.engine.sync.folders import recognise_renames
 from gnusmail.engine.sync.overflow import OverflowSearch
 from gnusmail.engine.sync.provenance import Provenance
@@ -34,11 +33,12 @@ from gnusmail.storage.state import State
 
 Progress: TypeAlias = tuple[str, int, int]  # what is under way, how much is done, and of how much
 
-_LONG_WAIT = 3600
-
 
 class Engine:
-    """`poll`, then `step` until it says False. Steps are short, so commands and new mail fit between them."""
+    """Wires up one account's parts, and schedules their work.
+
+    Call `poll`, then `step` until it returns False. Steps are short, so commands and new mail fit between.
+    """
 
     def __init__(
         self,
@@ -67,6 +67,7 @@ class Engine:
         version = cache(lambda: feature_version(settings.disabled_filters))
         self._fetcher = Fetcher(state, mailbox, self.extractor, self.provenance, version)
         self._refetcher = Refetcher(state, self._fetcher, self.extractor, version)
+        self._first_sync = FirstSync(state, self._fetcher, self.model.cache_clear)
         self._overflow = OverflowSearch(state)
         self._recent_refresher = SuggestionRefresher(state, self.suggester, "waiting")
         self._backlog_refresher = SuggestionRefresher(state, self.suggester, "backlog")
@@ -74,10 +75,9 @@ class Engine:
         self._is_paused = is_paused
         self._is_cancelled = is_cancelled
         self._announce = announce
-        self._announced_until: float | None = None  # mail from before the first full catch-up is not news
+        self._announced_until: float | None = None  # nothing is announced before the first catch-up
         self._filed_at: int | None = None
         self._is_notified = False
-        self._postponed_until = 0.0
 
     def poll(self) -> None:
         self._is_notified = False
@@ -85,12 +85,13 @@ class Engine:
         self._filed_at = None
 
     def notify(self) -> None:
-        """Asks for a look, as soon as the news from the last one is in."""
+        """Asks for a poll, as soon as the changes found by the last one are recorded."""
         self._is_notified = True
 
     def step(self, *, may_file: bool = True, may_upgrade: bool = True) -> bool:
-        """Does a little of the most urgent work."""
+        """Does one batch of the first kind of work that has any to do. Returns False if none has."""
         return (
+            # What has just happened: new mail, and the user's own moves.
             self._sync_changes()
             or self.suggester.suggest_arrivals()
             or self._poll_if_notified()
@@ -98,19 +99,22 @@ class Engine:
             or self._refetcher.fetch_next(RefetchPriority.ARRIVALS)
             or (may_file and self._file_automatically())
             or self._announce_arrivals()
+            # What the user is soon to see.
             or self.eraser.erase_next()
-            or self._fetch_sample()
+            or self._first_sync.fetch_sample()
             or self._recent_refresher.refresh_next()
-            or self._fetch_backfill()
+            # What can wait: old mail, the track record, and a model for a new feature version.
+            or self._first_sync.fetch_backfill()
             or self.eligibility.update_preview()
             or self.eligibility.refresh()
             or self._refetcher.fetch_next(RefetchPriority.BACKLOG)
             or self._backlog_refresher.refresh_next()
-            or (may_upgrade and self._upgrade_model())
+            or (may_upgrade and self._refetcher.fetch_next(RefetchPriority.REST))
+            or (may_upgrade and self._refetcher.rebuild_next(self.model.cache_clear))
         )
 
     def catch_up(self) -> None:
-        """Brings who is where up to date, which is all that a move needs."""
+        """Records where every message now lies, which is all that a move needs."""
         try:
             self.poll()
             while not self._is_cancelled() and self._sync_changes():
@@ -133,7 +137,7 @@ class Engine:
 
     def refresh_suggestions(self) -> None:
         """Lets a command's lessons show in the newest suggestions before it answers."""
-        if self._is_synced:
+        if self._first_sync.is_done:
             self._learn()
             self._recent_refresher.refresh_next()
             if active_policies(self.state):
@@ -143,7 +147,8 @@ class Engine:
         state = self.state
         if unfetched := state.copies.count_unfetched():
             known = state.messages.count()
-            return None if self._is_synced and unfetched < 100 else ("Reading", known, known + unfetched)
+            is_brief = self._first_sync.is_done and unfetched < 100
+            return None if is_brief else ("Reading", known, known + unfetched)
         if self._is_learning and (unapplied := self.model().unapplied_lessons) > 100:
             total = max(unapplied, state.messages.count())
             return "Learning", total - unapplied, total
@@ -153,19 +158,11 @@ class Engine:
         return None
 
     @property
-    def _is_synced(self) -> bool:
-        return bool(self.state.metadata.get("first sync stage") == "synced")
-
-    @property
-    def _has_caught_up(self) -> bool:
-        """As far as the provider's limits allow, since history may take days."""
-        return self._is_synced or bool(self.state.metadata.get("postponed"))
-
-    @property
     def _is_learning(self) -> bool:
         return bool(self.state.metadata.get("learned revision") != self.state.metadata.get("revision"))
 
     def _sync_changes(self) -> bool:
+        """Records what changed in the mailbox, then draws the conclusions that need the whole picture."""
         if self.scanner.scan_next() or self._fetcher.fetch_next(Urgency.NEW):
             return True
         if self._overflow.widen():
@@ -187,7 +184,7 @@ class Engine:
         if not self._is_learning:
             return False
         if needs_late_backfill(self.state):
-            return self._end_stage()
+            return self._first_sync.end_stage()
         model = self.model()
         if not model.learn_next() or not model.unapplied_lessons:
             with self.state.db:
@@ -203,48 +200,13 @@ class Engine:
         if self.extractor.cache_info().currsize:
             self.extractor().forget(terms)
 
-    def _upgrade_model(self) -> bool:
-        return self._refetcher.fetch_next(RefetchPriority.REST) or self._refetcher.rebuild_next(
-            self.model.cache_clear
-        )
-
-    def _fetch_sample(self) -> bool:
-        if self._fetcher.fetch_next(Urgency.SAMPLE):
-            return True
-        return self.state.metadata.get("first sync stage") is None and self._end_stage()
-
-    def _fetch_backfill(self) -> bool:
-        """After the first sync, that is mail which failed before, or which has only now come into view."""
-        if time.time() < self._postponed_until:
-            return False
-        try:
-            has_fetched = any(map(self._fetcher.fetch_next, (Urgency.BACKFILL, Urgency.OLD_BACKFILL)))
-        except PostponedError as error:
-            return self._postpone_backfill(error)
-        with self.state.db:
-            self.state.metadata.set("postponed", None)
-        return has_fetched or (not self._is_synced and self._end_stage())
-
-    def _postpone_backfill(self, error: PostponedError) -> bool:
-        """Before a long wait, the first sync learns what it has read so far."""
-        self._postponed_until = error.until
-        is_new = not self.state.metadata.get("postponed")
-        with self.state.db:
-            self.state.metadata.set("postponed", f"{error.cause} {error.remedy}")
-        return is_new and not self._is_synced and error.until > time.time() + _LONG_WAIT and self._end_stage()
-
-    def _end_stage(self) -> bool:
-        next_stage(self.state)
-        self.model.cache_clear()
-        return True
-
     def _may_move(self, kind: MoveKind) -> bool:
         return not (self._is_paused() if kind is MoveKind.AUTOMATIC else self._is_cancelled())
 
     def _file_automatically(self) -> bool:
-        """Runs after each look, and again once the suggestions have been refreshed."""
+        """Runs after each poll, and again once the suggestions have been refreshed."""
         refreshed_at = self.state.metadata.get("recent suggestions revision", 0)
-        if self._filed_at == refreshed_at or not self._has_caught_up or self._is_paused():
+        if self._filed_at == refreshed_at or not self._first_sync.has_caught_up or self._is_paused():
             return False
         try:
             moved = self._filer.file()
@@ -261,6 +223,6 @@ class Engine:
             arrivals := self.state.messages.arrivals(self._announced_until)
         ):
             self._announce("arrived", [message.id for message in arrivals])
-        if self._has_caught_up:
+        if self._first_sync.has_caught_up:
             self._announced_until = time.time()
         return False

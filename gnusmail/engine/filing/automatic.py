@@ -18,6 +18,8 @@ _CLOCK_SLACK = 2  # servers give the received time in whole seconds
 
 
 class AutomaticFiler:
+    """Moves the waiting mail that is due, where a rule or the track record allows it."""
+
     def __init__(self, state: State, suggester: Suggester, eligibility: Eligibility, mover: Mover) -> None:
         self._state = state
         self._suggester = suggester

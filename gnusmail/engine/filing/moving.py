@@ -74,7 +74,7 @@ class Mover:
         return stayed
 
     def conclude(self) -> bool:
-        """Closes open intents by what the state shows. True if the mailbox now needs a new look."""
+        """Closes open intents by what the state shows. True if the mailbox now needs a new poll."""
         state, half_made, duplicated = self._state, [], []
         with state.db:
             for move in state.journal.open():

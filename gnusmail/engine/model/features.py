@@ -31,7 +31,10 @@ def installed_filters() -> list[EntryPoint]:
 
 
 class FeatureExtractor:
-    """A filter that fails is logged once, listed in `problems`, and adds nothing to that message."""
+    """Turns messages into examples, with the installed filters.
+
+    A filter that fails is logged once, listed in `problems`, and adds nothing to that message.
+    """
 
     def __init__(self, disabled: Collection[str] = ()) -> None:
         self.filters: dict[str, Filter] = {}

@@ -22,6 +22,8 @@ _NOTICEABLE = 0.01
 
 
 class Rules:
+    """The user's rules that apply to one account."""
+
     def __init__(self, rules: Iterable[Rule], account: str) -> None:
         self._rules = [rule for rule in rules if rule.account in (None, account)]
 
@@ -47,6 +49,8 @@ def apply_rules(prediction: Prediction, rule: Rule | None, offered: dict[str, Kn
 
 
 class Suggester:
+    """Predicts a message's folder, applies the user's rules, and stores the suggestion."""
+
     def __init__(self, state: State, model: Callable[[], Model], rules: Rules) -> None:
         self._state = state
         self._model = model
@@ -99,7 +103,7 @@ def invalidate_suggestions(state: State) -> None:
 
 
 class SuggestionRefresher:
-    """Works through waiting mail, or through the older backlog, newest first."""
+    """Renews outdated suggestions, of recent mail or of the backlog, newest first."""
 
     def __init__(self, state: State, suggester: Suggester, part: Literal["waiting", "backlog"]) -> None:
         self._state = state

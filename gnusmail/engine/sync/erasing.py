@@ -26,7 +26,10 @@ _PAUSE_PER_SECOND = 100
 
 
 class Eraser:
-    """Excluded folders are not read, so while there is one, any message that has gone may have gone there."""
+    """Erases the stored text of mail that is excluded or gone.
+
+    Excluded folders are not read, so while there is one, any message that has gone may have gone there.
+    """
 
     def __init__(
         self, state: State, mailbox: Mailbox, exclusions: Exclusions, forget: Callable[[set[int]], None]
@@ -39,7 +42,7 @@ class Eraser:
         self._paused_until = 0.0
 
     def erase_next(self) -> bool:
-        """Does one batch or one sweep. Call when all news is read, or a move would look like a deletion."""
+        """Does one batch or one sweep. Call when all changes are in, or a move would look like a deletion."""
         folders = self._state.folders.all().values()
         excluded = sorted(each.label for each in folders if each.present and each.role is Role.EXCLUDED)
         return self._erase_departed(at_once=bool(excluded)) or self._sweep_if_due(excluded)

@@ -56,7 +56,10 @@ class ExcludedFolder:
 
 
 class Exclusions:
-    """Its record is a file of its own, since commands that read the mailbox for themselves need it too."""
+    """Tracks an account's excluded folders through renames.
+
+    Its record is a file of its own, since commands that read the mailbox for themselves need it too.
+    """
 
     def __init__(self, directory: Path, account: Account) -> None:
         self._file = directory / _FILE

@@ -1,4 +1,4 @@
-"""Reads the copies that scanning found, and tells which message each one is."""
+"""Fetches the copies that scanning found, and tells which message each one is."""
 
 import logging
 import time
@@ -44,7 +44,7 @@ def plausible_time(message: Message, received: float) -> float:
 
 
 def invalidate_copies(state: State, folder: Label, keys: Iterable[str]) -> None:
-    """Forgets these copies, so that the next look reads again those that are still there."""
+    """Forgets these copies, so that the next poll fetches again those that are still there."""
     state.copies.remove(folder, keys)
     state.folders.update(folder, stamp=None)
 
@@ -60,6 +60,8 @@ def _skipping_failure() -> Iterator[None]:
 
 
 class Fetcher:
+    """Fetches unfetched copies in batches, and stores their messages and examples."""
+
     def __init__(
         self,
         state: State,
@@ -132,7 +134,7 @@ class Fetcher:
                 for fetched in some:
                     missing.pop(fetched.key, None)
         except BusyError as error:  # so none was given
-            self._mailbox.folders()  # fails too if the trouble is the whole mailbox's
+            self._mailbox.folders()  # fails too if the fault is the whole mailbox's
             failure = error
         except GnusmailError as error:
             if not is_item_failure(error) or folder.role is Role.INBOX:
@@ -146,7 +148,7 @@ class Fetcher:
                     filter(None, (self._fetch(folder, [key], urgency, without) for key in missing)), None
                 )
             failure = error
-        for key in missing:  # if it has merely gone, the next look will tell
+        for key in missing:  # if it has merely gone, the next poll will tell
             record_failure(
                 self._state, folder, key, self._mailbox.why_unreadable(folder.name, key) or failure
             )

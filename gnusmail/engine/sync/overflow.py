@@ -6,7 +6,10 @@ _READ_PER_MISSING = 10  # since mail that we never knew may have been moved alon
 
 
 class OverflowSearch:
-    """Without it, filed mail that did not fit within the limit would count as deleted unfiled."""
+    """Searches beyond a folder's limit for known mail that has vanished.
+
+    Without it, filed mail that did not fit within the limit would count as deleted unfiled.
+    """
 
     def __init__(self, state: State) -> None:
         self._state = state

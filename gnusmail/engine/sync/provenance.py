@@ -33,7 +33,7 @@ _DELIVERY_SLACK = 600  # a server may show a message this long after its receive
 
 @dataclass
 class _ArrivalEvidence:
-    """What the looks since the last verdict have shown."""
+    """What the polls since the last conclusion have shown."""
 
     first_arrival: int | None = None  # a message number
     through_topics: int = 0  # messages that came into a topic folder and left it again, unseen
@@ -86,7 +86,7 @@ class Provenance:
                 {name: cursors.get(each.label) for name, each in due.items()}, unfetched
             )
         except GnusmailError:
-            self._mailbox.folders()  # fails too if the trouble is the whole mailbox's
+            self._mailbox.folders()  # fails too if the fault is the whole mailbox's
             return
         new_surveys = {
             due[name]: each for name, each in surveys.items() if each.cursor != cursors.get(due[name].label)
@@ -129,7 +129,7 @@ class Provenance:
             self._keep(evidence)
 
     def conclude(self) -> None:
-        """Weighs the evidence. Call when all news is read, and before it is settled."""
+        """Weighs the evidence. Call when all changes are fetched, and before lessons are updated."""
         state, evidence = self._state, self._evidence()
         if evidence == _ArrivalEvidence():
             return

@@ -1,4 +1,4 @@
-"""Reads mail again that was described under another feature version, and then has the model rebuilt."""
+"""Refetches mail whose example has another feature version, and then has the model rebuilt."""
 
 import time
 from collections import deque
@@ -26,7 +26,10 @@ class RefetchPriority(Enum):
 
 
 class Refetcher:
-    """Each example records its version, so the work goes on after a restart from where it stopped."""
+    """Fetches mail whose example is outdated, and drives the rebuilding of the model.
+
+    Each example records its version, so the work goes on after a restart from where it stopped.
+    """
 
     def __init__(
         self,
@@ -41,11 +44,11 @@ class Refetcher:
         self._version = version
         self._throttled_until = 0.0
         self._rebuild: ModelRebuild | None = None
-        self._rebuild_began_at = 0  # the reader's count of messages described again
+        self._rebuild_began_at = 0  # the fetcher's count of refetched messages
 
     @cached_property
     def _queues(self) -> dict[RefetchPriority, deque[int]]:
-        """Made once, since a message that turns up later is described afresh as it is found."""
+        """Made once, since a message that turns up later gets a new example as it is found."""
         queues: dict[RefetchPriority, deque[int]] = {priority: deque() for priority in RefetchPriority}
         for number, waiting, arrived in self._state.examples.outdated(self._version()):
             in_inbox = RefetchPriority.ARRIVALS if arrived else RefetchPriority.BACKLOG

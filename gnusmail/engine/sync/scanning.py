@@ -25,7 +25,7 @@ _RECENT = 150  # after the sample
 
 
 class Scanner:
-    """Records keys and flags. New keys stay in the state until they are read, so a crash skips none."""
+    """Records the keys and flags of changed folders. New keys are stored, so a crash skips none."""
 
     def __init__(
         self, state: State, mailbox: Mailbox, exclusions: Exclusions, provenance: Provenance
@@ -38,7 +38,7 @@ class Scanner:
         self._has_polled = False
 
     def poll(self) -> None:
-        """Finds the folders that need scanning, and the failures to retry: at the first look, all of them."""
+        """Finds the folders that need scanning, and the failures to retry: at the first poll, all of them."""
         retry_by = time.time() if self._has_polled else math.inf
         listed = self._exclusions.chosen_folders(self._mailbox)
         with self._state.db:
@@ -66,13 +66,13 @@ class Scanner:
         try:
             changes = self._list(folder)
         except FolderGoneError:
-            pass  # since it was listed; the next look will tell
+            pass  # since it was listed; the next poll will tell
         except Exception as error:
             if folder.role is Role.INBOX or not (
                 is_item_failure(error) or isinstance(error, UnreachableError)
             ):
                 raise
-            self._mailbox.folders()  # fails too if the trouble is the whole mailbox's
+            self._mailbox.folders()  # fails too if the fault is the whole mailbox's
             with self._state.db:
                 record_failure(self._state, folder, WHOLE_FOLDER, error)
         else:
