@@ -11,10 +11,11 @@ from functools import cache, partial
 from typing import Protocol
 
 from gnusmail.core.example import Example
-from gnusmail.core.learner import UNFILED, DriftAware, FolderAware, Label, Learner, Selective
+from gnusmail.core.learner import UNFILED, DriftAware, Label, Learner, Selective
 from gnusmail.core.mailbox import Role
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.model.features import FeatureExtractor, installed_filters
+from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.learners import make_learner
 from gnusmail.engine.model.prequential import Delay, prequential
 from gnusmail.engine.policy.track_record import TrackRecord
@@ -107,14 +108,15 @@ def replay_stream(
     ignored = filter(learner.ignores, _filter_names()) if isinstance(learner, Selective) else ()
     extractor = _extractor((*plan.disabled_filters, *ignored))
     record = TrackRecord(plan.precision) if plan.precision else None
-    unnamed = dict(stream.folders) if isinstance(learner, FolderAware) else {}
+    namer = FolderNamer(learner)
+    names = {label: extractor.name_terms(name) for label, name in stream.folders.items()}
     added = plan.added_features() if plan.added_features else None
 
     def introduce(label: Label) -> None:
         if added:
             added.reveal(label)
-        if label in unnamed and isinstance(learner, FolderAware):
-            learner.name_folder(label, extractor.name_terms(unnamed.pop(label)))
+        if label in names:
+            namer.update(label, names[label])
 
     for example, label, prediction in prequential(
         learner,

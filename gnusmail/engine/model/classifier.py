@@ -4,8 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from gnusmail.core.example import Example
-from gnusmail.core.learner import FolderAware, Label
+from gnusmail.core.learner import Label
 from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.learners import make_learner
 from gnusmail.mail.parsing import fingerprint, parse
 
@@ -20,6 +21,7 @@ class Classifier:
 
     def __init__(self, learner: str = "default") -> None:
         self._learner = make_learner(learner)
+        self._namer = FolderNamer(self._learner)
         self._extractor = FeatureExtractor()
         self._labels: dict[str, Label] = {}
         self._lessons: dict[int, tuple[Example, Label]] = {}  # by the message's key
@@ -56,8 +58,7 @@ class Classifier:
     def _label(self, folder_name: str) -> Label:
         if folder_name not in self._labels:
             label = self._labels[folder_name] = len(self._labels) + 1
-            if isinstance(self._learner, FolderAware):
-                self._learner.name_folder(label, self._extractor.name_terms(folder_name))
+            self._namer.update(label, self._extractor.name_terms(folder_name))
         return self._labels[folder_name]
 
 

@@ -12,6 +12,7 @@ from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Prediction
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.prequential import prequential
 from gnusmail.engine.policy.preview import next_day_groups
 from gnusmail.learning.ensemble import Ensemble
@@ -65,7 +66,7 @@ class Model:
         self.learner, self.keywords = Ensemble(), FolderKeywords()
         self._position = 0  # in the log, whose entries up to here have been applied
         self._unsaved = 0
-        self._introduced: dict[Label, tuple[str, bool]] = {}
+        self._namer = FolderNamer(self.learner)
         state = self._state
         arrays = load_checkpoint(state, VERSION)
         if arrays is None:
@@ -93,7 +94,7 @@ class Model:
             self._load()
             entries = self._state.lessons.log_after(0, _BATCH)
         with self._state.db:
-            self._introduce_folders()
+            self._name_folders()
             if not entries:
                 return False
             if any(entry.backtest for entry in entries):  # only history is tried, and it is first in the log
@@ -167,19 +168,14 @@ class Model:
             self._state.lessons.cut_log(self._position)
             self._unsaved = 0
 
-    def _introduce_folders(self) -> None:
+    def _name_folders(self) -> None:
         for label, folder in self._state.folders.all().items():
-            if self._introduced.get(label) == (folder.name, folder.offered):
-                continue
-            if folder.offered:
-                packed = folder.name_terms
-                if packed is None:
-                    packed = self._extractor().name_terms(folder.name).astype("<u4").tobytes()
-                    self._state.folders.update(label, name_terms=packed)
-                self.learner.name_folder(label, np.frombuffer(packed, "<u4"))
-            if folder.offered or folder.name_terms is not None:
-                self.learner.offer_folder(label, folder.offered)
-            self._introduced[label] = (folder.name, folder.offered)
+            packed = folder.name_terms
+            if packed is None and folder.offered:
+                packed = self._extractor().name_terms(folder.name).astype("<u4").tobytes()
+                self._state.folders.update(label, name_terms=packed)
+            if packed is not None:
+                self._namer.update(label, np.frombuffer(packed, "<u4"), folder.offered)
 
 
 def _apply(model: Ensemble | FolderKeywords, lessons: list[LoggedLesson]) -> None:
