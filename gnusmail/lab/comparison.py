@@ -14,7 +14,7 @@ from gnusmail.replay.results import Grid, ReplayResult
 
 @dataclass(frozen=True)
 class LearnerRank:
-    """One learner. The tests set it against the best, and all but McNemar's need several mailboxes."""
+    """A learner's rank, and its tests against the best. All but McNemar's need several mailboxes."""
 
     learner: str
     top1: float
@@ -26,6 +26,8 @@ class LearnerRank:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Several learners in order of accuracy, with the tests of their differences."""
+
     standings: list[LearnerRank]  # the best first
     friedman_p: float | None = None  # by Iman and Davenport's statistic
     note: str | None = None  # why tests are missing

@@ -8,16 +8,17 @@ import numpy as np
 
 from gnusmail.core import Message
 from gnusmail.core.example import Example, field_code, term_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import Label
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.lab.selectors import make_selector
 from gnusmail.replay.stream import Stream
 
-FIELDS = ("opening", "body")  # what is selected counts as more words, which every learner reads
+FIELDS = (Field.OPENING, Field.BODY)  # what is selected counts as more words, which every learner reads
 
 
 class MinedFeatures:
-    """The selector hears of a message only when its label arrives, as the learner does."""
+    """Adds mined features to examples. The selector sees a message only when its label arrives."""
 
     def __init__(self, selector: str) -> None:
         self._selector = make_selector(selector)

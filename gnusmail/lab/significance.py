@@ -28,6 +28,8 @@ def mcnemar_p(statistic: float) -> float:
 
 
 class Friedman(NamedTuple):
+    """The result of Friedman's test on the learners' ranks across mailboxes."""
+
     ranks: list[float]  # each learner's mean; 1 is the best
     mailboxes: int
     chi_squared: float

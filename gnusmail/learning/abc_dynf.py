@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Arrays, Label, Prediction
 from gnusmail.learning.bernoulli_bayes import BernoulliBayes
 from gnusmail.learning.lessons import BayesLesson, LessonWeights, dump_lessons, features_of, restore_lessons
@@ -33,9 +34,9 @@ class Schedule(Enum):
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the thesis's, with its best strategy, Adapt11."""
+    """ABC-DynF's parameters. The defaults are the thesis's, with its best strategy, Adapt11."""
 
-    fields: tuple[str, ...] | None = ("subject", "opening")  # read as one bag of words; None for all, apart
+    fields: tuple[str, ...] | None = (Field.SUBJECT, Field.OPENING)  # one bag of words; None for all, apart
     monitor: bool = True  # whether to act on drifts, shifts and plateaus
     schedule: Schedule = Schedule.ALWAYS
     at_once: bool = False  # every lesson counts straight away, rather than at the end of its batch

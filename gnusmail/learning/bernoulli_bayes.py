@@ -17,7 +17,10 @@ Table: TypeAlias = NDArray[np.float32]
 
 
 class BernoulliBayes:
-    """Its tables are labels by features. An m-estimate draws each rate toward the feature's overall rate."""
+    """Bernoulli naive Bayes on weighted counts.
+
+    Its tables are labels by features. An m-estimate draws each rate toward the feature's overall rate.
+    """
 
     def __init__(self, smoothing: float) -> None:
         self.features: Features = np.empty(0, np.uint64)

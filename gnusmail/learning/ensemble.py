@@ -1,34 +1,36 @@
-"""The default learner: ABC-DynF as one voice among several, and mixers that weigh them."""
+"""The default learner: ABC-DynF as one scorer among several, and mixers that weigh them."""
+
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Arrays, Label, Prediction
-from gnusmail.learning.mixer import Mixer, load_mixer
+from gnusmail.learning.mixer import WEIGHT_FILE, load_mixer
 from gnusmail.learning.reasons import Reason
 from gnusmail.learning.scorers.explanations import reasons_for
-from gnusmail.learning.scorers.filed_or_kept import FiledOrKept
-from gnusmail.learning.scorers.folder_scorers import FolderScorers
-from gnusmail.learning.scorers.weighted_terms import IGNORED_FIELD
+from gnusmail.learning.scorers.filed_or_kept import OVERLOOKED_INPUTS, WHETHER_INPUTS, FiledOrKept
+from gnusmail.learning.scorers.folder_scorers import WHERE_INPUTS, FolderScorers
 
 RANKED = 5
+# The mixers say where a message would be filed, whether it would be, and whether kept mail was overlooked.
+MIXER_INPUTS = {"where": WHERE_INPUTS, "whether": WHETHER_INPUTS, "overlooked": OVERLOOKED_INPUTS}
 
 
 class Ensemble:
-    """The service's learner: ABC-DynF beside senders, threads, similar mail, habits and folder names.
+    """The service's learner: ABC-DynF beside senders, threads, similar mail, recency and folder names.
 
-    Unfiled mail teaches only the voices for "whether", so that it never changes a ranking.
+    Unfiled mail teaches only `FiledOrKept`, so that it never changes a ranking.
     """
 
     FORMAT = 4  # changes whenever the meaning of a dump does
 
-    def __init__(
-        self, where: Mixer | None = None, whether: Mixer | None = None, overlooked: Mixer | None = None
-    ) -> None:
-        self._where, self._whether = where or load_mixer("where"), whether or load_mixer("whether")
-        self._overlooked = overlooked or load_mixer("overlooked")
+    def __init__(self, weight_file: Path = WEIGHT_FILE) -> None:
+        mixers = (load_mixer(name, inputs, weight_file) for name, inputs in MIXER_INPUTS.items())
+        self._where, self._whether, self._overlooked = mixers
         self._scorers, self._filed_or_kept = FolderScorers(), FiledOrKept()
 
     @property
@@ -36,7 +38,7 @@ class Ensemble:
         return self._scorers.bayes.drifts
 
     def ignores(self, filter_name: str) -> bool:
-        return filter_name == IGNORED_FIELD
+        return filter_name == Field.OWN_WORDS
 
     def name_folder(self, label: Label, terms: NDArray[np.uint32]) -> None:
         self._scorers.name_folder(label, terms)

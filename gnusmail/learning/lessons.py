@@ -13,7 +13,7 @@ Features: TypeAlias = NDArray[np.uint64]  # distinct and in ascending order
 
 WEIGHTS_KEPT = 1 << 14
 
-_ANY_LABEL = -1  # in a ledger that was saved without labels
+_ANY_LABEL = -1  # in weights that were saved without labels
 
 
 def features_of(example: Example) -> Features:
@@ -30,6 +30,8 @@ def find(features: Features, among: Features) -> tuple[NDArray[np.bool_], NDArra
 
 
 class BayesLesson(NamedTuple):
+    """A message's features, with its label."""
+
     key: int
     label: Label
     features: Features

@@ -1,25 +1,36 @@
-"""A small network that weighs the voices. It never learns which folder is which, so one serves everybody."""
+"""The mixers: small fitted networks that turn the scorers' output into probabilities."""
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gnusmail.core.arrays import part
+from gnusmail.core.errors import GnusmailError
 from gnusmail.core.learner import Arrays
 
 Floats = NDArray[np.float32]
 
-WEIGHT_FILE = "mixers.npz"
+WEIGHT_FILE = Path(__file__).with_name("mixers.npz")
 POOL_FLOOR = 0.05
-CLIP = 2  # about five standard deviations; a number beyond all that fitting saw is heard as this
+CLIP = 2  # about five standard deviations; a number beyond all that fitting saw counts as this
+
+
+class InputNames(NamedTuple):
+    """The names of a mixer's inputs, in the order of the columns of its `MixerInput`."""
+
+    candidates: tuple[str, ...]
+    neighbours: tuple[str, ...]
+
+    def dump(self) -> Arrays:
+        return {f"{kind} inputs": np.array(names, bytes) for kind, names in self._asdict().items()}
 
 
 class MixerInput(NamedTuple):
-    """About one message, or with one more leading axis about many."""
+    """What a mixer is given about one message, or with one more leading axis about many."""
 
     candidates: Floats  # a row of numbers for each
     neighbours: Floats  # likewise, for each similar lesson
@@ -35,80 +46,61 @@ class MixerInput(NamedTuple):
         return cls(rows, np.concatenate(neighbours, dtype=np.float32).T, assignment)
 
 
-class Activations(NamedTuple):
-    """What each layer computed, in order. Fitting needs them all."""
-
-    neighbours: Floats
-    neighbour_hidden: Floats
-    attention: Floats  # a few weights for each neighbour
-    pooled: Floats  # their sums for each candidate
-    total: Floats
-    inputs: Floats
-    candidate_hidden: Floats  # each candidate by itself
-    best: Floats  # the maxima of that over the candidates
-    compared: Floats
-    chances: Floats  # of each candidate, and last of none of them
-
-
 class Mixer:
+    """A network that compares candidates. It never knows which folder is which, so one serves everybody."""
+
     def __init__(self, weights: Arrays) -> None:
         self.weights = weights
 
     def chances(self, mixer_input: MixerInput) -> Floats:
         """Of each candidate. They leave room for none of them."""
-        return self.activations(mixer_input).chances[..., :-1]
+        logits = self.logits(mixer_input)
+        odds: Floats = np.exp(logits - logits.max())
+        odds /= odds.sum()
+        return odds[:-1]
 
-    def activations(self, mixer_input: MixerInput, present: Floats | None = None) -> Activations:
-        """`present` is 0 for candidates that only pad a batch, and 1 for the others."""
+    def logits(self, mixer_input: MixerInput, present: Floats | None = None, xp: Any = np) -> Floats:
+        """The forward pass: a score for each candidate, and last for none of them.
+
+        Fitting passes `jax.numpy` as `xp`, and a `present` that is 0 for candidates that only pad a batch.
+        """
         weights = self.weights
-        neighbours = self._standard(mixer_input.neighbours, "neighbours")
-        neighbour_hidden = np.maximum(self._linear(neighbours, "neighbour_hidden"), 0)
-        attention = np.exp(np.minimum(self._linear(neighbour_hidden, "attention"), 15))
-        sums = mixer_input.assignment @ attention
-        pooled, total = sums[..., :-1, :], sums.sum(axis=-2, keepdims=True) + 1
-        blocks = (
-            self._standard(mixer_input.candidates, "candidates"),
-            np.log(pooled + POOL_FLOOR),
-            pooled / total,
-        )
-        inputs = np.concatenate(blocks, axis=-1)
 
-        candidate_hidden = np.maximum(self._linear(inputs, "candidate_hidden"), 0)
+        def linear(inputs: Floats, layer: str) -> Any:
+            return inputs @ weights[layer] + weights[f"{layer} bias"]
+
+        def standardised(inputs: Floats, kind: str) -> Any:
+            scaled = (inputs - weights[f"{kind} mean"]) * weights[f"{kind} scale"]
+            return xp.minimum(xp.maximum(scaled, -CLIP), CLIP)
+
+        # Each neighbour gets a few attention weights, which are summed for the candidate that holds it.
+        hidden = xp.maximum(linear(standardised(mixer_input.neighbours, "neighbours"), "neighbour_hidden"), 0)
+        sums = mixer_input.assignment @ xp.exp(xp.minimum(linear(hidden, "attention"), 15))
+        pooled, total = sums[..., :-1, :], sums.sum(axis=-2, keepdims=True) + 1
+        candidates = standardised(mixer_input.candidates, "candidates")
+        inputs = xp.concatenate([candidates, xp.log(pooled + POOL_FLOOR), pooled / total], axis=-1)
+
+        # Each candidate is encoded by itself, and then scored against the maxima over all of them.
+        hidden = xp.maximum(linear(inputs, "candidate_hidden"), 0)
         if present is not None:
-            candidate_hidden *= present
-        best = candidate_hidden.max(axis=-2, keepdims=True)
-        compared = np.maximum(self._linear(candidate_hidden, "compared") + best @ weights["context"], 0)
+            hidden *= present
+        best = hidden.max(axis=-2, keepdims=True)
+        compared = xp.maximum(linear(hidden, "compared") + best @ weights["context"], 0)
         scores = compared @ weights["score"] + inputs @ weights["shortcut"]
         if present is not None:
             scores -= 1000 * (1 - present)
-        scores = np.concatenate([scores, self._linear(best, "none")], axis=-2)[..., 0]
-        chances = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        chances /= chances.sum(axis=-1, keepdims=True)
-        return Activations(
-            neighbours,
-            neighbour_hidden,
-            attention,
-            pooled,
-            total,
-            inputs,
-            candidate_hidden,
-            best,
-            compared,
-            chances,
-        )
-
-    def _linear(self, inputs: Floats, layer: str) -> Floats:
-        outputs: Floats = inputs @ self.weights[layer]
-        outputs += self.weights[f"{layer} bias"]
-        return outputs
-
-    def _standard(self, numbers: Floats, kind: str) -> Floats:
-        standard: Floats = (numbers - self.weights[f"{kind} mean"]) * self.weights[f"{kind} scale"]
-        return np.minimum(np.maximum(standard, -CLIP), CLIP)
+        logits: Floats = xp.concatenate([scores, linear(best, "none")], axis=-2)[..., 0]
+        return logits
 
 
 @cache
-def load_mixer(name: str) -> Mixer:
-    """ "where", "whether" or "overlooked", as `python -m gnusmail.lab.fitting` wrote them."""
-    with files("gnusmail.learning").joinpath(WEIGHT_FILE).open("rb") as file, np.load(file) as arrays:
-        return Mixer(part(arrays, name))
+def load_mixer(name: str, inputs: InputNames, file: Path = WEIGHT_FILE) -> Mixer:
+    """Loads a fitted mixer, and refuses one that was fitted on other inputs than these."""
+    with np.load(file) as arrays:
+        weights = part(arrays, name)
+    if not all(np.array_equal(weights.get(key, ()), names) for key, names in inputs.dump().items()):
+        raise GnusmailError(
+            f'The "{name}" mixer in {file} was fitted on other inputs than the scorers give.',
+            "Reinstall gnusmail or, if you changed a scorer, fit again: python -m gnusmail.lab.fitting",
+        )
+    return Mixer(weights)

@@ -15,6 +15,8 @@ PLATEAU_RANGE = 0.001
 
 
 class ChartState(Enum):
+    """What the chart makes of the latest batch's error."""
+
     IMPROVING = auto()
     STALLED = auto()
     ALERT = auto()
@@ -24,7 +26,7 @@ class ChartState(Enum):
 
 
 class PChart:
-    """The centre line is the lowest model error so far: the error over all batches since the last shift."""
+    """A control chart of batch errors. Its centre line is the lowest model error since the last shift."""
 
     def __init__(self) -> None:
         self._reset()

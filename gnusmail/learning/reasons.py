@@ -8,7 +8,7 @@ from typing import TypeAlias
 class SameSource:
     """Of the last `total` filed messages with this term in this field, `here` went to the folder."""
 
-    field: str  # "sender", "domain", "mailing-list" or "plus-address"; "" for another filter's field
+    field: str  # one of `explanations.SOURCES`, or "" for a third party's field
     term: int
     here: int
     total: int

@@ -15,7 +15,7 @@ KEPT_ON_EVICTION = 0.6
 
 
 class SufficientStatistics:
-    """A table with a row for each feature and a column for each label, which grows in both directions."""
+    """A table of counts, with a row for each feature and a column for each label. It grows both ways."""
 
     def __init__(self, cells: int = CELLS) -> None:
         self.messages = np.zeros(0)  # by label

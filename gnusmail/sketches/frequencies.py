@@ -12,7 +12,7 @@ _MEMORY = 2 << 20
 
 
 class DocumentFrequencies:
-    """In how many of the recent messages each term occurred."""
+    """A sketch of how many of the recent messages held each term."""
 
     def __init__(self, sketch: CountMin | None = None) -> None:
         self._sketch = CountMin.for_memory(_MEMORY) if sketch is None else sketch

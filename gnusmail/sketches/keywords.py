@@ -5,12 +5,13 @@ from numpy.typing import NDArray
 
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example, field_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Arrays, Label
 from gnusmail.sketches.count_min import CountMin
 from gnusmail.sketches.frequencies import DocumentFrequencies
 from gnusmail.sketches.stfsidf import Stfsidf
 
-FIELD = "own-words"
+FIELD: str = Field.OWN_WORDS
 IN_SUBJECT = 2  # what a word of the subject counts in that field; any other word counts 1
 
 _MEGABYTE = 1 << 20

@@ -8,10 +8,7 @@ _CEILING_STEP = 0.1
 
 
 class Shortlist:
-    """A column for each term, in order.
-
-    Its rows are the term, its count while listed, the sketch's estimate from before that, and its ceiling.
-    """
+    """One folder's candidate keywords, as a table with a column for each term, in order."""
 
     def __init__(self, table: NDArray[np.uint32] | None = None) -> None:
         self.table = np.empty((4, 0), np.uint32) if table is None else table

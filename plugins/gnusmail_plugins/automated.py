@@ -1,7 +1,9 @@
+"""The `automated` filter."""
+
 import re
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 
 ROBOT = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|^(?:mailer-daemon|postmaster|notifications?)@")
 
@@ -9,7 +11,7 @@ ROBOT = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|^(?:mailer-daemon|post
 class Automated:
     """Signs that a program sent a message: notices, newsletters and bounces."""
 
-    name = "automated"
+    name = Field.AUTOMATED
 
     def extract(self, message: Message) -> Iterable[Feature]:
         # RFC 3834, section 5: any value but "no" means that nobody wrote it.

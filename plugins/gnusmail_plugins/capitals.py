@@ -1,6 +1,8 @@
+"""The `capitals` filter."""
+
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 from gnusmail.core.scale import magnitude
 
 CHARACTERS = 100
@@ -9,7 +11,7 @@ CHARACTERS = 100
 class Capitals:
     """Roughly what share of the letters are capitals."""
 
-    name = "capitals"
+    name = Field.CAPITALS
 
     def extract(self, message: Message) -> Iterable[Feature]:
         text = message.subject + message.body[:CHARACTERS]

@@ -1,6 +1,8 @@
+"""The `date` filter."""
+
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 TIMES_OF_DAY = ("night", "morning", "afternoon", "evening")
@@ -9,7 +11,7 @@ TIMES_OF_DAY = ("night", "morning", "afternoon", "evening")
 class Date:
     """The weekday, time of day and month of sending, by the sender's clock."""
 
-    name = "date"
+    name = Field.DATE
 
     def extract(self, message: Message) -> Iterable[Feature]:
         if sent := message.date:

@@ -1,6 +1,8 @@
+"""The `domain` filter."""
+
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 
 DEEPEST = 5
 
@@ -8,7 +10,7 @@ DEEPEST = 5
 class Domain:
     """The sender's domain, and the domains above it."""
 
-    name = "domain"
+    name = Field.DOMAIN
 
     def extract(self, message: Message) -> Iterable[Feature]:
         if message.sender and (domain := message.sender.address.partition("@")[2]):

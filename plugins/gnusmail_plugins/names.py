@@ -1,7 +1,9 @@
+"""The `names` filter."""
+
 from collections.abc import Iterable
 from functools import lru_cache
 
-from gnusmail.core import Address, Feature, Message
+from gnusmail.core import Address, Feature, Field, Message
 from gnusmail.core.text import stem_features
 
 RECEIVERS = 6
@@ -15,9 +17,9 @@ class Names:
 
     def extract(self, message: Message) -> Iterable[Feature]:
         if message.sender:
-            yield from _words("sender-name", message.sender)
+            yield from _words(Field.SENDER_NAME, message.sender)
         for person in (message.to + message.cc)[:RECEIVERS]:
-            yield from _words("receiver-name", person)
+            yield from _words(Field.RECEIVER_NAME, person)
 
 
 @lru_cache(maxsize=1 << 11)

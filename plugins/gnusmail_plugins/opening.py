@@ -1,7 +1,9 @@
+"""The `opening` filter."""
+
 from collections.abc import Iterable
 from itertools import islice
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 from gnusmail.core.text import language_of, stable_stem_features
 
 LINES = 10
@@ -11,7 +13,7 @@ CHARACTERS = 2000  # a line can be a whole paragraph
 class Opening:
     """The stems of the first ten lines that are not blank."""
 
-    name = "opening"
+    name = Field.OPENING
 
     def extract(self, message: Message) -> Iterable[Feature]:
         lines = filter(str.strip, message.body[:CHARACTERS].split("\n"))

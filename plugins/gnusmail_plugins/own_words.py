@@ -1,3 +1,5 @@
+"""The `own-words` filter."""
+
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
@@ -6,7 +8,7 @@ from itertools import filterfalse, takewhile
 
 from stop_words import safe_get_stop_words
 
-from gnusmail.core import Address, Feature, Message
+from gnusmail.core import Address, Feature, Field, Message
 from gnusmail.core.text import (
     DEFAULT_LANGUAGE,
     LONGEST_WORD,
@@ -29,7 +31,7 @@ _SIGN_OFF_LENGTH = 30  # characters
 class OwnWords:
     """Whole words, from the subject and the sender's own text, that could name a topic."""
 
-    name = "own-words"
+    name = Field.OWN_WORDS
 
     def extract(self, message: Message) -> Iterable[Feature]:
         describe = _describer(language_of(message))

@@ -1,6 +1,8 @@
+"""The `plus-address` filter."""
+
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 
 DELIVERY_HEADERS = ("Delivered-To", "X-Original-To", "Envelope-To")
 
@@ -8,7 +10,7 @@ DELIVERY_HEADERS = ("Delivered-To", "X-Original-To", "Envelope-To")
 class PlusAddress:
     """The tag in a receiver's address, such as shop in ann+shop@example.org."""
 
-    name = "plus-address"
+    name = Field.PLUS_ADDRESS
 
     def extract(self, message: Message) -> Iterable[Feature]:
         receivers = [person.address for person in message.to + message.cc]

@@ -1,13 +1,15 @@
+"""The `receivers` filter."""
+
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 from gnusmail.core.scale import magnitude
 
 
 class Receivers:
     """Roughly how many people received a message."""
 
-    name = "receivers"
+    name = Field.RECEIVERS
 
     def extract(self, message: Message) -> Iterable[Feature]:
         people = {person.address for person in message.to + message.cc + message.bcc}

@@ -1,12 +1,14 @@
+"""The `sender` filter."""
+
 from collections.abc import Iterable
 
-from gnusmail.core import Feature, Message
+from gnusmail.core import Feature, Field, Message
 
 
 class Sender:
     """The sender's address."""
 
-    name = "sender"
+    name = Field.SENDER
 
     def extract(self, message: Message) -> Iterable[Feature]:
         if message.sender:

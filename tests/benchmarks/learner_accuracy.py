@@ -15,10 +15,9 @@ from gnusmail.engine.policy.track_record import TrackRecord
 from gnusmail.lab.fitting.optimiser import chances_of, descend
 from gnusmail.lab.fitting.streams import TrainingStream, by_day, in_turn, read_mailboxes
 from gnusmail.lab.fitting.training_rows import stack, where_rows
-from gnusmail.learning.scorers.folder_scorers import FolderScorers
+from gnusmail.learning.scorers.folder_scorers import SCORER_INPUTS
 from gnusmail.mail.archives import find_archives
 from gnusmail.replay.run import ReplayPlan, replay_all
-from tests.learning.streams import message_on
 
 DAY = 86400
 
@@ -72,10 +71,7 @@ def ablations(data):
         stack(one for person in asked[half::2] for stream in person for one in stream) for half in (0, 1)
     ]
     people = [stack(at_once) for at_once, _ in asked]
-    scorers, example = FolderScorers(), message_on(1, 0)
-    scorers.learn(scorers.weigh(example), 1)
-    said = scorers.score(example, scorers.weigh(example)).by_scorer
-    columns = np.array([scorer for scorer, numbers in said.items() for _ in numbers])
+    columns = np.array([scorer for scorer, names in SCORER_INPUTS.items() for _ in names])
 
     def blocks(rows_asked, wanted):
         candidates, neighbours, assignment = rows_asked.mixer_input
@@ -92,7 +88,7 @@ def ablations(data):
                 -np.log((chances * rows_asked.answers).sum(axis=1) + 1e-6).mean(),
             )
 
-    every = [*said, "neighbours"]
+    every = [*SCORER_INPUTS, "neighbours"]
     trials = {"all": every, "bayes alone": ["bayes"]} | {f"no {one}": [*set(every) - {one}] for one in every}
     rows = [
         [name, *(f"{mean:.3f}" for mean in np.mean(list(scores(wanted)), axis=0))]

@@ -13,13 +13,13 @@ from random import Random
 from statistics import fmean
 
 from gnusmail.core import Address
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.prequential import prequential
 from gnusmail.lab.fitting.backlogs import add_unfiled, small_folders
 from gnusmail.lab.fitting.streams import read_mailboxes
 from gnusmail.learning.ensemble import Ensemble
-from gnusmail.learning.scorers.weighted_terms import IGNORED_FIELD
 from gnusmail.mail.parsing import parse
 from tests.learning.streams import teach
 
@@ -121,7 +121,7 @@ def unlearning(data):
 
 def backlog(data):
     """What belongs nowhere is the owner's own unfiled mail, or other people's mail, lists and news."""
-    mailboxes, extractor = read_mailboxes(data / "enron-ten"), FeatureExtractor([IGNORED_FIELD])
+    mailboxes, extractor = read_mailboxes(data / "enron-ten"), FeatureExtractor([Field.OWN_WORDS])
     files = [*sorted(data.glob("20news/*test/*/*")), *sorted(data.glob("mailing-lists/*/*"))]
     public = [
         extractor.example(parse(file.read_bytes()).message, 0, 0) for file in Random(0).sample(files, 2250)

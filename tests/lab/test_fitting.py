@@ -1,3 +1,5 @@
+import shutil
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -5,47 +7,39 @@ import pytest
 
 from gnusmail.core.learner import UNFILED
 from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.lab.fitting import __main__ as command
 from gnusmail.lab.fitting import backlogs, streams
 from gnusmail.lab.fitting.augmentation import synthetic_mailbox
-from gnusmail.lab.fitting.optimiser import fit, gradients
-from gnusmail.lab.fitting.training_rows import TrainingRows, overlooked_rows, stack, where_rows, whether_rows
+from gnusmail.lab.fitting.optimiser import chances_of, descend, fit
+from gnusmail.lab.fitting.training_rows import stack, where_rows
 from gnusmail.learning.ensemble import Ensemble
-from gnusmail.learning.mixer import MixerInput
+from gnusmail.learning.mixer import WEIGHT_FILE
 from tests.learning.streams import accuracy, example_of, stream, teach
 from tests.support.archives import archive_message, filed_mail, write_enron
 
 
 @pytest.fixture(scope="module")
 def asked():
-    index, _ = synthetic_mailbox(FeatureExtractor(), Random(3), unfiled=False)
-    return list(where_rows([streams.TrainingStream({}, streams.in_turn(index[:30]))]))
+    past, _ = synthetic_mailbox(FeatureExtractor(), Random(3), unfiled=False)
+    return list(where_rows([streams.TrainingStream({}, streams.in_turn(past[:30]))]))
 
 
 def test_padding_changes_no_answer(asked):
-    questions = stack(asked)
-    mixer = fit(questions, steps=5)
-    together = mixer.activations(questions.mixer_input, questions.present).chances
-    assert not questions.present.all()
+    rows = stack(asked)
+    mixer = fit(rows, steps=5)
+    together = chances_of(mixer, rows)
+    assert not rows.present.all()
     for (mixer_input, _), chances in zip(asked, together, strict=True):
         assert mixer.chances(mixer_input) == pytest.approx(chances[: len(mixer_input.candidates)], abs=1e-5)
 
 
-def test_the_gradients_are_those_of_the_cross_entropy(asked):
-    mixer_input, present, answers = stack(asked)
-    batch = TrainingRows(MixerInput(*(block.astype(np.float64) for block in mixer_input)), present, answers)
-    mixer = fit(stack(asked), steps=5)
-    mixer.weights = {name: weight.astype(np.float64) for name, weight in mixer.weights.items()}
-
-    def loss():
-        return -np.log((mixer.activations(batch.mixer_input, present).chances * answers).sum(axis=1)).mean()
-
-    for name, gradient in gradients(mixer, batch).items():
-        direction = np.random.default_rng(0).normal(size=gradient.shape)
-        before = loss()
-        mixer.weights[name] += 1e-7 * direction
-        assert (loss() - before) / 1e-7 == pytest.approx((gradient * direction).sum(), rel=0.01, abs=1e-5), (
-            name
-        )
+def test_descent_lowers_the_cross_entropy(asked):
+    rows = stack(asked)
+    first, later = (
+        -np.log((chances_of(descend(rows, steps), rows) * rows.answers).sum(axis=1)).mean()
+        for steps in (1, 100)
+    )
+    assert later < first / 2
 
 
 def test_mixers_fitted_on_a_folder_of_mailboxes_make_a_working_learner(tmp_path, monkeypatch):
@@ -54,14 +48,23 @@ def test_mixers_fitted_on_a_folder_of_mailboxes_make_a_working_learner(tmp_path,
     monkeypatch.setattr(backlogs, "LARGE_SYNTHETIC_BACKLOGS", 1)
     monkeypatch.setattr(backlogs, "LARGE", 40)
     left = [("INBOX", archive_message("lunch", "Sandwiches?", hours=9 * number)) for number in range(10)]
-    write_enron(tmp_path / "ann", filed_mail(40) + left)
-    write_enron(tmp_path / "bob", filed_mail(12) + left)
-    mailboxes = streams.read_mailboxes(tmp_path)
-    where = fit(stack(where_rows(streams.where_streams(mailboxes))), steps=40)
-    whether = fit(stack(whether_rows(streams.whether_streams(mailboxes), where)), steps=40)
-    overlooked = fit(stack(overlooked_rows(backlogs.overlooked_streams(mailboxes), where)), steps=40)
+    write_enron(tmp_path / "mail/ann", filed_mail(40) + left)
+    write_enron(tmp_path / "mail/bob", filed_mail(12) + left)
+    monkeypatch.setattr(command, "STEPS", dict.fromkeys(command.STEPS, 40))
+    file = Path(shutil.copy(WEIGHT_FILE, tmp_path / "mixers.npz"))
+
+    def changed_by_refitting(*names):
+        before = dict(np.load(file))
+        command.refit(tmp_path / "mail", names, file)
+        after = dict(np.load(file))
+        assert after.keys() == before.keys()
+        return {key.partition(".")[0] for key in before if not np.array_equal(before[key], after[key])}
+
+    assert changed_by_refitting("where", "overlooked") == {"where", "overlooked"}
+    assert changed_by_refitting("whether") == {"whether"}
+    assert np.load(file)["whether.fitted on"].item().startswith("mail: 2 mailboxes")
     left = example_of(99, subject="lunch")
-    learner = teach(Ensemble(where, whether, overlooked), [*stream(40), (left, UNFILED)])
+    learner = teach(Ensemble(file), [*stream(40), (left, UNFILED)])
     assert accuracy(learner, stream(20, first_key=40)) > 0.9
     assert 0 < learner.predict(left).filed < 1
 

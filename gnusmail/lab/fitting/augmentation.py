@@ -1,4 +1,4 @@
-"""Makes up what Enron's mail lacks: today's headers, other filters' fields, and tidy mailboxes."""
+"""Makes up what Enron's mail lacks: today's headers, other filters' fields, and cleanly filed mailboxes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,17 +10,18 @@ import numpy as np
 
 from gnusmail.core import Address, Message
 from gnusmail.core.example import Example, field_code, term_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.engine.model.features import FeatureExtractor
 
 LabelledExamples: TypeAlias = list[tuple[Example, Label]]
 
-LARGE = 600  # messages in a large tidy history
+LARGE = 600  # messages in a large synthetic mailbox
 
 _NOISE_FOLDER, _ONCE_FOLDER, _NEW_FOLDER = 18, 19, 20
-_LATER = 20  # messages that follow a tidy history
-_MARKS = ("mailing-list", "plus-address", "third-party")
-_CLUES = ("subject", "body", "sender", "to", *_MARKS)
+_LATER = 20  # messages that follow its filed mail
+_MARKS = (Field.MAILING_LIST, Field.PLUS_ADDRESS, "third-party")
+_CLUES = (Field.SUBJECT, Field.BODY, Field.SENDER, Field.TO, *_MARKS)
 
 
 def modernised(lessons: LabelledExamples, strangers: Sequence[Example], rng: Random) -> LabelledExamples:
@@ -36,7 +37,7 @@ def modernised(lessons: LabelledExamples, strangers: Sequence[Example], rng: Ran
     chains: dict[Label, list[list[str]]] = {label: [] for label in labels}
     changed = []
     for example, label in lessons:
-        subject, sender = example.terms_of("thread").tobytes(), int(example.terms_of("sender").sum())
+        subject, sender = example.terms_of(Field.THREAD).tobytes(), int(example.terms_of(Field.SENDER).sum())
         chain = threads.get(subject, []) if subject and threaded and rng.random() < 0.7 else []
         if threaded and chains[label] and rng.random() < 0.05:
             # A reply from somebody new on a new subject, which only its references give away.
@@ -48,10 +49,10 @@ def modernised(lessons: LabelledExamples, strangers: Sequence[Example], rng: Ran
         fields = {
             field: [f"{field} {label}"] * (label in marked[field] and rng.random() < 0.8) for field in _MARKS
         }
-        fields["references"] = chain
-        fields["mailing-list"] = fields["mailing-list"] or [f"list {sender % 40}"] * (sender % 40 < 4)
+        fields[Field.REFERENCES] = chain
+        fields[Field.MAILING_LIST] = fields[Field.MAILING_LIST] or [f"list {sender % 40}"] * (sender % 40 < 4)
         fields["noise"] = [str(rng.randrange(noise))] if noise else []
-        fields["echo"] = [str(term) for term in example.terms_of("body")[:echoes]]
+        fields["echo"] = [str(term) for term in example.terms_of(Field.BODY)[:echoes]]
         changed.append((_with(example, fields), label))
     return changed
 
@@ -59,9 +60,9 @@ def modernised(lessons: LabelledExamples, strangers: Sequence[Example], rng: Ran
 def synthetic_mailbox(
     extractor: FeatureExtractor, rng: Random, unfiled: bool, size: int = 0
 ) -> tuple[LabelledExamples, LabelledExamples]:
-    """The history of a few folders that some clue tells apart, and then some later mail.
+    """The past mail of a few folders that some clue tells apart, and then some later mail.
 
-    The history has up to `size` messages, or any number if that is 0.
+    The past has up to `size` messages, or any number if that is 0.
     """
     folders = rng.choice([1, 1, 2, 3, 3, 4, 4, 5, 6, 12])
     kinds = [kind for kind in range(-rng.choice([0, 1, 3, 5, 10]) * unfiled, folders + 1) if kind]
@@ -105,29 +106,34 @@ class _MessageGenerator:
     def __init__(self, rng: Random) -> None:
         self._rng = rng
         self._own: dict[str, float] = rng.choice([  # how often a clue's value is the kind's own
-            {"sender": 1, "subject": rng.choice([1, 0.6, 0]), "body": rng.choice([1, 0.6, 0])},
-            {"sender": rng.choice([1, 0, 0]), "subject": 1, "body": rng.choice([1, 0.6])},
+            {Field.SENDER: 1, Field.SUBJECT: rng.choice([1, 0.6, 0]), Field.BODY: rng.choice([1, 0.6, 0])},
+            {Field.SENDER: rng.choice([1, 0, 0]), Field.SUBJECT: 1, Field.BODY: rng.choice([1, 0.6])},
             dict.fromkeys(rng.sample(_CLUES, 2), 1),
             {rng.choice(_CLUES): 1},
             {rng.choice(_MARKS): 1},
         ])  # fmt: skip
-        self._shared = {clue: rng.choice([1, 1, 5, 30, 100_000]) for clue in ("sender", "subject")}
-        self._shared |= {"body": rng.choice([10, 50, 500]), "to": 1}
+        self._shared: dict[str, int] = {
+            clue: rng.choice([1, 1, 5, 30, 100_000]) for clue in (Field.SENDER, Field.SUBJECT)
+        }
+        self._shared |= {Field.BODY: rng.choice([10, 50, 500]), Field.TO: 1}
         self._values = {clue: rng.choice([1, 1, 3, 6]) for clue in _CLUES}
-        self._values |= {"subject": rng.choice([2, 10, 20]), "body": rng.choice([5, 10, 20, 60])}
-        self._lengths = {"subject": rng.randint(1, 4), "body": rng.choice([3, 10, 25, 60])}
+        self._values |= {Field.SUBJECT: rng.choice([2, 10, 20]), Field.BODY: rng.choice([5, 10, 20, 60])}
+        self._lengths: dict[str, int] = {
+            Field.SUBJECT: rng.randint(1, 4),
+            Field.BODY: rng.choice([3, 10, 25, 60]),
+        }
         self._numbered, self._own_domain = rng.random() < 0.6, rng.random() < 0.6
 
     def write(self, kind: str, time: float) -> tuple[Message, dict[str, list[str]]]:
         subject, body = (
             [self._value(clue, kind) for _ in range(length)] for clue, length in self._lengths.items()
         )
-        domain = kind if self._own_domain and self._own.get("sender") else "shared"
+        domain = kind if self._own_domain and self._own.get(Field.SENDER) else "shared"
         message = Message(
             subject=" ".join(subject + [str(self._rng.randrange(300))] * self._numbered),
             body=" ".join(body),
-            sender=Address("", f"{self._value('sender', kind)}@{domain}.example"),
-            to=(Address("", f"{self._value('to', kind)}@home.example"),),
+            sender=Address("", f"{self._value(Field.SENDER, kind)}@{domain}.example"),
+            to=(Address("", f"{self._value(Field.TO, kind)}@home.example"),),
             date=datetime.fromtimestamp(time, UTC),
             token=str(self._rng.random()),
         )
@@ -136,7 +142,7 @@ class _MessageGenerator:
     def _value(self, clue: str, kind: str) -> str:
         is_own = self._rng.random() < self._own.get(clue, 0)
         word = "word" if clue in self._lengths else clue[0]
-        if is_own or (kind.startswith("stranger") and clue != "to"):
+        if is_own or (kind.startswith("stranger") and clue != Field.TO):
             return f"{kind}{word}{self._rng.randrange(self._values[clue])}"
         return f"{word}{self._rng.randrange(self._shared[clue])}"
 

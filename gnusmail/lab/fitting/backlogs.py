@@ -9,22 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.example import Example, field_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.lab.fitting.augmentation import LARGE, LabelledExamples, modernised, synthetic_mailbox
 from gnusmail.lab.fitting.streams import Step, TrainingMailbox, TrainingStream, backlog_steps, sample_queries
-from gnusmail.learning.scorers.weighted_terms import IGNORED_FIELD
 
 SYNTHETIC_BACKLOGS, LARGE_SYNTHETIC_BACKLOGS = 120, 40
 LARGEST = 5000  # messages in an inbox
 QUERIES = 600  # about each
 
-_TO = field_code("to")
+_TO = field_code(Field.TO)
 
 
 def overlooked_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStream]:
     """What belongs nowhere is the owner's own unfiled mail, other people's mail, or both."""
-    rng, extractor = Random(3), FeatureExtractor(disabled=[IGNORED_FIELD])
+    rng, extractor = Random(3), FeatureExtractor(disabled=[Field.OWN_WORDS])
     for owner in mailboxes:
         others = [other for other in mailboxes if other is not owner]
         filed = [lesson for lesson in owner.lessons if lesson[1] != UNFILED]
@@ -45,7 +45,7 @@ def overlooked_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[Trainin
 
 
 def _large_synthetic_streams(extractor: FeatureExtractor, rng: Random) -> Iterator[TrainingStream]:
-    """Small folders, much of whose mail lies in a large inbox of mail by the same hand."""
+    """Small folders, much of whose mail lies in a large inbox of mail from the same generator."""
     for _ in range(LARGE_SYNTHETIC_BACKLOGS):
         past, _ = synthetic_mailbox(extractor, rng, unfiled=True, size=rng.choice([2, 6]) * LARGE)
         kept = {one.key for one, _ in small_folders([pair for pair in past if pair[1] != UNFILED], rng)}
@@ -65,24 +65,24 @@ def small_folders(filed: LabelledExamples, rng: Random) -> LabelledExamples:
 
 def add_unfiled(lessons: LabelledExamples, strangers: Sequence[Example], rng: Random) -> LabelledExamples:
     """Adds unfiled mail. So that nothing cheap gives it away, it gets dates and receivers of the owner's."""
-    models = sorted(rng.choices([one for one, _ in lessons], k=len(strangers)), key=lambda one: one.time)
-    pairs = zip(sorted(strangers, key=lambda one: one.time), models, strict=True)
-    added = [(_disguised(stranger, model, rng), UNFILED) for stranger, model in pairs]
+    templates = sorted(rng.choices([one for one, _ in lessons], k=len(strangers)), key=lambda one: one.time)
+    pairs = zip(sorted(strangers, key=lambda one: one.time), templates, strict=True)
+    added = [(_disguised(stranger, template, rng), UNFILED) for stranger, template in pairs]
     mixed = sorted(lessons + added, key=lambda lesson: lesson[0].time)
     return [(replace(example, key=key), label) for key, (example, label) in enumerate(mixed)]
 
 
-def _disguised(stranger: Example, model: Example, rng: Random) -> Example:
-    time = model.time + rng.uniform(-1, 1) * 10 ** rng.uniform(2, 6)
+def _disguised(stranger: Example, template: Example, rng: Random) -> Example:
+    time = template.time + rng.uniform(-1, 1) * 10 ** rng.uniform(2, 6)
     if rng.random() < 0.3:  # as a list's mail, which is not addressed to its reader
         return replace(stranger, time=time)
     start, stop = stranger.fields.searchsorted([_TO, _TO + 1])
 
-    def readdressed(own: NDArray[Any], models: NDArray[Any]) -> NDArray[Any]:
-        return np.concatenate([own[:start], models[model.fields == _TO], own[stop:]])
+    def readdressed(own: NDArray[Any], templates: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([own[:start], templates[template.fields == _TO], own[stop:]])
 
-    fields, terms = readdressed(stranger.fields, model.fields), readdressed(stranger.terms, model.terms)
-    return Example(stranger.key, time, fields, terms, readdressed(stranger.counts, model.counts))
+    fields, terms = readdressed(stranger.fields, template.fields), readdressed(stranger.terms, template.terms)
+    return Example(stranger.key, time, fields, terms, readdressed(stranger.counts, template.counts))
 
 
 def _backlog_steps(lessons: LabelledExamples, rng: Random) -> list[Step]:

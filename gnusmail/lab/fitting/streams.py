@@ -1,4 +1,4 @@
-"""Turns a few mailboxes into many courses of lessons and questions, as varied as the service will meet."""
+"""Turns a few mailboxes into many streams of lessons and queries, as varied as the service will meet."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.example import Example
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.lab.fitting.augmentation import LabelledExamples, modernised, synthetic_mailbox
-from gnusmail.learning.scorers.weighted_terms import IGNORED_FIELD
 from gnusmail.mail.archives import find_archives
 from gnusmail.replay.stream import load_stream
 
@@ -25,23 +25,29 @@ FolderNames: TypeAlias = dict[Label, NDArray[np.uint32]]
 
 
 class TrainingMailbox(NamedTuple):
+    """A mailbox's folder names, and its labelled mail in order."""
+
     names: FolderNames
     lessons: LabelledExamples
 
 
 class Step(NamedTuple):
+    """One message of a stream, to be learned or predicted."""
+
     example: Example
     label: Label
-    is_lesson: bool  # or else a question
+    is_lesson: bool  # or else a query
 
 
 class TrainingStream(NamedTuple):
+    """The steps that one new learner is taken through."""
+
     names: FolderNames
     steps: list[Step]
 
 
 def read_mailboxes(path: Path, with_unfiled: bool = True) -> list[TrainingMailbox]:
-    extractor = FeatureExtractor(disabled=[IGNORED_FIELD])
+    extractor = FeatureExtractor(disabled=[Field.OWN_WORDS])
     mailboxes = []
     for archive in find_archives([path]):
         stream = load_stream(archive, with_unfiled=with_unfiled)
@@ -60,7 +66,7 @@ def where_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStre
         yield TrainingStream(names, in_turn(_thinned(_backwards(filed), rng)))
         yield TrainingStream(names, by_day(modernised(_thinned(_backwards(filed), rng), strangers, rng)))
         yield TrainingStream(names, _late(modernised(_thinned(filed, rng), strangers, rng), rng))
-    extractor = FeatureExtractor(disabled=[IGNORED_FIELD])
+    extractor = FeatureExtractor(disabled=[Field.OWN_WORDS])
     for _ in range(SYNTHETIC_MAILBOXES):
         past, later = synthetic_mailbox(extractor, rng, unfiled=False)
         steps = in_turn(past, rng.choice([1, 1, 5, 20]))
@@ -78,7 +84,7 @@ def whether_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingSt
             yield TrainingStream(
                 names, sample_queries(backlog_steps(thinned, rng.uniform(0.05, 0.3), rng), 400, rng)
             )
-    extractor = FeatureExtractor(disabled=[IGNORED_FIELD])
+    extractor = FeatureExtractor(disabled=[Field.OWN_WORDS])
     for _ in range(SYNTHETIC_MAILBOXES):
         past, later = synthetic_mailbox(extractor, rng, unfiled=True)
         if rng.random() < 0.4:
@@ -115,12 +121,12 @@ def backlog_steps(lessons: LabelledExamples, overlooked: float, rng: Random) -> 
     turns = list(range(len(lessons)))
     shuffled = rng.sample(turns, len(turns))
     turns = rng.choice([shuffled, shuffled, turns, turns[::-1]])
-    steps, filed_or_kept = [], []
+    steps, inbox = [], []
     for turn, (example, label) in zip(turns, lessons, strict=True):
         is_left = label == UNFILED or turn < overlooked * len(turns)
         steps.append(Step(example, UNFILED if is_left else label, True))
-        filed_or_kept += [(example, label)] * is_left
-    return steps + _queries(filed_or_kept)
+        inbox += [(example, label)] * is_left
+    return steps + _queries(inbox)
 
 
 def _queries_then_lessons(lessons: LabelledExamples) -> list[Step]:
@@ -132,7 +138,7 @@ def _queries(lessons: LabelledExamples) -> list[Step]:
 
 
 def sample_queries(steps: list[Step], queries: int, rng: Random) -> list[Step]:
-    """Every lesson, and about so many of the questions."""
+    """Every lesson, and about so many of the queries."""
     share = queries / max(1, sum(not step.is_lesson for step in steps))
     return [step for step in steps if step.is_lesson or rng.random() < share]
 

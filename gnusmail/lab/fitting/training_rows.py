@@ -1,4 +1,4 @@
-"""Runs the voices through courses, and collects what they said beside the right answers."""
+"""Runs the scorers through streams, and collects their output beside the right answers."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -16,16 +16,18 @@ NONE = -1  # the answer when no candidate is right
 
 
 class TrainingRow(NamedTuple):
+    """A mixer's input for one query, and the right answer."""
+
     mixer_input: MixerInput
-    answer: int  # a candidate's seat
+    answer: int  # a candidate's slot
 
 
 class TrainingRows(NamedTuple):
-    """Many training_rows, padded to one size."""
+    """Many rows, padded to one size."""
 
     mixer_input: MixerInput
     present: Floats
-    answers: Floats  # the chance of each seat, and last of none
+    answers: Floats  # the chance of each slot, and last of none
 
     def pick(self, which: NDArray[np.intp] | slice) -> "TrainingRows":
         return TrainingRows(
@@ -70,8 +72,8 @@ def overlooked_rows(streams: Iterable[TrainingStream], where: Mixer) -> Iterator
     return whether_rows(streams, where, FiledOrKept.overlooked_input)
 
 
-def stack(training_rows: Iterable[TrainingRow]) -> TrainingRows:
-    every, answers = zip(*training_rows, strict=True)
+def stack(rows: Iterable[TrainingRow]) -> TrainingRows:
+    every, answers = zip(*rows, strict=True)
     blocks = [
         np.zeros((len(every), *np.max([block.shape for block in kind], axis=0)), np.float32)
         for kind in zip(*every, strict=True)

@@ -15,6 +15,8 @@ Attributes: TypeAlias = dict[int, int]
 
 
 class RiverLearner(ReplayOnly):
+    """Adapts one of river's classifiers to the `Learner` protocol."""
+
     def __init__(self, classifier: Any, describe: Callable[[Example], object]) -> None:
         self._classifier = classifier
         self._describe = describe

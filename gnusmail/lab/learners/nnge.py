@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.example import Example, field_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import Label, Prediction
 from gnusmail.lab.learners.replay_only import RANKED, ReplayOnly, prediction_from
 from gnusmail.learning.lessons import features_of
@@ -21,7 +22,7 @@ MOST_BOXES = 1024  # beyond that, the one with the fewest members makes way
 ALLOWED, REQUIRED = 1, 2
 ATTEMPTS = 5  # at growing a box, before a new one is opened
 # With the words of the body, a large folder's box allows nearly every message.
-IGNORED_FIELDS = ("body", "opening", "own-words")
+IGNORED_FIELDS = (Field.BODY, Field.OPENING, Field.OWN_WORDS)
 
 Point: TypeAlias = NDArray[np.intp]  # the dimensions in which a message is 1, ascending
 

@@ -13,6 +13,8 @@ RANKED = 5
 
 
 class ReplayOnlyError(GnusmailError):
+    """A comparison learner was asked to unlearn, or to save its model."""
+
     def __init__(self, action: str) -> None:
         super().__init__(
             f"The comparison learners cannot {action}: they only serve gnusmail replay.",
@@ -21,6 +23,8 @@ class ReplayOnlyError(GnusmailError):
 
 
 class ReplayOnly:
+    """The base of learners that can neither unlearn nor be saved."""
+
     def unlearn(self, example: Example, label: Label) -> NoReturn:
         raise ReplayOnlyError("unlearn")
 

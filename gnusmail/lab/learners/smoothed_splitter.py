@@ -8,7 +8,7 @@ from gnusmail.core.learner import Label
 
 
 class SmoothedSplitter(NominalSplitterClassif):  # type: ignore[misc]
-    """river passes over a value that a folder has never had, which favours the very folders that lack it."""
+    """A splitter with smoothed counts. river's skips a value that a folder never had, and so favours it."""
 
     def __init__(self) -> None:
         super().__init__()

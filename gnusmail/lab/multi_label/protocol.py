@@ -11,7 +11,10 @@ MakeLearner: TypeAlias = Callable[[], Learner]
 
 
 class SetLearner(Protocol):
-    """Made from a function that makes ordinary learners. A label is unknown until its first lesson."""
+    """A learner that predicts a set of labels.
+
+    Made from a function that makes ordinary learners. A label is unknown until its first lesson.
+    """
 
     def predict(self, example: Example) -> Labels: ...
 

@@ -27,7 +27,7 @@ METHODS: dict[str, Callable[[MakeLearner], SetLearner]] = {
 
 @dataclass(frozen=True, slots=True)
 class SetResult:
-    """One method on one mailbox. The lists have an entry for each message, in stream order."""
+    """One method's results on one mailbox. The lists have an entry for each message, in stream order."""
 
     mailbox: str
     method: str

@@ -1,4 +1,4 @@
-"""What speaks for each label. Arrays over labels start at label 1, and grow as labels arrive."""
+"""The scorers of labels. Arrays over labels start at label 1, and grow as labels arrive."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from gnusmail.core.example import Example, field_code
 Floats: TypeAlias = NDArray[np.floating]
 
 WIDTH = 1 << 14  # of a message's vector, into which its features are hashed
-WINDOW = 2000  # messages that serve as precedents
+WINDOW = 2000  # messages that the kernel ridge regression keeps
 RIDGE = 0.5
 INTERCEPT = 0.3  # what any two messages have in common
 STEP = 0.5
@@ -18,6 +18,8 @@ DECAY_RATES = np.array([[0.3], [0.05], [0.005]])
 
 
 class SparseVector(NamedTuple):
+    """A message's hashed terms, and their weights."""
+
     places: NDArray[np.intp]
     values: Floats  # of length 1
 

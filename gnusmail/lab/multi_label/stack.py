@@ -1,10 +1,11 @@
-"""Our own method: several voices on each label, and one mixer that serves every label."""
+"""Our own method: several scorers for each label, and one meta-learner that serves every label."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from gnusmail.core.example import Example
+from gnusmail.core.fields import Field
 from gnusmail.lab.multi_label.protocol import Labels, MakeLearner
 from gnusmail.lab.multi_label.scorers import (
     Floats,
@@ -17,7 +18,7 @@ from gnusmail.lab.multi_label.scorers import (
 )
 
 _COST_OF_ERROR = 0.05  # of each wrong or missing label, in example accuracy
-_VIEWS = (None, "body")  # the whole message, and its text alone
+_VIEWS = (None, Field.BODY)  # the whole message, and its text alone
 _SCORES = 10
 
 
@@ -83,7 +84,7 @@ class _MetaLearner:
 
     def __init__(self) -> None:
         self._weights = np.zeros(_SCORES)
-        self._weights[0] = 1  # at first it goes by the precedents' chance
+        self._weights[0] = 1  # at first it goes by the kernel ridge's chance
         self._curvature = 5 * np.eye(_SCORES)
 
     def chances(self, scores: Floats) -> Floats:
@@ -91,7 +92,7 @@ class _MetaLearner:
 
     def learn(self, scores: Floats, truth: Floats) -> None:
         chances = self.chances(scores)
-        # Fading lets it follow the voices, which improve.
+        # Fading lets it follow the scorers, which improve.
         self._curvature += (scores.T * chances * (1 - chances)) @ scores
         self._curvature += 0.002 * (5 * np.eye(_SCORES) - self._curvature)
         self._weights += np.linalg.solve(self._curvature, (truth - chances) @ scores)

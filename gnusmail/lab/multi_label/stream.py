@@ -17,6 +17,8 @@ _CATEGORY = re.compile(r"\s*(\d+)\s*,\s*(\d+)\s*(?:,\s*\d+\s*)?")
 
 
 class LabelledEntry(NamedTuple):
+    """A message of the stream, with the names of all its labels."""
+
     entry: StreamEntry  # of one of its copies
     names: frozenset[str]
 

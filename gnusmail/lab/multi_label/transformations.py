@@ -11,7 +11,7 @@ from gnusmail.lab.multi_label.protocol import Labels, MakeLearner
 
 
 class LabelPowerset:
-    """Each set of labels is one class."""
+    """The label powerset method, in which each set of labels is one class."""
 
     def __init__(self, make_learner: MakeLearner) -> None:
         self._learner = make_learner()

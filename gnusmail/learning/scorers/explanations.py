@@ -8,25 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.example import Example, field_code
+from gnusmail.core.fields import Channel, Field
 from gnusmail.core.learner import Label
 from gnusmail.learning import reasons
 from gnusmail.learning.mixer import Mixer
 from gnusmail.learning.scorers.folder_scorers import FolderScorers, Scores
-from gnusmail.learning.scorers.weighted_terms import Channel, WeightedTerms, channels_of
+from gnusmail.learning.scorers.weighted_terms import WeightedTerms, channels_of
 
-SOURCES = ("mailing-list", "plus-address", "sender", "domain")
+SOURCES = (Field.MAILING_LIST, Field.PLUS_ADDRESS, Field.SENDER, Field.DOMAIN)
 INDICATIVE_WORDS = 5
 RECENT = 10  # lessons
-ALIKE = 0.25  # the least likeness of a similar message
+ALIKE = 0.25  # the least similarity of a similar message
 
 
 class CandidateReason(NamedTuple):
+    """A reason that has yet to be tested."""
+
     reason: reasons.Reason
     features_used: NDArray[np.bool_]  # which of the example's features it rests on
 
 
 def reasons_for(scorers: FolderScorers, mixer: Mixer, example: Example, label: Label) -> list[reasons.Reason]:
-    """A claim weighs what the folder's odds lose when its grounds are swapped for terms never seen."""
+    """A reason weighs what the folder's odds lose when its features are swapped for terms never seen."""
 
     def odds(example: Example) -> float:
         scores = scorers.score(example, scorers.weigh(example))
@@ -37,8 +40,8 @@ def reasons_for(scorers: FolderScorers, mixer: Mixer, example: Example, label: L
     if not (scores := scorers.score(example, weighted)) or label not in scores.candidates:
         return []
     finder = _ReasonFinder(scorers, example, weighted, scores, label)
-    claims = [*finder.sources(), *finder.messages(), *finder.words()]
-    without = {claim.reason: odds(_swapped(example, claim.features_used)) for claim in claims}
+    found = [*finder.sources(), *finder.messages(), *finder.words()]
+    without = {one.reason: odds(_swapped(example, one.features_used)) for one in found}
     whole = odds(example)
     return [
         *sorted((reason for reason in without if without[reason] < whole), key=without.__getitem__),
@@ -58,13 +61,8 @@ class _ReasonFinder:
     def __init__(
         self, scorers: FolderScorers, example: Example, weighted: WeightedTerms, scores: Scores, label: Label
     ) -> None:
-        self._scorers, self._example, self._weighted, self._scores, self._label = (
-            scorers,
-            example,
-            weighted,
-            scores,
-            label,
-        )
+        self._scorers, self._example, self._label = scorers, example, label
+        self._weighted, self._scores = weighted, scores
         self._channels = channels_of(example)
         self._is_here = scorers.index["label"] == label
         # A share of some messages that is well above the folder's share of all.
@@ -75,10 +73,12 @@ class _ReasonFinder:
         example, has_sender = self._example, False
         for field in SOURCES:
             among = example.fields == field_code(field)
-            if not (field == "domain" and has_sender) and (source := self._best_source(field, among)):
-                has_sender |= field == "sender"
-                if field == "sender":
-                    among = (self._channels == Channel.SENDER) | (example.fields == field_code("sender-name"))
+            if not (field == Field.DOMAIN and has_sender) and (source := self._best_source(field, among)):
+                has_sender |= field == Field.SENDER
+                if field == Field.SENDER:
+                    among = (self._channels == Channel.SENDER) | (
+                        example.fields == field_code(Field.SENDER_NAME)
+                    )
                 yield CandidateReason(source, among)
         if source := self._best_source("", among := self._channels == Channel.OTHER):
             yield CandidateReason(source, among)
@@ -101,7 +101,7 @@ class _ReasonFinder:
     def words(self) -> Iterator[CandidateReason]:
         example, weighted = self._example, self._weighted
         name = self._scorers.folder_names.terms_of(self._label)
-        if len(name) and np.isin(name, example.terms_of("subject")).all():
+        if len(name) and np.isin(name, example.terms_of(Field.SUBJECT)).all():
             yield CandidateReason(reasons.NameInSubject(), np.isin(example.terms, name))
 
         weights = self._scorers.regression.linear.weights(weighted.vector, self._label + 1)[:, self._label]

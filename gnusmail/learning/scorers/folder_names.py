@@ -1,19 +1,22 @@
-"""How much of each folder's own name a message holds."""
+"""The scorer that looks for folder names in a message."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.example import Example, field_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import Arrays, Label
 from gnusmail.learning.scorers.weighted_terms import Floats, word_codes
 from gnusmail.sketches.frequencies import DocumentFrequencies
 
-FIELDS = ("subject", "opening", "body", "sender-name", "receiver-name")
+FIELDS = (Field.SUBJECT, Field.OPENING, Field.BODY, Field.SENDER_NAME, Field.RECEIVER_NAME)
 
 _PROBES = np.array([[field_code(field) << 32] for field in FIELDS])
 
 
 class FolderNameScorer:
+    """Scores each folder by how much of its own name the message holds."""
+
     def __init__(self) -> None:
         self._adopt(np.empty(0, np.uint32), np.empty(0, np.int64))
 
@@ -26,8 +29,10 @@ class FolderNameScorer:
     def terms_of(self, label: Label) -> NDArray[np.uint32]:
         return self._terms.compress(self._labels == label)
 
-    def numbers(self, example: Example, frequencies: DocumentFrequencies, classes: int) -> Floats:
-        """For each of `FIELDS` the share of the name that it holds, and then how telling those words are."""
+    INPUTS = tuple(f"{kind} in {field}" for kind in ("name share", "log name weight") for field in FIELDS)
+
+    def inputs(self, example: Example, frequencies: DocumentFrequencies, classes: int) -> Floats:
+        """For each of `FIELDS`, the share of the name that it holds, and the weight of those words."""
         keys = example.fields.astype(np.int64) << 32 | example.terms
         places = keys.searchsorted(self._probes)
         rows, words = (np.append(keys, -1).take(places) == self._probes).nonzero()
@@ -36,12 +41,12 @@ class FolderNameScorer:
             return np.zeros((2 * len(FIELDS), classes), np.float32)
         cells = rows * classes + self._labels.take(words)
         often = 1 + np.log(example.counts.take(places[rows, words]), dtype=np.float32)
-        telling = often * frequencies.idf(self._codes.take(words)) * self._distinctness.take(words)
-        numbers = (
+        weights = often * frequencies.idf(self._codes.take(words)) * self._distinctness.take(words)
+        inputs = (
             np.bincount(cells, self._shares.take(words), size),
-            np.log1p(np.bincount(cells, telling, size)),
+            np.log1p(np.bincount(cells, weights, size)),
         )
-        return np.array(numbers, np.float32).reshape(-1, classes)
+        return np.array(inputs, np.float32).reshape(-1, classes)
 
     def dump(self) -> Arrays:
         return {"terms": self._terms, "labels": self._labels}

@@ -1,4 +1,4 @@
-"""The voices that answer "where would this go, if it were filed?". They never hear of unfiled mail."""
+"""The scorers that answer "where would this go, if it were filed?". They never see unfiled mail."""
 
 import math
 from typing import NamedTuple
@@ -10,30 +10,54 @@ from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Arrays, Label
 from gnusmail.learning.abc_dynf import AbcDynF
-from gnusmail.learning.mixer import MixerInput
+from gnusmail.learning.mixer import InputNames, MixerInput
 from gnusmail.learning.scorers.folder_names import FolderNameScorer
 from gnusmail.learning.scorers.lesson_index import LessonIndex, TermMatches
-from gnusmail.learning.scorers.neighbours import HOUR, Neighbours, by_channel, nearest, votes
+from gnusmail.learning.scorers.neighbours import (
+    HOUR,
+    SIMILARITY_INPUTS,
+    VOTE_INPUTS,
+    Neighbours,
+    by_channel,
+    nearest,
+    votes,
+)
 from gnusmail.learning.scorers.recency import Recency
 from gnusmail.learning.scorers.regression import INDEX_COLUMNS, MOVED, SoftmaxRegression, softmax
-from gnusmail.learning.scorers.weighted_terms import Floats, Indices, WeightedTerms, weigh_terms
+from gnusmail.learning.scorers.weighted_terms import Floats, Indices, WeightedTerms, per_channel, weigh_terms
 from gnusmail.learning.selection import ChiSquared
 from gnusmail.sketches.frequencies import DocumentFrequencies
 
 CANDIDATES = 16  # folders that the mixer weighs, so that its work does not grow with their number
 
+# What `FolderScorers.score` gives the "where" mixer, in order.
+SCORER_INPUTS = {
+    "bayes": ("likelihood over all mail's", "likelihood under the best"),
+    "regression": (*per_channel("score"), "score", "chance", "log chance"),
+    "votes": VOTE_INPUTS,
+    "recency": Recency.INPUTS,
+    "name": FolderNameScorer.INPUTS,
+    "context": ("log lessons", "log folders", "log idle hours", "is late", "mean expected", "repeat rate"),
+}
+WHERE_INPUTS = InputNames(
+    candidates=tuple(f"{scorer}: {name}" for scorer, names in SCORER_INPUTS.items() for name in names),
+    neighbours=(*SIMILARITY_INPUTS, "expected chance", "log lessons of its folder"),
+)
+
 
 class Scores(NamedTuple):
-    """What the voices said about one message."""
+    """The scorers' output for one message."""
 
     candidates: Indices
-    by_scorer: dict[str, Floats]  # rows of numbers, with a column for each candidate
+    by_scorer: dict[str, Floats]  # a row for each of `SCORER_INPUTS`, and a column for each candidate
     mixer_input: MixerInput
     matches: TermMatches
     neighbours: Neighbours
 
 
 class FolderScorers:
+    """All the scorers of folders, which learn together and make the input of the "where" mixer."""
+
     def __init__(self) -> None:
         self.frequencies = DocumentFrequencies()
         self.index = LessonIndex(index_bits=16, blank=INDEX_COLUMNS)
@@ -45,7 +69,7 @@ class FolderScorers:
         self._last_weighted: tuple[Example, WeightedTerms] | None = None
 
     def weigh(self, example: Example) -> WeightedTerms:
-        """A message is often learned straight after it was predicted, so the last reading is kept."""
+        """A message is often learned straight after it was predicted, so the last result is kept."""
         if not self._last_weighted or self._last_weighted[0] is not example:
             self._last_weighted = example, weigh_terms(example, self.frequencies)
         return self._last_weighted[1]
@@ -60,15 +84,15 @@ class FolderScorers:
 
     def learn(self, weighted: WeightedTerms, label: Label) -> None:
         self._make_room(label)
-        notes = self.regression.learn(weighted.vector, label, self.recency.lessons)
-        self.index.add(weighted, **notes)
-        self.recency.count(label, notes["expected"], weighted.merged.time)
+        row = self.regression.learn(weighted.vector, label, self.recency.lessons)
+        self.index.add(weighted, **row)
+        self.recency.count(label, row["expected"], weighted.merged.time)
         self.frequencies.add(weighted.all_codes)
         self._last_weighted = None
         self.bayes.learn(weighted.merged, label)
 
     def unlearn(self, example: Example, label: Label) -> None:
-        """Of a lesson older than the history, only the regression's step stays."""
+        """Of a lesson that has left the index, only the regression's step stays."""
         index, weighted = self.index, self.weigh(example)
         self._make_room(label)
         self.frequencies.remove(weighted.all_codes)
@@ -94,7 +118,7 @@ class FolderScorers:
         scores = parts.sum(axis=0)
         chances = softmax(scores, self.recency.lessons)
         regression = np.concatenate([parts, [scores, chances, np.log(chances + 1e-4)]])
-        names = self.folder_names.numbers(example, self.frequencies, classes)
+        names = self.folder_names.inputs(example, self.frequencies, classes)
         matches = self.index.matches(weighted)
         neighbours = nearest(self.index, weighted, matches)
         theirs = labels.take(neighbours.places)
@@ -108,12 +132,14 @@ class FolderScorers:
             "bayes": self._bayes(weighted, candidates),
             "regression": regression.take(candidates, axis=1),
             "votes": votes(weighted, matches, slots.take(labels.take(matches.places)), len(candidates)),
-            "recency": self.recency.numbers(candidates, example.time),
+            "recency": self.recency.inputs(candidates, example.time),
             "name": names.take(candidates, axis=1),
             "context": self._context(example.time, len(known)).repeat(len(candidates), axis=1),
         }
-        notes = self.index["expected"].take(neighbours.places), np.log1p(self.recency.lessons.take(theirs))
-        mixer_input = MixerInput.of(list(by_scorer.values()), [neighbours.numbers, notes], slots.take(theirs))
+        lessons = self.index["expected"].take(neighbours.places), np.log1p(self.recency.lessons.take(theirs))
+        mixer_input = MixerInput.of(
+            [by_scorer[name] for name in SCORER_INPUTS], [neighbours.inputs, lessons], slots.take(theirs)
+        )
         return Scores(candidates, by_scorer, mixer_input, matches, neighbours)
 
     def dump(self) -> Arrays:
@@ -151,7 +177,7 @@ class FolderScorers:
     def _shortlist(
         self, known: Indices, log_chances: Floats, neighbour_votes: Floats, names: Floats
     ) -> Indices:
-        """A rough sum, in which any one voice can get a folder heard."""
+        """A rough sum, in which any one scorer can make a folder a candidate."""
         if len(known) <= CANDIDATES:
             return known
         priority = np.log((neighbour_votes + 0.003) ** 1.4 * (self.recency.recent_use() + 0.01)) + log_chances
@@ -167,9 +193,9 @@ class FolderScorers:
 
     def _context(self, time: float, folders: int) -> Floats:
         """The same for every folder: how much is known, how stale, and how predictable the person is."""
-        labels, expected, times = (self.index[note][-100:] for note in ("label", "expected", "time"))
+        labels, expected, times = (self.index[name][-100:] for name in ("label", "expected", "time"))
         last = float(times[-1]) if len(times) else 0
-        numbers = (
+        inputs = (
             math.log1p(min(len(self.index), 2000)),
             math.log(min(folders, 100)),
             math.log(abs(time - last) / HOUR + 0.02),
@@ -177,4 +203,4 @@ class FolderScorers:
             expected.sum() / (len(labels) + 1),
             np.count_nonzero(labels[1:] == labels[:-1]) / (len(labels) + 1),
         )
-        return np.array(numbers, np.float32)[:, None]
+        return np.array(inputs, np.float32)[:, None]

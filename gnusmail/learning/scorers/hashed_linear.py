@@ -10,7 +10,7 @@ _SPARE = 1024  # classes that the table's end has room for, and grows by
 
 
 class HashedLinearModel:
-    """A term's code is an offset into one flat table, and class k's weight lies at offset + k.
+    """Weights by term and class. A term's code is an offset into one table, and class k's is at offset + k.
 
     Terms therefore share cells, which suits weights: their collisions cancel.
     """

@@ -1,4 +1,4 @@
-"""The latest lessons, and which of them last held each term."""
+"""An inverted index of the latest lessons: which of them last held each term."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -20,22 +20,22 @@ _WEIGHTS = np.linspace(0, 1, _WEIGHT + 1, dtype=np.float32) ** 2
 class TermMatches(NamedTuple):
     """An entry for each term of a message and each earlier lesson that held it, newest first by term."""
 
-    terms: Indices  # into the reading
-    places: Indices  # into the history
+    terms: Indices  # into the message's weighted terms
+    places: Indices  # into the lesson index
     products: Floats  # of the term's weights there and here
 
 
 class LessonIndex:
-    """Columns of notes on each lesson, oldest first, under an inverted index of fixed size.
+    """A table with a row for each lesson, oldest first, under an inverted index of fixed size.
 
     The index keeps only a term's last `DEPTH` lessons. So a busy folder pushes out nothing but its own
     terms, and a rare sender is found again after years.
     """
 
     def __init__(self, index_bits: int, blank: Mapping[str, Any]) -> None:
-        """`blank` has a value of the right type and shape for each note."""
-        notes = {"key": np.int64(0), "time": np.float64(0), **blank}
-        self._columns = {name: np.zeros((LONGEST, *note.shape), note.dtype) for name, note in notes.items()}
+        """`blank` has a value of the right type and shape for each column."""
+        blanks = {"key": np.int64(0), "time": np.float64(0), **blank}
+        self._columns = {name: np.zeros((LONGEST, *one.shape), one.dtype) for name, one in blanks.items()}
         self._postings = np.zeros((1 << index_bits, DEPTH), np.uint32)
         self._shift = 32 - index_bits
         self._length = 0
@@ -43,14 +43,14 @@ class LessonIndex:
     def __len__(self) -> int:
         return self._length
 
-    def __getitem__(self, note: str) -> NDArray[Any]:
-        return self._columns[note][: self._length]
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self._columns[column][: self._length]
 
-    def add(self, weighted: WeightedTerms, **notes: Any) -> None:
+    def add(self, weighted: WeightedTerms, **row: Any) -> None:
         if self._length == LONGEST:
             self.remove(0, LONGEST // 4)
-        for name, note in {"key": weighted.merged.key, "time": weighted.merged.time, **notes}.items():
-            self._columns[name][self._length] = note
+        for name, value in {"key": weighted.merged.key, "time": weighted.merged.time, **row}.items():
+            self._columns[name][self._length] = value
         self._length += 1  # postings count places from 1, so that 0 is an empty one
         buckets = weighted.codes >> self._shift
         weights = (np.sqrt(weighted.weights) * _WEIGHT + 0.5).astype(np.uint32)

@@ -1,25 +1,44 @@
-"""Where earlier mail went that shares terms with this message: message by message, and term by term."""
+"""Nearest neighbours and term votes: where earlier mail went that shares terms with this message."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from gnusmail.learning.scorers.lesson_index import DEPTH, LessonIndex, TermMatches
-from gnusmail.learning.scorers.weighted_terms import CHANNELS, GAINS, Floats, Indices, WeightedTerms
+from gnusmail.learning.scorers.weighted_terms import (
+    CHANNELS,
+    GAINS,
+    Floats,
+    Indices,
+    WeightedTerms,
+    per_channel,
+)
 
 NEIGHBOURS = 24
 HOUR = 3600
 
-_SHARES = GAINS**2 / 2.5  # a message has few of the channels, and its likeness to itself is then about 1
+_SHARES = GAINS**2 / 2.5  # a message has few of the channels, and its similarity to itself is then about 1
 _VOTES = 0.85 ** np.arange(DEPTH)  # of a term's latest lesson, the one before, and so on
 _ABSTAINING = 0.7  # votes, so that a term met once is not unanimous
 _ONE_HOT = np.eye(CHANNELS, dtype=np.float32)
 
 
 class Neighbours(NamedTuple):
-    places: Indices  # into the history
+    """The earlier lessons that are most similar to a message."""
+
+    places: Indices  # into the lesson index
     similarity: Floats
-    numbers: Floats  # a row for each kind, and a column for each neighbour
+    inputs: Floats  # a row for each of `SIMILARITY_INPUTS`, and a column for each neighbour
+
+
+SIMILARITY_INPUTS = (
+    *per_channel("cosine"),
+    "similarity",
+    "relative similarity",
+    "log similarity",
+    "log lessons since",
+    "log hours since",
+)
 
 
 def nearest(index: LessonIndex, weighted: WeightedTerms, matches: TermMatches) -> Neighbours:
@@ -37,21 +56,24 @@ def nearest(index: LessonIndex, weighted: WeightedTerms, matches: TermMatches) -
     cosines = np.bincount(cells, matches.products, (count + 1) * CHANNELS).reshape(-1, CHANNELS)[:count]
     similarity = every[places].astype(np.float32)
     hours = np.abs(index["time"][places] - weighted.merged.time) / HOUR
-    numbers = np.empty((CHANNELS + 5, count), np.float32)
-    numbers[:CHANNELS] = cosines.T
-    numbers[CHANNELS:] = (
+    inputs = np.empty((len(SIMILARITY_INPUTS), count), np.float32)
+    inputs[:CHANNELS] = cosines.T
+    inputs[CHANNELS:] = (
         similarity,
         similarity / similarity.max(initial=1e-9),
         similarity + 0.01,
         len(index) - places,
         hours + 0.02,
     )
-    np.log(numbers[-3:], out=numbers[-3:])
-    return Neighbours(places, similarity, numbers)
+    np.log(inputs[-3:], out=inputs[-3:])
+    return Neighbours(places, similarity, inputs)
+
+
+VOTE_INPUTS = per_channel("vote share", "decided vote share", "known terms")
 
 
 def votes(weighted: WeightedTerms, matches: TermMatches, slots: Indices, candidates: int) -> Floats:
-    """Each term's latest lessons vote for their own seat, which is `candidates` for any other folder.
+    """Each term's latest lessons vote for their folder's slot, which is `candidates` for any other folder.
 
     For each channel this gives a candidate's share of the votes, its share of the most decided terms'
     votes, and how much of the channel has been met before.

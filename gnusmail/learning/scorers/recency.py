@@ -1,4 +1,4 @@
-"""How much and how lately each folder is used, whatever the message says."""
+"""The scorer that goes by use of the folders alone."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _TOTALS = _LESSONS, _EXPECTED, _LAST_PLACE, _LAST_TIME = range(4)
 
 
 class Recency:
-    """Reads the regression's notes in a history. Its own totals outlast that history."""
+    """Scores each folder by how much and how lately it was used. Its totals outlast the lesson index."""
 
     def __init__(self, index: LessonIndex) -> None:
         self._index = index
@@ -48,7 +48,7 @@ class Recency:
             )
 
     def expected(self) -> Floats:
-        """By label, summed over the history."""
+        """By label, summed over the indexed lessons."""
         sums = np.bincount(self._index["label"], self._index["expected"], len(self.lessons))
         return sums.astype(np.float32)
 
@@ -57,23 +57,33 @@ class Recency:
         labels = self._index["label"][-RECENT:]
         return np.bincount(labels, _FADING[1, RECENT - len(labels) :], len(self.lessons)).astype(np.float32)
 
-    def numbers(self, candidates: Indices, time: float) -> Floats:
+    INPUTS = (
+        *(f"root use, fading by {rate}" for rate in _RATES.ravel()),
+        "root use in guesses",
+        "mean expected chance",
+        "inverse lessons",
+        "log lessons",
+        "log lessons since use",
+        "log hours since use",
+    )
+
+    def inputs(self, candidates: Indices, time: float) -> Floats:
         labels, guesses = self._index["label"][-RECENT:], self._index["guess"][-RECENT:]
         fading = _FADING[:, RECENT - len(labels) :]
         lessons, expected, last_place, last_time = self._totals.take(candidates, axis=1)
-        numbers = np.empty((10, len(candidates)), np.float32)
-        numbers[:4] = fading @ (labels[:, None] == candidates)
-        numbers[4] = fading[2] @ (guesses[:, None] == candidates)
-        numbers[5:] = (
+        inputs = np.empty((len(self.INPUTS), len(candidates)), np.float32)
+        inputs[:4] = fading @ (labels[:, None] == candidates)
+        inputs[4] = fading[2] @ (guesses[:, None] == candidates)
+        inputs[5:] = (
             expected / (lessons + 1),
             1 / lessons,
             lessons,
             np.maximum(self.lessons.sum() - last_place, 0) + 1,
             np.abs(time - last_time) / HOUR + 0.02,
         )
-        np.sqrt(numbers[:5], out=numbers[:5])
-        np.log(numbers[7:], out=numbers[7:])
-        return numbers
+        np.sqrt(inputs[:5], out=inputs[:5])
+        np.log(inputs[7:], out=inputs[7:])
+        return inputs
 
     def dump(self) -> Arrays:
         return {"totals": self._totals}

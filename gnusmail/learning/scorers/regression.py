@@ -33,14 +33,14 @@ def softmax(scores: Floats, lessons: Floats) -> Floats:
 
 
 class SoftmaxRegression:
-    """`lessons` is always how many each folder has had."""
+    """Online softmax regression on hashed terms. `lessons` is always how many each folder has had."""
 
     def __init__(self) -> None:
         self.linear = HashedLinearModel(bits=22)
         self._latest: deque[TermVector] = deque(maxlen=REDONE)
 
     def learn(self, vector: TermVector, label: Label, lessons: Floats) -> dict[str, Any]:
-        """Gives the `INDEX_COLUMNS` for the history."""
+        """Gives the `INDEX_COLUMNS` for the lesson index."""
         chances = softmax(vector.joint @ self.linear.weights(vector, len(lessons)), lessons)
         expected, guess = chances[label], chances.argmax()
         chances[label] -= 1
@@ -62,8 +62,8 @@ class SoftmaxRegression:
         lessons = lessons - np.bincount(index["label"][place:], minlength=len(lessons))
         for redone in places[1:]:
             label = index["label"][redone]
-            for name, note in self.learn(vectors[redone], label, lessons).items():
-                index[name][redone] = note
+            for name, value in self.learn(vectors[redone], label, lessons).items():
+                index[name][redone] = value
             lessons[label] += 1
 
     def dump(self) -> Arrays:

@@ -1,6 +1,5 @@
-"""A message as the voices read it: its fields gathered into a few channels, and its terms weighed."""
+"""A message as the scorers read it: its fields gathered into a few channels, and its terms weighed."""
 
-from enum import IntEnum
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -8,55 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.example import Example, field_code
+from gnusmail.core.fields import Channel, Field
 from gnusmail.sketches.frequencies import DocumentFrequencies
 
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.intp]
 
 
-class Channel(IntEnum):
-    SUBJECT = 0
-    WORDS = 1
-    NAMES = 2
-    SENDER = 3
-    PEOPLE = 4
-    THREAD = 5
-    REFERENCES = 6
-    LIST = 7
-    FORM = 8
-    OTHER = 9  # every field that is not named below, and so any third party's
-
-
-FIELDS = {
-    Channel.SUBJECT: ("subject",),
-    Channel.WORDS: ("body", "opening", "attachment-name"),
-    Channel.NAMES: ("sender-name", "receiver-name"),
-    Channel.SENDER: ("sender", "domain", "user"),
-    Channel.PEOPLE: ("to", "cc", "bcc", "reply-to"),
-    Channel.THREAD: ("thread",),
-    Channel.REFERENCES: ("references",),
-    Channel.LIST: ("mailing-list", "plus-address"),
-    Channel.FORM: (
-        "attachments", "attachment-type", "automated", "body-length", "capitals", "date", "language",
-        "receivers", "size", "subject-length",
-    ),
-}  # fmt: skip
-IGNORED_FIELD = "own-words"  # repeats the subject and the body, for keywords
 GAINS = np.array([0.65, 1, 0.35, 0.45, 0.6, 0.35, 0.6, 0.6, 0.35, 0.6], np.float32)  # by channel
 CHANNELS = len(Channel)
-HEAVIEST = 128  # terms that the voices hear
+HEAVIEST = 128  # terms that the scorers use
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_SENDER = field_code("sender")
+_SENDER = field_code(Field.SENDER)
 _CHANNEL_SHIFT = 40  # a term is sorted as one number: its channel, its code and a byte for its count
 
 
 class TermVector(NamedTuple):
+    """A sparse vector: the codes of a message's heaviest terms, and their weights."""
+
     codes: NDArray[np.uint32]
     joint: Floats
 
 
 class WeightedTerms(NamedTuple):
+    """A message's terms by channel, with their TF-IDF weights."""
+
     merged: Example  # all terms, with channels in place of fields
     all_codes: NDArray[np.uint32]  # a hash of channel and term, for each of those
     # The rest describes the heaviest terms.
@@ -102,6 +78,11 @@ def merge(example: Example) -> tuple[Example, NDArray[np.uint32]]:
     return merged, _codes(keys)
 
 
+def per_channel(*kinds: str) -> tuple[str, ...]:
+    """The names of mixer inputs that come once for each channel."""
+    return tuple(f"{kind} in {channel.name.lower()}" for kind in kinds for channel in Channel)
+
+
 def channels_of(example: Example) -> NDArray[np.int64]:
     return _channel_masks().take(example.fields) >> _CHANNEL_SHIFT
 
@@ -119,9 +100,9 @@ def _codes(keys: NDArray[np.int64]) -> NDArray[np.uint32]:
 def _channel_masks() -> NDArray[np.int64]:
     """By field: its channel, and a salt where two fields may use one word for different things."""
     salts = np.arange(1 << 16) << 8
-    marks = Channel.OTHER.value << _CHANNEL_SHIFT | salts
-    for channel, fields in FIELDS.items():
-        for code in map(field_code, fields):
-            marks[code] = channel << _CHANNEL_SHIFT | (salts[code] if channel is Channel.FORM else 0)
-    marks[field_code(IGNORED_FIELD)] = -1
-    return marks
+    masks = Channel.OTHER.value << _CHANNEL_SHIFT | salts
+    for field in Field:
+        code = field_code(field)
+        salt = salts[code] if field.channel is Channel.FORM else 0
+        masks[code] = -1 if field.channel is None else field.channel << _CHANNEL_SHIFT | salt
+    return masks
