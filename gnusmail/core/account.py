@@ -1,11 +1,11 @@
-"""Where an account's mail is, and how to sign in. It holds no secret."""
+"""The description of an account: where its mail is, and how to sign in. It holds no secret."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
 class Account:
-    """The fields are the keys of an account's table in `config.toml`."""
+    """One account's table in `config.toml`. The fields are its keys."""
 
     name: str
     maildir: str | None = None

@@ -1,5 +1,5 @@
-"""Stopping work that is no longer wanted."""
+"""The exception that stops work which is no longer wanted."""
 
 
 class WorkCancelledError(Exception):
-    """The command's caller has gone, or automatic filing was stopped. It is no failure, and is not shown."""
+    """Raised when a command's caller has gone, or automatic filing was stopped. It is never shown."""

@@ -64,6 +64,8 @@ class UnreadableMessageError(RefusedError):
 
 
 class MissingExtraError(GnusmailError):
+    """A feature needs an optional extra that is not installed."""
+
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(
             f"{feature} needs the {extra} extra, which is not installed.",

@@ -19,7 +19,7 @@ def term_code(value: str) -> int:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Example:
-    """One entry for each distinct feature, sorted by field and then by term."""
+    """A message's hashed features: one entry for each distinct one, sorted by field and then by term."""
 
     key: int  # tells this message from the mailbox's others, so that it can be unlearned
     time: float  # seconds since 1970

@@ -1,4 +1,4 @@
-"""Numbers as a person reads them."""
+"""Formats numbers for people to read."""
 
 
 def count(number: int, noun: str) -> str:

@@ -15,7 +15,10 @@ class Feature(NamedTuple):
 
 
 class Filter(Protocol):
-    """Describes messages. It keeps no state, and its docstring's first line is shown to users."""
+    """A plugin that turns a message into features.
+
+    It keeps no state, and its docstring's first line is shown to users.
+    """
 
     name: str
 

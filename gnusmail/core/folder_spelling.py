@@ -1,4 +1,4 @@
-"""A folder's name may be written as a flat Maildir has it on disk: `Work.Alpha` for `Work/Alpha`."""
+"""Matches a folder's name in either spelling: `Work/Alpha`, or a flat Maildir's `Work.Alpha`."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Why a message never moves by itself."""
+"""The reasons for which a message is never filed automatically."""
 
 from enum import StrEnum
 

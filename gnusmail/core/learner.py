@@ -18,7 +18,7 @@ UNFILED: Label = 0  # the label of mail that its owner left in the inbox, or del
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """Answers two questions: where would this go if it were filed, and would it be filed at all?"""
+    """A learner's answer: where a message would go if it were filed, and whether it would be filed at all."""
 
     # Best first, at least the best five of the known folders, and never UNFILED. The probabilities
     # sum to 1 or less: the rest is for other folders, and for one that does not exist yet.
@@ -27,7 +27,10 @@ class Prediction:
 
 
 class Learner(Protocol):
-    """Made with no arguments. The same lessons in the same order give the same model."""
+    """An online classifier of messages into folders.
+
+    It is made with no arguments. The same lessons in the same order give the same model.
+    """
 
     def predict(self, example: "Example") -> Prediction:
         """Changes nothing that a later answer depends on."""

@@ -40,6 +40,8 @@ class Role(StrEnum):
 
 
 class Flag(IntFlag):
+    """The flags of a message that gnusmail reads, as bits."""
+
     SEEN = 1
     ANSWERED = 2
     FLAGGED = 4
@@ -61,6 +63,8 @@ class Trait(IntFlag):
 
 
 class Folder(NamedTuple):
+    """A folder's name and role."""
+
     name: str  # as a mail program shows it: decoded, with "/" between levels
     role: Role
 
@@ -85,6 +89,8 @@ class Changes:
 
 
 class Fetched(NamedTuple):
+    """The downloaded start of a message, with what the mailbox says about it."""
+
     key: str
     raw: bytes  # the start of the message
     size: int  # of the whole message
@@ -135,7 +141,9 @@ class ReadableMailbox(Protocol):
 
 
 class Mailbox(ReadableMailbox, Protocol):
-    """Connects when first used, and again after a failure. Only `move`, `remove` and `create` write.
+    """A live mailbox, such as an IMAP account or a Maildir tree.
+
+    Connects when first used, and again after a failure. Only `move`, `remove` and `create` write.
 
     One thread may `wait` while another makes the other calls. Failures are `GnusmailError`s.
     """
@@ -168,7 +176,7 @@ class Mailbox(ReadableMailbox, Protocol):
     def create(self, folder: str) -> None: ...
 
     def wait(self) -> None:
-        """A doorbell: returns when something may have changed, when it is time to look anyway, or on `close`.
+        """Blocks until something may have changed, until it is time to poll anyway, or until `close`.
 
         The first call, and the first after a failure, return as soon as they are listening.
         """

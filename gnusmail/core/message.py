@@ -22,7 +22,7 @@ class Attachment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Decoded text, without anything that would give the folder away.
+    """A message as filters see it: decoded text, without anything that would give the folder away.
 
     Message-ID, In-Reply-To and References appear only as opaque tokens, and headers
     such as X-Folder not at all.

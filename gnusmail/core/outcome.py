@@ -6,6 +6,8 @@ from gnusmail.core.learner import Label, Prediction
 
 
 class Outcome(NamedTuple):
+    """A prediction, with the label that the message really got."""
+
     time: float
     prediction: Prediction  # made before the label was known
     label: Label  # where the user put it, or UNFILED

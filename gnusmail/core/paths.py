@@ -1,4 +1,4 @@
-"""Paths as a person writes them."""
+"""Reads file paths as people write them."""
 
 from pathlib import Path
 

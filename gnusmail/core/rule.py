@@ -1,4 +1,4 @@
-"""What a person wants certain."""
+"""The user's filing rules, which take precedence over the learner."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

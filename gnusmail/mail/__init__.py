@@ -1,1 +1,1 @@
-"""Mail in: parsing, IMAP, Maildir and read-only archives."""
+"""Access to mail: parsing, IMAP, Maildir, read-only archives and signing in."""

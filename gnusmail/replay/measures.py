@@ -45,6 +45,8 @@ def windowed_accuracy(right: Hits, window: int = WINDOW) -> Curve:
 
 
 class FolderScore(NamedTuple):
+    """One folder's counts, and its recall, precision and F1."""
+
     messages: int
     suggested: int
     right: int
@@ -81,6 +83,8 @@ def confusions(filed: Sequence[Outcome]) -> Counter[tuple[Label, Label]]:
 
 
 class CalibrationBin(NamedTuple):
+    """Predictions of similar stated chance: their number, their mean chance and their accuracy."""
+
     messages: int
     stated: float  # the mean chance given to the first suggestion
     right: float  # how often it was right

@@ -19,6 +19,8 @@ MIN_FOLDER_SIZE = 3
 
 
 class StreamEntry(NamedTuple):
+    """One message of a stream, with its time and label."""
+
     stored: ArchivedMessage
     time: float  # 0 for a message without a usable date
     label: Label
@@ -29,7 +31,7 @@ class StreamEntry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Stream:
-    """Holds where each message lies, and none of its text."""
+    """An archive's messages in the order of sending. It holds where each lies, and none of its text."""
 
     name: str
     folders: dict[Label, str]  # numbered as they first appear, so that a number says nothing of later mail

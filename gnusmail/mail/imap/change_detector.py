@@ -21,7 +21,9 @@ _OVERDUE_AUDIT_SECONDS = 2.0
 
 
 class ChangeDetector:
-    """Without a HIGHESTMODSEQ of its own, a folder's counts miss most changes of flags. Such folders take
+    """Finds the folders that have not changed since their stamps were taken.
+
+    Without a HIGHESTMODSEQ of its own, a folder's counts miss most changes of flags. Such folders take
     turns to be audited, that is, opened and searched.
     """
 

@@ -1,4 +1,4 @@
-"""What a folder holds now, and a stamp to tell cheaply whether that still stands."""
+"""Lists what an IMAP folder holds now, with a stamp that tells cheaply whether it has changed since."""
 
 import json
 import zlib
@@ -15,6 +15,8 @@ _CHECKSUMMED = 8
 
 
 class Stamp(NamedTuple):
+    """A summary of a folder at one moment, which is compared to detect changes."""
+
     status: ImapStatus
     flags_checksum: int  # a checksum of the flags, for a server that keeps no HIGHESTMODSEQ
     checksums: dict[int, int]  # a checksum of each of the newest messages, by UID
@@ -67,7 +69,7 @@ class _FlagSets(NamedTuple):
 def read_changes(folder: OpenFolder, status: ImapStatus, since: Stamp | None) -> Changes:
     """`status` must have been taken before the folder was opened."""
     renumbered = since is not None and (status.uidnext < since.status.uidnext or is_renumbered(folder, since))
-    # CONDSTORE can tell what has changed only if the server's history reaches back to the stamp.
+    # CONDSTORE can tell what has changed only if the server's mod-sequences reach back to the stamp.
     has_modseqs = since and not renumbered and 0 < since.status.highestmodseq <= status.highestmodseq
     known = since.status if since and has_modseqs else None
     uids, unlisted = folder.list_messages()

@@ -32,6 +32,8 @@ Replies = dict[str, list[Any]]  # untagged replies by name, in imaplib's form
 
 
 class Access(Enum):
+    """How a folder is opened."""
+
     READ = auto()
     READ_ON = auto()  # as it was last opened, since bringing a large folder up to date can take a second
     WRITE = auto()
@@ -63,7 +65,9 @@ class DamagedMailError(GnusmailError):
 
 
 class Connection:
-    """imapclient connects and signs in. Commands go straight to its imaplib, because imapclient has no
+    """An encrypted connection to an IMAP server.
+
+    imapclient connects and signs in. Commands go straight to its imaplib, because imapclient has no
     ranges, LIST-STATUS or pipelining, and misreads folders called NIL or 007.
     """
 

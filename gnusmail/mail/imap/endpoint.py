@@ -19,6 +19,8 @@ _LARGEST_CAFILE = 10_000_000
 
 
 class Endpoint(NamedTuple):
+    """An IMAP server's address and TLS settings."""
+
     host: str
     port: int
     starttls: bool

@@ -23,7 +23,7 @@ _FASTMAIL = re.compile(r"(^|\.)(fastmail\.\w+|messagingengine\.com)$")
 
 
 class ImapStatus(NamedTuple):
-    """Each is 0 where the server does not say."""
+    """A folder's counts, as STATUS gives them. Each is 0 where the server does not say."""
 
     uidvalidity: int
     uidnext: int
@@ -33,7 +33,7 @@ class ImapStatus(NamedTuple):
 
 
 class Namespaces(NamedTuple):
-    """RFC 2342."""
+    """The server's namespaces (RFC 2342)."""
 
     own_prefix: bytes | None  # None if the server does not say
     foreign_prefixes: tuple[bytes, ...]

@@ -17,6 +17,8 @@ _CHANGE_REPLY = re.compile(rb"\* (\d+ (EXISTS|EXPUNGE|FETCH)|VANISHED)\b", re.IG
 
 
 class IdleWatcher:
+    """Waits for a change in the inbox, by IDLE or by polling."""
+
     def __init__(self, idle: ReconnectingConnection, commands: ReconnectingConnection) -> None:
         self._idle = idle
         self._commands = commands

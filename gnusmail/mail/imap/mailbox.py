@@ -1,4 +1,4 @@
-"""An IMAP account as a `Mailbox`, over two connections: one for commands, one for the doorbell."""
+"""An IMAP account as a `Mailbox`, over two connections: one for commands, and one for IDLE."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,6 +28,8 @@ _ABILITIES = ("IDLE", "MOVE", "UIDPLUS", "CONDSTORE", "LIST-STATUS", "SPECIAL-US
 
 
 class ImapMailbox:
+    """The `Mailbox` of an IMAP account."""
+
     def __init__(self, account: Account, credentials: Credentials, throttle: Throttle) -> None:
         self._commands = ReconnectingConnection(account, credentials, throttle)
         self._idle = ReconnectingConnection(account, credentials, throttle)

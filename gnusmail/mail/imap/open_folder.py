@@ -33,6 +33,8 @@ FetchItems = dict[bytes, Any]  # what FETCH says of one message
 
 
 class OpenFolder:
+    """The folder that is selected on a connection."""
+
     def __init__(self, connection: Connection, wire_name: bytes, access: Access) -> None:
         replies = connection.select(quote(wire_name), access)
         self.connection = connection
@@ -132,7 +134,7 @@ class OpenFolder:
 
 
 def parse_fetch(replies: Replies) -> dict[int, FetchItems]:
-    """By UID. A server may split its answer on a message, and slip in news of others."""
+    """By UID. A server may split its answer on a message, and slip in updates about others."""
     messages: dict[int, FetchItems] = {}
     for reply in _fetch_replies(replies):
         with suppress(ValueError, TypeError, AttributeError, ProtocolError):  # it spoils only its own message

@@ -1,4 +1,4 @@
-"""A line to the server: one connection at a time, made when needed and again after it breaks."""
+"""Keeps one connection to an IMAP server, and replaces it when it breaks."""
 
 import threading
 import time
@@ -20,6 +20,8 @@ _SHORT_PAUSES = 3  # in a row
 
 
 class ReconnectingConnection:
+    """A connection that is made when first needed, and again after it breaks."""
+
     def __init__(self, account: Account, credentials: Credentials, throttle: Throttle) -> None:
         self.throttle = throttle
         self._account = account

@@ -28,7 +28,7 @@ def survey_folders(
             surveys[name] = FolderSurvey(cursor)
             continue
         uids = range(max(first or 1, status.uidnext - SURVEY_LIMIT), status.uidnext)
-        with suppress(RefusedError):  # then it is tried again at the next look
+        with suppress(RefusedError):  # then it is tried again at the next poll
             found = _describe(open_folder(name), uids) if status.messages else {}
             surveys[name] = FolderSurvey(
                 cursor,

@@ -9,7 +9,7 @@ from gnusmail.core.errors import PostponedError, ThrottledError
 from gnusmail.mail.imap.traffic_log import DAY, TrafficLog
 
 # Gmail suspends IMAP, for all the user's programs, after 2,500 MB in a day.
-BULK_BYTES = 1_000_000_000  # what history and searches may bring a day's total to
+BULK_BYTES = 1_000_000_000  # what backfill and searches may bring a day's total to
 DAILY_BYTES = 1_500_000_000  # the difference is a reserve for new mail and moves
 
 _UNLOGGED_BYTES = 1_000_000  # so that a quiet account seldom writes to the disk

@@ -11,7 +11,10 @@ _ENTRY = re.compile(rb"^(\d+\.\d+) (\d+)\r?\n", re.MULTILINE)
 
 
 class TrafficLog:
-    """A file for each day. Lines are only appended, so no lock is needed, and a torn line spoils no other."""
+    """An append-only log of timed numbers, in a file for each day.
+
+    Lines are only appended, so no lock is needed, and a torn line spoils no other.
+    """
 
     def __init__(self, directory: Path | None, name: str) -> None:
         self._directory = directory

@@ -14,7 +14,7 @@ from gnusmail.core.mailbox import Flag
 from gnusmail.mail.maildir.keywords import junk_letters
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 
-UNRELIABLE_STAMP = "unsettled"  # a stamp that vouches for nothing
+UNRELIABLE_STAMP = "unsettled"  # a stamp that never shows a folder to be unchanged
 
 _INFO = re.compile(r"[:;!]2,")  # ";" and "!" stand in where a file name cannot hold ":"
 _ADDED_LATER = re.compile(r",[USW]=\d+")  # a synchroniser's UID, and Dovecot's sizes
@@ -39,6 +39,8 @@ class FileName(NamedTuple):
 
 
 class MaildirEntry(NamedTuple):
+    """A message's file in a folder's listing, with its time and flags."""
+
     received: float
     file: str  # relative to the folder
     flags: Flag

@@ -121,7 +121,7 @@ class MaildirMailbox:
             return None if transfer(source, entry.file, self._path(target)) else key
 
         with self._refusing(f'move mail from "{folder}" to "{target}"'):
-            self._read_layout()  # a synchroniser may have run since the last look
+            self._read_layout()  # a synchroniser may have run since the last poll
             source = self._path(folder)
             if self._path(target) == source:
                 return

@@ -1,4 +1,4 @@
-"""What it means for a Maildir that another program keeps it in step with a server.
+"""Finds the program, such as mbsync, that synchronises a Maildir, and what it makes unsafe.
 
 To such a program a move is a deletion from one folder, and a new message in another. If the server lacks
 that other folder, only the deletion reaches it.

@@ -1,4 +1,4 @@
-"""Rings when a file in a Maildir tree comes, goes or is renamed."""
+"""Watches a Maildir tree for files that come, go or are renamed."""
 
 import logging
 import threading
@@ -15,7 +15,7 @@ FULL_POLL_SECONDS = 20.0  # events get lost, and none come from a network disk o
 POLL_SECONDS = 3.0
 _BURST_SECONDS = 0.02
 
-# Not opening and closing, or our own reading would ring.
+# Not opening and closing, or our own reading would count as a change.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileMovedEvent,
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 
 class MaildirWatcher(events.FileSystemEventHandler):
+    """Waits for a change in a Maildir tree, by file system events or by polling."""
+
     def __init__(self, root: Path, changed: threading.Event) -> None:
         self._root = root
         self._changed = changed

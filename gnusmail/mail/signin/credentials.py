@@ -15,6 +15,8 @@ COMMAND_SECONDS = 60.0  # time to type a passphrase
 
 
 class Credentials:
+    """Gets an account's password or access token when it signs in."""
+
     def __init__(
         self, account: Account, given: str | None = None, backoff: SignInBackoff | None = None
     ) -> None:

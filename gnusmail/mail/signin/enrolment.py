@@ -14,6 +14,8 @@ from gnusmail.mail.signin.keychain import SecretKind, check_keyring, erase_secre
 
 
 class SignInPrompter(Protocol):
+    """What signing in needs from the user interface."""
+
     def ask_secret(self, name: str) -> str: ...
 
     def open_page(self, url: str) -> None: ...

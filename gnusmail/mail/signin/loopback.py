@@ -12,7 +12,10 @@ CONSENT_SECONDS = 300.0
 
 
 class Loopback(ThreadingHTTPServer):
-    """It has threads because a browser may open a connection and send nothing."""
+    """The local web server that receives OAuth's redirect.
+
+    It has threads because a browser may open a connection and send nothing.
+    """
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Page)

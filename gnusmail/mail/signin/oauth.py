@@ -23,6 +23,8 @@ _RENEW_EARLY_SECONDS = 120
 
 
 class Authority(NamedTuple):
+    """An OAuth provider's endpoints and requirements."""
+
     consent_url: str
     token_url: str
     scope: str
@@ -52,6 +54,8 @@ AUTHORITIES = {
 
 
 class Grant(NamedTuple):
+    """The tokens that the user's consent gives."""
+
     access_token: str
     refresh_token: str
 

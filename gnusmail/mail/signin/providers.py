@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Provider(NamedTuple):
+    """A well-known mail provider's server, and its ways of signing in."""
+
     name: str
     imap: str  # HOST:PORT
     starttls: bool = False

@@ -1,4 +1,4 @@
-"""What the report says about the folders of one mailbox."""
+"""The report's cards about the folders of one mailbox: scores, confusions and word clouds."""
 
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias

@@ -8,6 +8,8 @@ from gnusmail.core.plain import plain
 
 
 class Markup(str):
+    """A string of HTML, which is not escaped again."""
+
     __slots__ = ()
 
 

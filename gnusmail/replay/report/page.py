@@ -1,4 +1,4 @@
-"""Puts the page together."""
+"""Assembles the report's HTML page from its cards."""
 
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
