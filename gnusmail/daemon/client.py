@@ -77,11 +77,10 @@ class Client:
         create: bool = False,
         account: str | None = None,
     ) -> CommandResult:
-        """What goes into a folder made for it is undone as one."""
         return self._for_messages(
             ids,
             account,
-            lambda engine, ids: engine.accept(ids=ids, folder=folder, create=create, together=create),
+            lambda engine, ids: engine.accept(ids=ids, folder=folder, create=create)
         )
 
     def dismiss(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
@@ -147,14 +146,14 @@ class Client:
         account: str | None = None,
     ) -> dict[str, GnusmailError]:
         """Returns the accounts that failed. The others are switched on."""
-        policy = {"precision": precision, "when": when, "after": after}
+        policy = precision, when, after
         names = [load_settings(self._home).account(account).name] if folder else self._names(account)
         return for_each_account(
             names, lambda name: self.operations(name).set_auto_file(policy=policy, folder=folder)
         )[1]
 
     def auto_off(self, *, folder: str | None = None, account: str | None = None) -> dict[str, GnusmailError]:
-        """Takes effect at once, and waits for nothing. Returns the accounts that failed."""
+        """Takes effect at once, without the lock or the mailbox. Returns the accounts that failed."""
         names = accounts_to_switch_off(self._home, folder, account)
         known = [
             name for name in names if not folder or not AutoOffRequests(self._home, name).is_unknown(folder)

@@ -138,8 +138,8 @@ class VersionMismatchError(GnusmailError):
     def __init__(self) -> None:
         super().__init__(
             "The running service is another version of gnusmail than this command.",
-            "Restart it with the newer of the two: gnusmail service install. "
-            "If you started it by hand, stop it and use: gnusmail run",
+            "Use the newer one for both. To restart the service with it: gnusmail service install "
+            "(or, if you started it by hand, stop it and use: gnusmail run)",
         )
 
 

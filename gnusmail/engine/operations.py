@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Literal
 
 from gnusmail.core.errors import GnusmailError, UnreachableError
 from gnusmail.core.folder_spelling import find_name
@@ -34,10 +34,10 @@ class Operations:
         self._engine = engine
         self._state = engine.state
 
-    def accept(self, *, ids: list[str], folder: str | None, create: bool, together: bool) -> OperationResult:
+    def accept(self, *, ids: list[str], folder: str | None, create: bool) -> OperationResult:
+        """What goes into a folder made for it is undone as one."""
         return self._moving(
-            ids,
-            lambda numbers: actions.accept(self._engine, numbers, folder, create=create, together=together),
+            ids, lambda numbers: actions.accept(self._engine, numbers, folder, create=create, together=create)
         )
 
     def undo(self, *, ids: list[str]) -> OperationResult:
@@ -85,8 +85,8 @@ class Operations:
             "held": held(hold),
         }
 
-    def set_auto_file(self, *, policy: dict[str, Any] | None, folder: str | None) -> None:
-        """Turns automatic filing on with these settings, or off."""
+    def set_auto_file(self, *, policy: tuple[float, Literal["read", "arrival"], float] | None, folder: str | None) -> None:
+        """Turns automatic filing on with the first fields of an `AutoFilePolicy`, or off."""
         if policy or folder:
             with suppress(GnusmailError):  # the received times will tell old mail from new, only less exactly
                 self._engine.catch_up()
@@ -95,7 +95,7 @@ class Operations:
         if folder and not chosen:
             raise GnusmailError(f'There is no folder "{folder}" to file to.', "See them: gnusmail folders")
         with self._state.db:
-            set_policy(self._state, AutoFilePolicy(**policy, since=time.time()) if policy else None, chosen)
+            set_policy(self._state, AutoFilePolicy(*policy, since=time.time()) if policy else None, chosen)
         if policy:
             with suppress(GnusmailError):
                 self._engine.provenance.survey(set())
