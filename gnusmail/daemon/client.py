@@ -78,9 +78,7 @@ class Client:
         account: str | None = None,
     ) -> CommandResult:
         return self._for_messages(
-            ids,
-            account,
-            lambda engine, ids: engine.accept(ids=ids, folder=folder, create=create)
+            ids, account, lambda engine, ids: engine.accept(ids=ids, folder=folder, create=create)
         )
 
     def dismiss(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:

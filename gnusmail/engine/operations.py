@@ -85,7 +85,9 @@ class Operations:
             "held": held(hold),
         }
 
-    def set_auto_file(self, *, policy: tuple[float, Literal["read", "arrival"], float] | None, folder: str | None) -> None:
+    def set_auto_file(
+        self, *, policy: tuple[float, Literal["read", "arrival"], float] | None, folder: str | None
+    ) -> None:
         """Turns automatic filing on with the first fields of an `AutoFilePolicy`, or off."""
         if policy or folder:
             with suppress(GnusmailError):  # the received times will tell old mail from new, only less exactly
