@@ -55,7 +55,9 @@ class Chart:
 
     def dot(self, x: float, y: float, series: int, radius: float, tip: str) -> None:
         at = x, max(y, self._y.low)
-        self._marks.append((f"dot {colour(series)}", tip, lambda axes: axes.scatter(*at, 4 * radius**2)))
+        self._marks.append(
+            (f"dot {colour(series)}", tip, lambda axes: axes.scatter(*at, 4 * radius**2, lw=0))
+        )
 
     def flag(self, x: float, series: int, tip: str) -> None:
         self._marks.append((f"flag {colour(series)}", tip, lambda axes: axes.axvline(x)))
@@ -79,7 +81,7 @@ class Chart:
 
         with style.context(["default", _STYLE]), io.StringIO() as out:
             figure = Figure(figsize=(self._width / 72, _HEIGHT / 72), frameon=False)
-            axes = figure.add_axes((62 / self._width, 0.15, 1 - 110 / self._width, 0.81), frameon=False)
+            axes = figure.add_axes((62 / self._width, 0.15, 1 - 122 / self._width, 0.81), frameon=False)
             axes.set(xlim=(self._x.low, self._x.high), ylim=(self._y.low, self._y.high))
             for drawn, axis in (axes.xaxis, self._x), (axes.yaxis, self._y):
                 drawn.set_label_text(axis.title)
