@@ -1,3 +1,5 @@
+"""Runs the `gnusmail` command, for `python -m gnusmail`."""
+
 import sys
 
 from gnusmail.cli.app import main

@@ -40,6 +40,8 @@ class AddedFeatures(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class ReplayPlan:
+    """The settings of one replay."""
+
     learners: tuple[str, ...] = ("default",)
     delay: Delay = 0
     min_folder_size: int = MIN_FOLDER_SIZE

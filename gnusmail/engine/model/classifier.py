@@ -12,6 +12,8 @@ from gnusmail.mail.parsing import fingerprint, parse
 
 
 class Choice(NamedTuple):
+    """A suggested folder, with its probability."""
+
     folder: str
     probability: float
 

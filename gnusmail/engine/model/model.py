@@ -56,6 +56,8 @@ def publish_keywords(
 
 
 class Model:
+    """One account's learner and keyword sketches, loaded from the checkpoint."""
+
     def __init__(self, state: State, extractor: Callable[[], FeatureExtractor]) -> None:
         self._state = state
         self._extractor = extractor
@@ -88,7 +90,7 @@ class Model:
         return self.learner.predict(example)
 
     def learn_next(self) -> bool:
-        """Applies one batch of the log, which is all of it except while history is being learned."""
+        """Applies one batch of the log, which is all of it except during the first sync."""
         entries = self._state.lessons.log_after(self._position, _BATCH)
         if self._can_rewind(entries):
             self._load()
@@ -97,7 +99,7 @@ class Model:
             self._name_folders()
             if not entries:
                 return False
-            if any(entry.backtest for entry in entries):  # only history is tried, and it is first in the log
+            if any(entry.backtest for entry in entries):  # the backtest comes first in the log
                 lessons = self._backtest_and_learn(
                     self._lessons(takewhile(lambda each: not each.withdrawn, entries))
                 )
@@ -139,7 +141,7 @@ class Model:
         return [(Example.unpack(*self._state.examples.learned(entry.message)), entry) for entry in entries]
 
     def _backtest_and_learn(self, lessons: list[LoggedLesson]) -> list[LoggedLesson]:
-        """Predicts each day's mail before learning it: history shows where mail went, but not how soon."""
+        """Predicts each day's mail before learning it: a mailbox shows where mail went, but not how soon."""
         metadata = self._state.metadata
         labelled = ((example, entry.label) for example, entry in lessons)
         days = list(next_day_groups(labelled, lambda pair: pair[0].time, metadata.get("backtest size")))
@@ -151,7 +153,7 @@ class Model:
                 if prediction and self._is_its_best_label(example.key, label, prediction):
                     self._state.outcomes.put(example.key, Outcome(example.time, prediction, label))
         metadata.set("eligibility stale", True)
-        self._unsaved = max(self._unsaved, CHECKPOINT_EVERY)  # so that no trial is run twice
+        self._unsaved = max(self._unsaved, CHECKPOINT_EVERY)  # so that the backtest never runs twice
         return lessons[: sum(map(len, days))]
 
     def _is_its_best_label(self, message: int, label: Label, prediction: Prediction) -> bool:

@@ -34,6 +34,8 @@ def _is_server_filled(stats: FolderStats, unseen_is_unusual: bool) -> bool:
 
 
 class Eligibility:
+    """Keeps the track record, the preview, and which folders have earned automatic filing up to date."""
+
     def __init__(self, state: State) -> None:
         self._state = state
         self._record: TrackRecord | None = None
