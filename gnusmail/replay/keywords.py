@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from gnusmail.core.fields import Field
 from gnusmail.engine.model.features import FeatureExtractor, installed_filters
 from gnusmail.mail.archives import find_archives
 from gnusmail.mining.keywords import ByFolder
 from gnusmail.replay.run import Progress
 from gnusmail.replay.stream import Stream, load_stream
-from gnusmail.sketches.keywords import FIELD, FolderKeywords
+from gnusmail.sketches.keywords import FolderKeywords
 
 
 def keywords_of_path(path: Path, top: int, progress: Progress) -> ByFolder:
@@ -24,7 +25,7 @@ def keywords_of_path(path: Path, top: int, progress: Progress) -> ByFolder:
 
 def keywords_of_stream(stream: Stream, top: int, progress: Progress = lambda done, total: None) -> ByFolder:
     """Each folder's best words and their weights, as the service would have them after this mail."""
-    extractor = FeatureExtractor(disabled={entry.name for entry in installed_filters()} - {FIELD})
+    extractor = FeatureExtractor(disabled={entry.name for entry in installed_filters()} - {Field.OWN_WORDS})
     keywords = FolderKeywords()
     spellings: dict[int, str] = {}
     for key, entry in enumerate(stream.entries):

@@ -11,7 +11,6 @@ from gnusmail.sketches.count_min import CountMin
 from gnusmail.sketches.frequencies import DocumentFrequencies
 from gnusmail.sketches.stfsidf import Stfsidf
 
-FIELD: str = Field.OWN_WORDS
 IN_SUBJECT = 2  # what a word of the subject counts in that field; any other word counts 1
 
 _MEGABYTE = 1 << 20
@@ -74,7 +73,7 @@ class FolderKeywords:
 
 
 def _words(example: Example) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    chosen = example.fields == field_code(FIELD)
+    chosen = example.fields == field_code(Field.OWN_WORDS)
     return example.terms.compress(chosen), example.counts.compress(chosen)
 
 

@@ -8,9 +8,10 @@ import time
 import numpy as np
 
 from gnusmail.core.example import Example, field_code, term_code
+from gnusmail.core.fields import Field
 from gnusmail.sketches.count_min import CountMin
 from gnusmail.sketches.frequencies import DocumentFrequencies
-from gnusmail.sketches.keywords import FIELD, IN_SUBJECT, FolderKeywords
+from gnusmail.sketches.keywords import IN_SUBJECT, FolderKeywords
 from tests.benchmarks.term_weights import TOP, ExactCounts, recall, top_places
 
 ERAS = 10  # every folder changes its topic with each
@@ -46,7 +47,7 @@ def messages(era, random):
     for place, (label, *topical) in enumerate(random.integers(0, (FOLDERS, TOP, TOP), (ERA, 3)).tolist()):
         drawn = np.concatenate((codes[place // 1000 * 1000 + ranks[place]], topics[label + 1][topical]))
         terms, counts = np.unique_counts(drawn)
-        fields = np.full(len(terms), field_code(FIELD), np.uint16)
+        fields = np.full(len(terms), field_code(Field.OWN_WORDS), np.uint16)
         yield (
             Example(era * ERA + place, 0, fields, terms, counts.clip(max=IN_SUBJECT).astype(np.uint8)),
             label + 1,

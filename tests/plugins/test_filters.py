@@ -1,9 +1,12 @@
 import pytest
 
-from gnusmail.core import Feature
+from gnusmail.core import Feature, Field
 from gnusmail.core.checks import check_filter
+from gnusmail.core.fields import Channel
 from gnusmail.engine.model.features import installed_filters
+from gnusmail.learning.scorers.weighted_terms import channels_of
 from gnusmail.mail.parsing import parse
+from tests.learning.streams import example_of
 
 FILTERS = {entry.name: entry for entry in installed_filters()}
 MESSAGE = """From: Ann <ann+news@mail.example.org>
@@ -27,6 +30,17 @@ def values(name, text):
 def test_every_filter_passes_the_checks(name):
     check_filter(FILTERS[name].load(), [parse(text.encode()).message for text in (MESSAGE, GERMAN)])
     assert FILTERS[name].load().name == name
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_a_bundled_filter_yields_only_declared_fields(name):
+    features = FILTERS[name].load()().extract(parse(MESSAGE.encode()).message)
+    assert {feature.field for feature in features} <= set(Field)
+
+
+def test_a_field_reaches_its_declared_channel_and_a_third_partys_reaches_other():
+    assert channels_of(example_of(0, cc="ann")).tolist() == [Channel.PEOPLE]
+    assert channels_of(example_of(0, tickets="OPS")).tolist() == [Channel.OTHER]
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 
 from gnusmail.core.example import term_code
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED
 from gnusmail.sketches import frequencies, stfsidf
 from gnusmail.sketches.count_min import CountMin
-from gnusmail.sketches.keywords import FIELD, FolderKeywords
+from gnusmail.sketches.keywords import FolderKeywords
 from tests.learning.streams import example_of
 
 
 def message(subject="", body=""):
-    return example_of(0, **{FIELD: f"{subject} {subject} {body}"})
+    return example_of(0, **{Field.OWN_WORDS: f"{subject} {subject} {body}"})
 
 
 def top(keywords, label, n=10):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import assert_never
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.fields import Field
 from gnusmail.core.sender_names import full_sender
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.model.suggesting import rule_input
@@ -16,11 +17,11 @@ from gnusmail.storage.state import State
 from gnusmail.views.suggestions import Explanation, choices, held, offered_names
 
 _KEYWORDS = 8
-_SOURCES = {
-    "sender": "from this sender",
-    "domain": "from this domain",
-    "mailing-list": "from this list",
-    "plus-address": "sent to this address of yours",
+_SOURCES: dict[str, str] = {
+    Field.SENDER: "from this sender",
+    Field.DOMAIN: "from this domain",
+    Field.MAILING_LIST: "from this list",
+    Field.PLUS_ADDRESS: "sent to this address of yours",
 }
 
 

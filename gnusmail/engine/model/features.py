@@ -9,10 +9,9 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gnusmail.core import Feature, Filter, Message
+from gnusmail.core import Feature, Field, Filter, Message
 from gnusmail.core.example import Example, field_code, term_code
 from gnusmail.core.text import Stems, content_stem, stem_features
-from gnusmail.sketches.keywords import FIELD as KEYWORD_FIELD
 
 BATCH = 64
 FEATURE_LIMIT = 5000  # from one filter, for one message
@@ -123,7 +122,7 @@ class _Codes(dict[Feature, int]):
 
     def __missing__(self, feature: Feature) -> int:
         term, spelling = _spelled(feature)
-        if feature.field == KEYWORD_FIELD:
+        if feature.field == Field.OWN_WORDS:
             self.words[term] = self.words.pop(term, spelling)  # which moves it to the end
         code = self[feature] = field_code(feature.field) << 32 | term
         return code

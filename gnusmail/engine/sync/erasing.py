@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Collection
 
 from gnusmail.core.example import Example
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Mailbox, Role
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.excluding import ExcludingMailbox
-from gnusmail.sketches.keywords import FIELD as KEYWORD_FIELD
 from gnusmail.storage.database import compact
 from gnusmail.storage.home import INDEX_FILE, PHRASES_FILE, PROPOSALS_FILE, REPORT_FILE
 from gnusmail.storage.state import State
@@ -73,7 +73,7 @@ class Eraser:
         state.keywords.remove(label, unattested)
 
     def _words(self, message: int) -> set[int]:
-        return set(Example.unpack(*self._state.examples.latest(message)).terms_of(KEYWORD_FIELD).tolist())
+        return set(Example.unpack(*self._state.examples.latest(message)).terms_of(Field.OWN_WORDS).tolist())
 
     def _sweep_if_due(self, excluded: list[Label]) -> bool:
         """A sweep rewrites whole files, so it is weekly unless mail has just been excluded."""

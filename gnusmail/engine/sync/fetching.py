@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import islice, takewhile
 
 from gnusmail.core.errors import BusyError, GnusmailError, RefusedError
+from gnusmail.core.fields import Field
 from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Role
@@ -22,7 +23,6 @@ from gnusmail.engine.sync.recognition import Recogniser
 from gnusmail.mail.parsing import parse
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.sketches.frequencies import HORIZON
-from gnusmail.sketches.keywords import FIELD as KEYWORD_FILTER
 from gnusmail.storage.copies import Copy, UnfetchedCopy, Urgency
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import MessageRow
@@ -88,7 +88,7 @@ class Fetcher:
         batch = takewhile(lambda copy: copy.folder == folder.label, unfetched)
         # Keywords follow the newest mail, and would add a quarter to the first sync of a large mailbox.
         is_stale = urgency is Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
-        without = [KEYWORD_FILTER] if is_stale else []
+        without: list[str] = [Field.OWN_WORDS] if is_stale else []
         with self._state.db:
             wanted = [copy.key for copy in batch if not self._known_by_server_id(folder, copy)]
             interruption = self._fetch(folder, wanted, urgency, without)

@@ -6,6 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+from gnusmail.core.fields import Field
 from gnusmail.core.learner import Label
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.learners import make_learner
@@ -15,7 +16,6 @@ from gnusmail.lab.multi_label.stack import StackedLearner
 from gnusmail.lab.multi_label.stream import LabelledEntry
 from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset, Rakel
 from gnusmail.replay.run import Progress
-from gnusmail.sketches.keywords import FIELD as KEYWORD_FILTER
 
 METHODS: dict[str, Callable[[MakeLearner], SetLearner]] = {
     "stack": StackedLearner,
@@ -58,7 +58,7 @@ def replay_sets(
     progress: Progress = lambda done, total: None,
 ) -> SetResult:
     model = METHODS[method](partial(make_learner, learner))
-    extractor = FeatureExtractor((*disabled_filters, KEYWORD_FILTER))
+    extractor = FeatureExtractor((*disabled_filters, Field.OWN_WORDS))
     numbers: dict[str, Label] = {}  # as they first appear, so that a number says nothing of later mail
     predicted, actual = [], []
     for key, (entry, names) in enumerate(messages):
