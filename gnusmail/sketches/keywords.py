@@ -11,7 +11,7 @@ from gnusmail.sketches.count_min import CountMin
 from gnusmail.sketches.frequencies import DocumentFrequencies
 from gnusmail.sketches.stfsidf import Stfsidf
 
-IN_SUBJECT = 2  # what a word of the subject counts in that field; any other word counts 1
+IN_SUBJECT = 2  # what a word of the subject counts in `Field.OWN_WORDS`; any other word counts 1
 
 _MEGABYTE = 1 << 20
 _SHORTLIST_LENGTH = 320

@@ -170,7 +170,7 @@ class FiledOrKept:
     def _confusion(self, is_first: NDArray[np.bool_]) -> Floats:
         """How often the regression was wrong: on filed mail, on kept mail, and on the first folder's.
 
-        Where it seldom was, a kept message that looks like filed mail is an oversight and not a habit.
+        Where it seldom was, a kept message that looks like filed mail was probably overlooked.
         """
         errors = self._steps / LEARNING_RATE
         filed, kept = errors[errors > 0], -errors[errors <= 0]
