@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-import pycld2
 import regex
 
 from gnusmail.core.filter import Feature
+from gnusmail.core.languages import identify
 from gnusmail.core.message import Message
 from gnusmail.core.snowball import stemmer
 
@@ -135,8 +135,4 @@ def own_text(body: str) -> str:
 
 @lru_cache(maxsize=128)  # several filters ask about each message of a batch
 def _language(sample: str) -> str | None:
-    printable = sample.replace("\n", " ").replace("\t", " ")
-    if not printable.isprintable():  # CLD2 refuses control characters
-        printable = "".join(filter(str.isprintable, " ".join(sample.split())))
-    reliable, _, ((_, code, _, _), *_) = pycld2.detect(printable, isPlainText=True)
-    return str(code) if reliable and code != "un" else None
+    return identify(words(sample))

@@ -6,9 +6,8 @@ from functools import cache, lru_cache, partial
 from importlib.resources import files
 from itertools import filterfalse, takewhile
 
-from stop_words import safe_get_stop_words
-
 from gnusmail.core import Address, Feature, Field, Message
+from gnusmail.core.languages import stop_words
 from gnusmail.core.text import (
     DEFAULT_LANGUAGE,
     LONGEST_WORD,
@@ -73,7 +72,7 @@ def _is_prose(sender: set[str], line: str) -> bool:
 @lru_cache(maxsize=8)
 def _describer(language: str | None) -> Callable[[str], Feature | None]:
     others = {language} - {DEFAULT_LANGUAGE} if language else _LIKELY_LANGUAGES
-    filler = _english_filler().union(*map(safe_get_stop_words, others))
+    filler = _english_filler().union(*map(stop_words, others))
     return lru_cache(maxsize=1 << 14)(partial(_describe, filler))
 
 

@@ -14,8 +14,8 @@ REVISION = 2
 def feature_version(disabled: Collection[str]) -> int:
     """Never 0, which stands for an example of unknown make. It loads no filter."""
     filters = [_release(entry) for entry in installed_filters() if entry.name not in disabled]
-    stemmer = version("nltk")
-    return 1 + zlib.crc32(repr((REVISION, stemmer, filters)).encode())
+    libraries = version("nltk"), version("stop-words")
+    return 1 + zlib.crc32(repr((REVISION, libraries, filters)).encode())
 
 
 def _release(entry: EntryPoint) -> tuple[str, str | None]:
