@@ -1,5 +1,6 @@
 """`gnusmail account`: adds, lists and removes accounts."""
 
+import os
 import sys
 
 from cyclopts import App
@@ -7,6 +8,7 @@ from cyclopts import App
 from gnusmail.cli.options import Json
 from gnusmail.cli.output import print_json, print_table, say, warn
 from gnusmail.core.account import Account
+from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError, SignInError
 from gnusmail.core.figures import count
 from gnusmail.storage.home import Home
@@ -16,7 +18,11 @@ app = App(name="account", help="Add, list or remove accounts.")
 
 
 class TerminalPrompter:
-    """Asks for a secret at the terminal, or opens the sign-in page in a browser."""
+    """Asks for a secret at the terminal, or leads the user through the provider's sign-in page."""
+
+    @property
+    def has_browser(self) -> bool:
+        return has_display() or bool(os.environ.get("BROWSER"))
 
     def ask_secret(self, name: str) -> str:
         from getpass import getpass
@@ -33,9 +39,24 @@ class TerminalPrompter:
         import webbrowser
         from threading import Thread
 
+        if not self.has_browser:
+            warn("Open this page in a browser, on any device, and sign in:")
+            warn(url)
+            warn("The browser then goes to a page that fails to load. Copy that page's whole address.")
+            return
         warn("Sign in with your browser. If it does not open, go to:")
         warn(url)
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()  # some browsers return only on exit
+
+    def ask_redirect(self) -> str:
+        warn("Paste the address here, or press Enter if the page did load:")
+        return sys.stdin.readline().strip()
+
+    def show_code(self, url: str, code: str) -> None:
+        warn(f"In a browser on any device, go to {url} and enter this code: {code}")
+
+    def tell(self, text: str) -> None:
+        warn(text)
 
 
 @app.command
@@ -52,6 +73,7 @@ def add(
     token_command: str | None = None,
     oauth: str | None = None,
     client_id: str | None = None,
+    secrets_dir: str | None = None,
 ) -> None:
     """Add an account, once its mailbox opens. This changes nothing in the mailbox.
 
@@ -77,6 +99,8 @@ def add(
         Sign in with the browser, at "google" or "microsoft".
     client_id
         The id of your own OAuth client, for --oauth.
+    secrets_dir
+        Where there is no keyring, a folder in which to keep the token or password, unencrypted.
     """
     from gnusmail.daemon.accounts import add_account
     from gnusmail.daemon.client import Client
@@ -84,7 +108,17 @@ def add(
 
     account = checked(
         Account(
-            name, maildir, imap, user, starttls, cafile, password_command, token_command, oauth, client_id
+            name,
+            maildir,
+            imap,
+            user,
+            starttls,
+            cafile,
+            password_command,
+            token_command,
+            oauth,
+            client_id,
+            secrets_dir=secrets_dir,
         )
     )
     home = Home.find()

@@ -2,7 +2,8 @@
 
 from cyclopts import App
 
-from gnusmail.cli.output import say
+from gnusmail.cli.output import print_error, say
+from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
@@ -12,7 +13,7 @@ app = App(name="service", help="Start gnusmail at login, or stop doing so.")
 
 @app.command
 def install() -> None:
-    """Start the service now and at each login, and the tray too if the desktop extra is installed."""
+    """Start the service now and at each login, with the tray on a desktop, or lingering on a server."""
     from gnusmail.daemon.control import is_running, stop_and_wait, wait_until
     from gnusmail.desktop import autostart
 
@@ -26,6 +27,12 @@ def install() -> None:
     for entry in entries:
         entry.install()
         say(f"Wrote a {entry.kind}: {entry.file}")
+    if not has_display() and service.stops_at_logout():
+        try:
+            service.keep_after_logout()
+            say("Turned on lingering, so gnusmail starts with the machine and runs after you log out.")
+        except GnusmailError as error:
+            print_error(error)
     if not has_account:
         say("It has not been started, as there is no account yet. Add one: gnusmail setup")
     elif not service.can_start():

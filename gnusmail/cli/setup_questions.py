@@ -11,12 +11,14 @@ from gnusmail.cli.output import progress, say
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError, SignInError, UsageError
 from gnusmail.mail.imap.endpoint import Endpoint
-from gnusmail.mail.signin.discovery import find_maildirs, find_provider
+from gnusmail.mail.signin.discovery import find_maildirs, find_provider, provider_at
 from gnusmail.mail.signin.keychain import check_keyring
 from gnusmail.mail.signin.providers import Provider
 from gnusmail.onboarding.setup import free_name
+from gnusmail.storage.home import Home
 
 _ADDRESS = re.compile(r"[^\s<>@:]+@[^\s<>@]+")
+_SERVER = re.compile(r"([\w-]+(\.[\w-]+)+|localhost|\[[\w:]+\])(:\d+)?|[\w-]+:\d+")
 _STARTTLS_BY_PORT = {143: True, 993: False}
 
 
@@ -33,14 +35,16 @@ class AccountWizard:
             options: dict[str, Path | None] = {f"In the Maildir {root}": root for root in found}
             if root := choose("Which", options | {"On a server, or in another Maildir": None}):
                 return self._in_maildir(root)
-        say("Give your email address, or the path of a Maildir.")
+        say("Give your email address, your IMAP server's name, or the path of a Maildir.")
         while True:
             answer = ask("Address")
             if (root := _path(answer)).is_dir():
                 return self._in_maildir(root)
             if "/" not in answer and (address := _ADDRESS.search(answer)):
                 return self._on_server(address[0].strip("\"'"))
-            say("That is neither an address, such as ann@example.org, nor a folder on this machine.")
+            if _SERVER.fullmatch(answer):
+                return self._on_named_server(answer)
+            say("That is not an address such as ann@example.org, a server's name, or a folder here.")
 
     def after(self, error: GnusmailError, account: Account) -> Account:
         """Says what went wrong, and gives the account to try next."""
@@ -65,13 +69,23 @@ class AccountWizard:
     def _in_maildir(self, root: Path) -> Account:
         return Account(free_name(root.resolve().name, self._taken_names), maildir=str(root))
 
+    def _on_named_server(self, server: str) -> Account:
+        """Nothing is looked up, and nobody but that server is contacted."""
+        self._provider = provider_at(server)
+        account = _ask_server(Account(""), server)
+        domain = (account.user or "").partition("@")[2]
+        name = free_name(domain.partition(".")[0], self._taken_names)
+        return self._ask_sign_in_method(replace(account, name=name))
+
     def _on_server(self, address: str) -> Account:
         domain = address.rpartition("@")[2]
         with progress("Looking for the server"):
             provider = self._provider = find_provider(address)
         account = Account(free_name(domain.partition(".")[0], self._taken_names), user=address)
         if provider:
-            account = replace(account, imap=provider.imap, starttls=provider.starttls)
+            account = replace(
+                account, imap=provider.imap, starttls=provider.starttls, user=provider.user or address
+            )
             say(f"Mail for {domain} is at {provider.imap} ({provider.name}).")
             if not agrees("Sign in there?", default=True):
                 self._provider = None
@@ -81,7 +95,9 @@ class AccountWizard:
 
     def _ask_sign_in_method(self, account: Account) -> Account:
         provider = self._provider or Provider("", "")
-        account = replace(account, password_command=None, token_command=None, oauth=None, client_id=None)
+        account = replace(
+            account, password_command=None, token_command=None, oauth=None, client_id=None, secrets_dir=None
+        )
         heading("Signing in")
         in_browser = bool(provider.oauth)
         if provider.oauth and provider.takes_password:
@@ -89,8 +105,14 @@ class AccountWizard:
             in_browser = choose("How", ways)
         if in_browser:
             if not _has_keyring(account):
-                say(f"{provider.name} needs a token, so give a command that prints a current one.")
-                return replace(account, token_command=ask("Token command"))
+                directory = Home.find().config_dir / "secrets"
+                places = {
+                    f"Keep {provider.name}'s token in {directory}, unencrypted and for me alone": True,
+                    "Get a current token from a command": False,
+                }
+                if not choose("Which", places):
+                    return replace(account, token_command=ask("Token command"))
+                account = replace(account, secrets_dir=str(directory))
             _print_steps(f"{provider.name} needs a client id that you register:", provider.oauth_steps)
             return replace(account, oauth=provider.oauth, client_id=ask("Client id"))
         _print_steps(f"{provider.name} does not take your usual password:", provider.password_steps)
@@ -106,14 +128,15 @@ class AccountWizard:
         return replace(account, password_command=ask("Password command"))
 
 
-def _ask_server(account: Account) -> Account:
+def _ask_server(account: Account, given: str | None = None) -> Account:
     while True:
-        answered = replace(account, imap=ask("Server, as HOST or HOST:PORT", account.imap))
+        answered = replace(account, imap=given or ask("Server, as HOST or HOST:PORT", account.imap))
         try:
             port = Endpoint.of(replace(answered, starttls=False)).port
             break
         except UsageError as error:
             say(f"{error.cause} {error.remedy}")
+            given = None
     starttls = _STARTTLS_BY_PORT.get(port)
     if starttls is None:
         starttls = agrees("Does that port use STARTTLS?", default=account.starttls)

@@ -19,6 +19,7 @@ class Account:
     client_id: str | None = None
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
+    secrets_dir: str | None = None
 
     @property
     def sign_in_method(self) -> str:
@@ -27,5 +28,6 @@ class Account:
             f"browser ({self.oauth})": self.oauth,
             "token command": self.token_command,
             "password command": self.password_command,
+            "password in a file": self.secrets_dir,
         }
         return next((method for method, is_used in methods.items() if is_used), "password in the keyring")

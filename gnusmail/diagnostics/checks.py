@@ -13,6 +13,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from gnusmail.core.account import Account
+from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.core.mailbox import Folder, Role
@@ -27,7 +28,7 @@ from gnusmail.mail.parsing import parse
 from gnusmail.mail.signin.providers import PROVIDERS
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import UserSettings, load_settings
-from gnusmail.storage.state import State
+from gnusmail.storage.state import State, state_file
 
 _IN_FULL = "Read it in full, with names: gnusmail status"
 _TEST_MESSAGE = b"From: ann@example.org\nTo: bob@example.org\nSubject: A trial\n\nDo the filters work?\n"
@@ -139,6 +140,13 @@ def _roles(folders: list[Folder]) -> Iterator[Finding]:
 
 
 def _state(home: Home, settings: UserSettings, account: Account) -> Iterator[Finding]:
+    if not _can_write_state(home, account):
+        yield Finding(
+            Severity.PROBLEM,
+            "The state is read-only, so nothing can be learned or filed.",
+            "Make the state folder and its files yours and writable. Using sudo can cause this.",
+        )
+        return
     with State.read(home, account.name) as state:
         state.check(thoroughly=True)
     (status,) = Overview(home, settings, account.name).status()["accounts"]
@@ -151,6 +159,14 @@ def _state(home: Home, settings: UserSettings, account: Account) -> Iterator[Fin
         yield Finding(Severity.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
     if status["notice"]:
         yield Finding(Severity.NOTE, "There is a notice about a rule or the state file.", _IN_FULL)
+
+
+def _can_write_state(home: Home, account: Account) -> bool:
+    """SQLite also writes beside its file. For what does not exist yet, the folder above it counts."""
+    file = state_file(home, account.name)
+    needed = [home.lock_file, home.state_dir, file.parent, *file.parent.glob(f"{file.name}*")]
+    existing = (next(each for each in (path, *path.parents) if each.exists()) for path in needed)
+    return all(os.access(path, os.W_OK) for path in existing)
 
 
 def _filters(settings: UserSettings) -> Iterator[Finding]:
@@ -182,6 +198,12 @@ def _service(home: Home) -> Iterator[Finding]:
         yield Finding(Severity.NOTE, "It is paused.", "To go on: gnusmail resume")
     if entry:
         yield Finding(Severity.OK, f"A {entry.kind} starts it at login.")
+        if not has_display() and entry.stops_at_logout():
+            yield Finding(
+                Severity.NOTE,
+                "It stops when you log out.",
+                "To keep it running: sudo loginctl enable-linger $USER",
+            )
     else:
         yield Finding(
             Severity.NOTE, "It does not start at login.", "To have it do so: gnusmail service install"

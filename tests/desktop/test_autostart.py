@@ -129,7 +129,7 @@ def test_install_takes_over_from_a_service_started_by_hand_and_uninstall_leaves_
     with gnusmail.running() as by_hand:
         assert "is running" in gnusmail("service", "install")
         assert by_hand.wait(20) == 0
-    assert person.files() == sorted([UNIT, LINK, TRAY_ENTRY])
+    assert person.files() == sorted([UNIT, LINK])
     assert "--user restart gnusmail.service" in person.calls()
     assert gnusmail.json("status")["running"]
 
@@ -182,3 +182,26 @@ def test_a_refusal_is_passed_on(person, gnusmail):
 def test_without_an_account_nothing_is_started(person):
     assert "gnusmail setup" in " ".join(person.gnusmail("service", "install").split())
     assert not any("restart" in call for call in person.calls())
+
+
+def test_without_a_display_there_is_no_tray_and_the_service_lingers(person):
+    assert "Turned on lingering" in person.gnusmail("service", "install")
+    assert "lingering" not in person.gnusmail("service", "install")
+    assert sum("enable-linger" in call for call in person.calls()) == 1
+    assert person.files() == [LINK, UNIT]
+
+
+def test_lingering_that_is_refused_is_left_to_an_administrator(person):
+    person.has_service_managers(refusing="*enable-linger*")
+    ran = person.gnusmail.attempt("service", "install")
+    assert (ran.status, person.files()) == (0, [LINK, UNIT])
+    assert "sudo loginctl enable-linger" in ran.err
+
+
+def test_a_desktop_gets_a_tray_which_a_later_install_over_ssh_keeps(person):
+    os.environ["WAYLAND_DISPLAY"] = "made-up"
+    person.gnusmail("service", "install")
+    assert not any("linger" in call for call in person.calls())
+    del os.environ["WAYLAND_DISPLAY"]
+    person.gnusmail("service", "install")
+    assert TRAY_ENTRY in person.files()

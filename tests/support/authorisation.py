@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
+import requests
 from keyring.backend import KeyringBackend
 from keyring.errors import PasswordDeleteError
 
@@ -23,6 +24,7 @@ class AuthorisationServer(HTTPServer):
         self.client_secret = self.refresh_token = self.consent = None
         self.user_agrees = True
         self.refreshes = 0
+        self.device_errors = ["authorization_pending"]  # the answers to the first polls
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -35,6 +37,8 @@ class AuthorisationServer(HTTPServer):
         if form["grant_type"] == "refresh_token":
             self.refreshes += 1
             return form["refresh_token"] == self.refresh_token
+        if form["grant_type"] == "urn:ietf:params:oauth:grant-type:device_code":
+            return form["device_code"] == "the device"
         challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest()).rstrip(
             b"="
         )
@@ -56,7 +60,13 @@ class _Endpoints(BaseHTTPRequestHandler):
         server = self.server
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         status, answer = 400, {"error": "invalid_grant", "error_description": "Expired or\nrevoked."}
-        if server.accepts(form):
+        if self.path == "/device":
+            server.consent = form
+            codes = {"device_code": "the device", "user_code": "WDJB-MJHT", "verification_uri": server.url}
+            status, answer = 200, codes | {"expires_in": 30, "interval": 0.01}
+        elif "device_code" in form and server.device_errors:
+            answer = {"error": server.device_errors.pop(0)}
+        elif server.accepts(form):
             server.refresh_token = uuid.uuid4().hex
             tokens = {"access_token": server.access_token, "refresh_token": server.refresh_token}
             status, answer = 200, tokens | {"token_type": "Bearer", "expires_in": server.lifetime}
@@ -70,6 +80,11 @@ class _Endpoints(BaseHTTPRequestHandler):
 
 def browse(url):
     return build_opener(ProxyHandler({})).open(url, timeout=30).read()
+
+
+def browse_elsewhere(url):
+    """The address at which a browser on another machine is left, since it cannot follow the redirect."""
+    return requests.get(url, allow_redirects=False, timeout=30).headers["Location"]
 
 
 class MemoryKeyring(KeyringBackend):

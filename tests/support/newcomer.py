@@ -6,6 +6,7 @@ Run as a module, this is gnusmail with that DNS.
 import json
 import os
 import shlex
+import socket
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -20,6 +21,7 @@ _MANAGER = """#!/bin/sh
 echo "$*" >> {calls}
 case "$*" in
 {refused}) echo "Not allowed" >&2; exit 1 ;;
+*show-user*) grep -q enable-linger {calls} && echo Linger=yes ;;
 *restart*|bootstrap*|/Run*) setsid {service} </dev/null >/dev/null 2>&1 & ;;
 esac
 """
@@ -55,7 +57,7 @@ class FreshMachine(ExitStack):
         script = _MANAGER.format(
             calls=shlex.quote(str(self._calls)), refused=refusing, service=shlex.join((*COMMAND, "run"))
         )
-        for name in ("systemctl", "launchctl", "schtasks"):
+        for name in ("systemctl", "launchctl", "schtasks", "loginctl"):
             (self._bin / name).write_text(script)
             (self._bin / name).chmod(0o755)
 
@@ -123,6 +125,12 @@ def _resolve(name, kind, lifetime):
     return []
 
 
+def _this_machine_only(host, *arguments, look_up=socket.getaddrinfo, **options):
+    if host != "127.0.0.1":
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+    return look_up(host, *arguments, **options)
+
+
 if __name__ == "__main__":
     from gnusmail.cli.app import main
 
@@ -130,4 +138,5 @@ if __name__ == "__main__":
         import dns.resolver
 
         dns.resolver.resolve = _resolve
+        socket.getaddrinfo = _this_machine_only
     sys.exit(main())

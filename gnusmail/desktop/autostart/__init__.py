@@ -6,6 +6,7 @@ import sys
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.desktop.autostart.entry import SERVICE, TRAY, AutostartEntry
 from gnusmail.desktop.autostart.launchd import LaunchAgent
@@ -31,7 +32,10 @@ def plan() -> AutostartPlan:
     """The entries that suit this system."""
     native = _NATIVE.get(sys.platform)
     service = native(SERVICE) if native else _on_unix()
-    return AutostartPlan(service, (native or DesktopEntry)(TRAY) if has_desktop_extra() else None)
+    tray = (native or DesktopEntry)(TRAY)
+    # One that was installed at the screen stays when the service is installed again over ssh.
+    wants_tray = has_desktop_extra() and (has_display() or tray.file.exists())
+    return AutostartPlan(service, tray if wants_tray else None)
 
 
 def service_entry() -> AutostartEntry | None:

@@ -51,6 +51,13 @@ class AutostartEntry(ABC):
         """Whether it can be started now, rather than only at the next login."""
         return True
 
+    def stops_at_logout(self) -> bool:
+        """Whether it ends with the user's last session, although `keep_after_logout` could prevent that."""
+        return False
+
+    def keep_after_logout(self) -> None:  # noqa: B027 - only systemd has a way
+        """Has it start with the machine, and run while nobody is logged in."""
+
     def install(self) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.file.write_bytes(self.content())
@@ -89,11 +96,11 @@ def succeeds(*command: str) -> bool:
     return True
 
 
-def call(*command: str) -> None:
+def call(*command: str) -> str:
     try:
-        subprocess.run(
+        return subprocess.run(
             command, capture_output=True, text=True, errors="replace", timeout=_TIMEOUT, check=True
-        )
+        ).stdout
     except (OSError, subprocess.SubprocessError) as error:
         reason = " ".join(str(getattr(error, "stderr", None) or error).split())
         raise GnusmailError(

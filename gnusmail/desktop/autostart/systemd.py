@@ -1,10 +1,14 @@
 """A systemd user unit."""
 
 import os
+import shlex
+from contextlib import suppress
+from getpass import getuser
 from pathlib import Path
 
 import platformdirs
 
+from gnusmail.core.errors import GnusmailError
 from gnusmail.desktop.autostart.entry import AutostartEntry, call, environment, fill, succeeds
 
 _SYSTEMCTL = ("systemctl", "--user")
@@ -35,6 +39,18 @@ class SystemdUnit(AutostartEntry):
 
     def can_start(self) -> bool:
         return succeeds(*_SYSTEMCTL, "show-environment")
+
+    def stops_at_logout(self) -> bool:
+        with suppress(GnusmailError):  # it fails for a user who neither lingers nor is logged in
+            return "Linger=yes" not in call("loginctl", "show-user", getuser(), "--property=Linger")
+        return True
+
+    def keep_after_logout(self) -> None:
+        if not succeeds("loginctl", "--no-ask-password", "enable-linger", getuser()):
+            raise GnusmailError(
+                "gnusmail will stop when you log out, since lingering could not be turned on.",
+                f"To keep it running: sudo loginctl enable-linger {shlex.quote(getuser())}",
+            )
 
     def install(self) -> None:
         super().install()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from gnusmail.core.display import has_display
 from gnusmail.desktop.autostart.entry import AutostartEntry, environment, fill, module_command, packaged
 
 
@@ -34,7 +35,7 @@ class DesktopEntry(AutostartEntry):
         return os.fsencode(text)
 
     def can_start(self) -> bool:
-        return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+        return has_display()
 
     def start(self) -> None:
         quiet = subprocess.DEVNULL

@@ -18,6 +18,10 @@ _STARTTLS_PORT = 143
 _LARGEST_CAFILE = 10_000_000
 
 
+class NoAnswerError(UnreachableError):
+    """No IMAP server answered. For an account that has worked, that is an outage and not a wrong setting."""
+
+
 class Endpoint(NamedTuple):
     """An IMAP server's address and TLS settings."""
 
@@ -75,6 +79,8 @@ class Endpoint(NamedTuple):
                 f"The certificate of {self} is not trusted: {reason.rstrip('.')}.",
                 "No password was sent. Check the server's name, or trust its certificate with --cafile FILE.",
             ) from None
+        except (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError):
+            raise self._no_answer("it hung up") from None
         except ssl.SSLError:
             raise UnreachableError(
                 f"{self} did not set up encryption (TLS), so no password was sent.",
@@ -86,8 +92,11 @@ class Endpoint(NamedTuple):
                 "Use its encrypted port, usually 993, without --starttls.",
             ) from None
         except (OSError, ValueError, IMAPClient.Error) as error:
-            reason = getattr(error, "strerror", None) or "no IMAP server answered"
-            raise UnreachableError(
-                f"Cannot reach {self}: {reason}.",
-                "Check the network, the server's name and port, and whether that port needs --starttls.",
-            ) from None
+            raise self._no_answer(getattr(error, "strerror", None) or "no IMAP server answered") from None
+
+    def _no_answer(self, reason: str) -> NoAnswerError:
+        return NoAnswerError(
+            f"Cannot reach {self}: {reason}.",
+            "The server or the network may be down, and the service keeps trying. "
+            "If your mail program gets through, compare its settings with config.toml.",
+        )

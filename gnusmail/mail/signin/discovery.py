@@ -10,6 +10,7 @@ import dns.resolver
 
 from gnusmail.core.mailbox import INBOX
 from gnusmail.mail.maildir.layout import is_maildir
+from gnusmail.mail.signin.autoconfig import find_by_autoconfig
 from gnusmail.mail.signin.providers import PROVIDERS, Provider
 
 _LOOKUP_SECONDS = 3.0
@@ -20,7 +21,16 @@ def find_provider(address: str) -> Provider | None:
     """Anyone on the network can forge DNS, so show the server to the user before signing in to it."""
     domain = address.strip().rpartition("@")[2].lower()
     known = next((provider for provider in PROVIDERS if domain in provider.domains), None)
-    return known or _by_service_record(domain) or _by_exchanger(domain)
+    if known:
+        return known
+    if announced := find_by_autoconfig(address.strip()) or _by_service_record(domain):
+        return provider_at(announced.imap) or announced
+    return _by_exchanger(domain)
+
+
+def provider_at(imap: str) -> Provider | None:
+    """The well-known provider whose server this is, as HOST or HOST:PORT. It looks nothing up."""
+    return next((each for each in PROVIDERS if each.imap in (imap.lower(), f"{imap.lower()}:993")), None)
 
 
 def find_maildirs(home: Path) -> list[Path]:
@@ -44,9 +54,7 @@ def _by_service_record(domain: str) -> Provider | None:
         records = _look_up(f"{service}._tcp.{domain}", "SRV")
         for record in sorted(records, key=lambda record: (record.priority, -record.weight)):
             if host := _host(record.target):
-                imap = f"{host}:{record.port}"
-                known = next((provider for provider in PROVIDERS if provider.imap == imap), None)
-                return known or Provider(domain, imap, starttls)
+                return Provider(domain, f"{host}:{record.port}", starttls)
     return None
 
 

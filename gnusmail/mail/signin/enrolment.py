@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Protocol
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import UsageError
@@ -11,14 +10,7 @@ from gnusmail.core.mailbox import Folder
 from gnusmail.core.paths import expand_path
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.mail.signin.keychain import SecretKind, check_keyring, erase_secrets, store_secret, uses_keyring
-
-
-class SignInPrompter(Protocol):
-    """What signing in needs from the user interface."""
-
-    def ask_secret(self, name: str) -> str: ...
-
-    def open_page(self, url: str) -> None: ...
+from gnusmail.mail.signin.prompter import SignInPrompter
 
 
 def checked(account: Account) -> Account:
@@ -29,7 +21,14 @@ def checked(account: Account) -> Account:
             "An account is one mailbox.", "Give either --maildir PATH, or --imap HOST and --user USER."
         )
     if account.maildir and any(
-        [account.user, account.starttls, account.cafile, account.client_id, *sign_in_methods]
+        [
+            account.user,
+            account.starttls,
+            account.cafile,
+            account.client_id,
+            account.secrets_dir,
+            *sign_in_methods,
+        ]
     ):
         raise UsageError("A Maildir needs no signing in.", "Give --maildir PATH alone.")
     if account.imap and not account.user:
@@ -46,7 +45,12 @@ def checked(account: Account) -> Account:
             "The browser sign-in needs both --oauth PROVIDER and --client-id ID.",
             "Register a client of your own to get an id: gnusmail setup shows the steps.",
         )
-    return replace(account, maildir=_absolute(account.maildir), cafile=_absolute(account.cafile))
+    return replace(
+        account,
+        maildir=_absolute(account.maildir),
+        cafile=_absolute(account.cafile),
+        secrets_dir=_absolute(account.secrets_dir),
+    )
 
 
 def sign_in(account: Account, prompter: SignInPrompter) -> list[Folder]:
@@ -62,7 +66,13 @@ def sign_in(account: Account, prompter: SignInPrompter) -> list[Folder]:
 @contextmanager
 def enrolling(account: Account, prompter: SignInPrompter) -> Iterator[list[Folder]]:
     """Signs in for a block that saves a new account, and leaves no secret behind if that fails."""
-    folders = sign_in(account, prompter)
+    from gnusmail.mail.imap.endpoint import NoAnswerError
+
+    try:
+        folders = sign_in(account, prompter)
+    except NoAnswerError as error:  # these settings have never worked, so they are the likeliest cause
+        remedy = "Check the network, the server's name and port, and whether that port needs --starttls."
+        raise NoAnswerError(error.cause, remedy) from None
     try:
         yield folders
     except BaseException:
@@ -85,7 +95,7 @@ def _ask(account: Account, prompter: SignInPrompter) -> tuple[str, dict[SecretKi
     lasting: dict[SecretKind, str] = {}
     if authority_of(account).needs_client_secret:
         lasting["client secret"] = prompter.ask_secret("client secret").strip()
-    grant = ask_consent(account, lasting.get("client secret"), prompter.open_page)
+    grant = ask_consent(account, lasting.get("client secret"), prompter)
     return grant.access_token, lasting | {"refresh token": grant.refresh_token}
 
 

@@ -1,12 +1,17 @@
-"""An account's secrets in the system's keyring, which is imported only when one is needed."""
+"""An account's secrets, in its `secrets_dir` or else in the system's keyring, which is slow to import."""
 
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError
+from gnusmail.core.paths import expand_path
+from gnusmail.mail.signin.secret_files import SecretFiles
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
 
 SecretKind = Literal["password", "refresh token", "client secret"]
 
@@ -19,23 +24,21 @@ def check_keyring(account: Account) -> None:
 
 
 def find_secret(account: Account, kind: SecretKind) -> str | None:
-    import keyring
-
-    with _explaining(account):
-        return keyring.get_password(_SERVICE, _entry(account, kind))
+    with _store_of(account) as store:
+        return store.get_password(_SERVICE, _entry(account, kind))
 
 
 def load_secret(account: Account, kind: SecretKind) -> str:
     if secret := find_secret(account, kind):
         return secret
-    raise SignInError(f"The keyring holds no {kind} for {account.user}.", sign_in_again(account))
+    raise SignInError(
+        f"{account.secrets_dir or 'The keyring'} holds no {kind} for {account.user}.", sign_in_again(account)
+    )
 
 
 def store_secret(account: Account, kind: SecretKind, secret: str) -> None:
-    import keyring
-
-    with _explaining(account):
-        keyring.set_password(_SERVICE, _entry(account, kind), secret)
+    with _store_of(account) as store:
+        store.set_password(_SERVICE, _entry(account, kind), secret)
 
 
 def erase_secrets(account: Account) -> None:
@@ -43,10 +46,10 @@ def erase_secrets(account: Account) -> None:
         return
     import keyring.errors
 
-    with _explaining(account):
+    with _store_of(account) as store:
         for kind in get_args(SecretKind):
             with suppress(keyring.errors.PasswordDeleteError, keyring.errors.NoKeyringError):
-                keyring.delete_password(_SERVICE, _entry(account, kind))
+                store.delete_password(_SERVICE, _entry(account, kind))
 
 
 def uses_keyring(account: Account) -> bool:
@@ -73,17 +76,22 @@ def _look_again_if_none() -> None:
 
 
 @contextmanager
-def _explaining(account: Account) -> Iterator[None]:
+def _store_of(account: Account) -> Iterator["KeyringBackend | SecretFiles"]:
+    """Gives where its secrets are kept, and explains whatever fails there."""
+    if account.secrets_dir:
+        yield SecretFiles(expand_path(account.secrets_dir))
+        return
+    from keyring import get_keyring
     from keyring.errors import NoKeyringError
 
     instead = (
-        "--token-command CMD, where CMD prints an access token"
+        "--secrets-dir DIR, to keep the token in a private file, or --token-command CMD, which prints one"
         if account.oauth
         else '--password-command CMD, where CMD prints the password, such as "pass show mail"'
     )
     try:
         _look_again_if_none()
-        yield
+        yield get_keyring()
     except NoKeyringError:
         raise SignInError("This system has no keyring to keep a secret in.", f"Use {instead}.") from None
     except Exception as error:  # each backend has failures of its own, such as D-Bus's

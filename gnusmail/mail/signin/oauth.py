@@ -1,25 +1,27 @@
 """OAuth 2 for a desktop program (RFC 8252): consent in the browser once, then tokens without help."""
 
 import secrets
-import ssl
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import requests
-import truststore
 from authlib.integrations.requests_client import OAuth2Session, OAuthError
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError, UnreachableError, UsageError
 from gnusmail.core.plain import plain
+from gnusmail.mail.signin.device_flow import token_by_device_code
+from gnusmail.mail.signin.https import SystemTrustAdapter
 from gnusmail.mail.signin.keychain import find_secret, load_secret, sign_in_again, store_secret
 from gnusmail.mail.signin.loopback import Loopback
+from gnusmail.mail.signin.prompter import SignInPrompter
 
 _REPLY_SECONDS = 20
 _RENEW_EARLY_SECONDS = 120
+_DECLINED = ("access_denied", "authorization_declined")  # the standard's word, and Microsoft's
 
 
 class Authority(NamedTuple):
@@ -31,6 +33,7 @@ class Authority(NamedTuple):
     loopback_host: str
     needs_client_secret: bool
     consent_parameters: dict[str, str]
+    device_url: str | None
 
 
 AUTHORITIES = {
@@ -41,6 +44,7 @@ AUTHORITIES = {
         loopback_host="127.0.0.1",
         needs_client_secret=True,
         consent_parameters={"access_type": "offline", "prompt": "consent"},  # or no refresh token comes
+        device_url=None,  # its device flow does not take the scope for mail
     ),
     "microsoft": Authority(
         consent_url="https://login.microsoftonline.com/common/oauth2/v2.0/authorize",
@@ -49,6 +53,7 @@ AUTHORITIES = {
         loopback_host="localhost",  # registered so, it matches any port
         needs_client_secret=False,
         consent_parameters={},
+        device_url="https://login.microsoftonline.com/common/oauth2/v2.0/devicecode",
     ),
 }
 
@@ -69,27 +74,54 @@ def authority_of(account: Account) -> Authority:
     return AUTHORITIES[account.oauth]
 
 
-def ask_consent(account: Account, client_secret: str | None, show: Callable[[str], None]) -> Grant:
-    """`show` is given the page on which the user agrees."""
+def ask_consent(account: Account, client_secret: str | None, prompter: SignInPrompter) -> Grant:
+    remedy = "Check the client id and its settings (see docs/providers.md), and try again."
+    with _session(account, client_secret, remedy) as session:
+        token = _by_device_code(account, session, prompter) or _by_redirect(account, session, prompter)
+        return Grant(_field(token, "access_token"), _field(token, "refresh_token"))
+
+
+def _by_device_code(
+    account: Account, session: OAuth2Session, prompter: SignInPrompter
+) -> dict[str, Any] | None:
+    """None if there is a browser here, or if the provider, the organisation or the app does not allow it."""
+    authority = authority_of(account)
+    if prompter.has_browser or not authority.device_url:
+        return None
+    try:
+        return token_by_device_code(session, authority.device_url, authority.token_url, prompter.show_code)
+    except OAuthError as error:
+        if error.error in _DECLINED:
+            raise
+        prompter.tell(f"Signing in by a code did not work ({plain(str(error))[:300]}). There is another way.")
+        return None
+
+
+def _by_redirect(account: Account, session: OAuth2Session, prompter: SignInPrompter) -> dict[str, Any]:
     authority = authority_of(account)
     verifier = secrets.token_urlsafe(48)  # PKCE, RFC 7636
-    remedy = "Check the client id and its settings (see docs/providers.md), and try again."
-    with Loopback() as loopback, _session(account, client_secret, remedy) as session:
+    with Loopback() as loopback:
         session.redirect_uri = f"http://{authority.loopback_host}:{loopback.server_port}"
-        url, state = session.create_authorization_url(
+        url, _ = session.create_authorization_url(
             authority.consent_url,
+            state=loopback.state,
             code_verifier=verifier,
             login_hint=account.user,
             **authority.consent_parameters,
         )
-        show(url)
-        answer = loopback.await_answer(state)
-        if "code" not in answer:
-            raise OAuthError(answer.get("error"), answer.get("error_description"))
-        token = session.fetch_token(
+        prompter.open_page(url)
+        while not prompter.has_browser and (pasted := prompter.ask_redirect()) and not loopback.offer(pasted):
+            prompter.tell(
+                "That is not this sign-in's answer. Copy the whole address, with its code and state."
+            )
+        answer = loopback.await_answer()
+    if "code" not in answer:
+        raise OAuthError(answer.get("error"), answer.get("error_description"))
+    return dict(
+        session.fetch_token(
             authority.token_url, grant_type="authorization_code", code=answer["code"], code_verifier=verifier
         )
-        return Grant(_field(token, "access_token"), _field(token, "refresh_token"))
+    )
 
 
 class Tokens:
@@ -121,14 +153,6 @@ class Tokens:
             store_secret(account, "refresh token", new)
 
 
-class _SystemTrustAdapter(requests.adapters.HTTPAdapter):
-    """Makes requests trust the system's root certificates, also through a proxy."""
-
-    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
-        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
-        return host, {**pool, "ssl_context": truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
-
-
 @contextmanager
 def _session(account: Account, client_secret: str | None, remedy: str) -> Iterator[OAuth2Session]:
     name = str(account.oauth).title()
@@ -141,7 +165,7 @@ def _session(account: Account, client_secret: str | None, remedy: str) -> Iterat
             token_endpoint_auth_method="client_secret_post" if client_secret else "none",
             default_timeout=_REPLY_SECONDS,
         ) as session:
-            session.mount("https://", _SystemTrustAdapter())
+            session.mount("https://", SystemTrustAdapter())
             yield session
     except OAuthError as error:
         raise SignInError(

@@ -16,6 +16,7 @@ class Provider(NamedTuple):
     oauth_steps: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
     exchangers: tuple[str, ...] = ()  # patterns for the MX host of a domain that it hosts
+    user: str | None = None  # the name to sign in with, where the domain says
 
 
 PROVIDERS = (
@@ -45,6 +46,7 @@ PROVIDERS = (
             "only an Azure tenant can register an app.",
             "At https://entra.microsoft.com, register an app for any organisation and personal accounts.",
             'Add the platform "Mobile and desktop applications", with the redirect address http://localhost',
+            'To sign in over ssh by a short code, also turn on "Allow public client flows".',
             "Note its application (client) id, and check that IMAP is switched on for your mailbox.",
         ),
         domains=("outlook.com", "hotmail.com", "hotmail.co.uk", "live.com", "msn.com"),

@@ -8,17 +8,21 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from keyring.backends.fail import Keyring as NoKeyring
 
+from gnusmail.cli.account import TerminalPrompter
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError, UnreachableError
 from gnusmail.mail.signin import credentials, oauth
 from gnusmail.mail.signin.credentials import Credentials
 from gnusmail.mail.signin.enrolment import enrolling, sign_in
 from gnusmail.mail.signin.keychain import erase_secrets
-from tests.support.authorisation import AuthorisationServer, browse
+from tests.support.authorisation import AuthorisationServer, browse, browse_elsewhere
 from tests.support.dovecot import PASSWORD
+from tests.support.product import Gnusmail
 
 
 class FakePrompter:
+    has_browser = True
+
     def __init__(self, secret=PASSWORD, browser=browse):
         self.secret, self.browser = secret, browser
 
@@ -39,9 +43,9 @@ def authority(monkeypatch, keyring):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with AuthorisationServer(access_token=PASSWORD) as server:
         for name, real in list(oauth.AUTHORITIES.items()):
-            monkeypatch.setitem(
-                oauth.AUTHORITIES, name, real._replace(consent_url=server.url, token_url=server.url)
-            )
+            device_url = real.device_url and f"{server.url}/device"
+            local = real._replace(consent_url=server.url, token_url=server.url, device_url=device_url)
+            monkeypatch.setitem(oauth.AUTHORITIES, name, local)
         yield server
 
 
@@ -144,3 +148,83 @@ def test_an_answer_from_an_earlier_attempt_is_ignored(microsoft):
         browse(url)
 
     assert sign_in(microsoft, FakePrompter(browser=stale_tab_first))
+
+
+@pytest.fixture
+def over_ssh(monkeypatch, capsys):
+    """The user pastes the consent page's own address by mistake, and then the right one."""
+
+    class Keyboard:
+        page = None
+
+        def readline(self):
+            if not self.page:
+                (self.page,) = (
+                    line for line in capsys.readouterr().err.splitlines() if line.startswith("http")
+                )
+                return self.page
+            return f" '{browse_elsewhere(self.page)}#'\r\n"
+
+    monkeypatch.setenv("SSH_CONNECTION", "made up")
+    monkeypatch.delenv("BROWSER", raising=False)
+    monkeypatch.setattr("sys.stdin", Keyboard())
+    monkeypatch.setattr(TerminalPrompter, "ask_secret", lambda *_: "my secret")
+    return TerminalPrompter()
+
+
+def test_over_ssh_microsoft_takes_a_code_and_files_stand_in_for_the_keyring(
+    microsoft, authority, keyring, over_ssh, tmp_path
+):
+    gnusmail, secrets = Gnusmail(tmp_path / "home"), tmp_path / "secrets"
+    server = "--imap", microsoft.imap, "--user", microsoft.user, "--cafile", microsoft.cafile
+    ran = gnusmail.attempt(
+        "account",
+        "add",
+        "work",
+        *server,
+        "--oauth",
+        "microsoft",
+        "--client-id",
+        "mine",
+        "--secrets-dir",
+        secrets,
+    )
+    assert ran.status == 0
+    assert "WDJB-MJHT" in ran.err
+    assert "IMAP.AccessAsUser.All" in authority.consent["scope"]
+    gnusmail("folders")
+    (file,) = secrets.iterdir()
+    assert (file.read_text(), authority.refreshes, keyring.secrets) == (authority.refresh_token, 1, {})
+    assert (secrets.stat().st_mode & 0o777, file.stat().st_mode & 0o777) == (0o700, 0o600)
+    gnusmail("account", "remove", "work")
+    assert not file.exists()
+
+
+def test_over_ssh_google_takes_a_pasted_redirect(account, authority, over_ssh, capsys):
+    authority.client_secret = "my secret"
+    assert sign_in(replace(account, oauth="google", client_id="my client"), over_ssh)
+    assert "not this sign-in's answer" in capsys.readouterr().err
+
+
+def test_where_the_device_flow_is_not_allowed_a_redirect_is_pasted(microsoft, authority, over_ssh):
+    authority.device_errors.append("invalid_client")
+    assert sign_in(microsoft, over_ssh)
+    assert "redirect_uri" in authority.consent
+
+
+def test_a_declined_code_ends_the_sign_in(microsoft, authority, keyring, over_ssh):
+    authority.device_errors.append("authorization_declined")
+    with pytest.raises(SignInError, match="authorization_declined"):
+        sign_in(microsoft, over_ssh)
+    assert keyring.secrets == {}
+
+
+def test_only_settings_that_never_worked_are_blamed_for_silence(imap, relay_for, opened):
+    relay = relay_for(imap)
+    assert opened(imap.account).folders()
+    relay.__exit__(None, None, None)
+    with pytest.raises(UnreachableError, match="may be down") as raised:
+        opened(imap.account).folders()
+    assert "starttls" not in str(raised.value)
+    with pytest.raises(UnreachableError, match="--starttls"), enrolling(imap.account, FakePrompter()):
+        pass
