@@ -1,6 +1,5 @@
 """The protocols of mailboxes, and the values that they give."""
 
-import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag, StrEnum
@@ -106,7 +105,7 @@ class FolderSurvey(NamedTuple):
     cursor: str
     signatures: Sequence[bytes] = ()  # the fingerprints of those still there, or their `delivery_signature`s
     passed: int = 0  # at least so many have come and gone again
-    passed_by: float = sys.float_info.max  # when the last of those had gone
+    stayed: int = 0  # how many have come, and are still there
     unbroken: int = 0  # how many of the last came one after another, with none gone in between
 
 

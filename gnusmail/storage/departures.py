@@ -16,6 +16,10 @@ class Departures(Table):
         if self._db.execute("SELECT 1 FROM departures WHERE at IS NULL").fetchone():
             self._db.execute("UPDATE departures SET at = ? WHERE at IS NULL", (last_seen,))
 
+    def count_new(self) -> int:
+        """How many have gone since `date_new`."""
+        return int(self._db.execute("SELECT count(*) FROM departures WHERE at IS NULL").fetchone()[0])
+
     def before(self, moment: float, limit: int) -> list[int]:
         query = "SELECT message FROM departures WHERE at <= ? LIMIT ?"
         return [message for (message,) in self._db.execute(query, (moment, limit))]

@@ -13,7 +13,7 @@ from tests.support.product import arrive, fill_folders, message_id
 from tests.support.providers import Gmail
 from tests.support.synchronisers import RealMbsync
 
-ELSEWHERE = ("Junk", "Trash", "Archive", "Sent", "Drafts", "Medical")
+ELSEWHERE = ("Junk", "Trash", "Archive", "Drafts", "Medical")
 
 
 @pytest.fixture

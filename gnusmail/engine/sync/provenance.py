@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.hold import SCREENING_HOLDS, Hold
+from gnusmail.core.hold import Hold
 from gnusmail.core.mailbox import (
     INBOX,
     Changes,
@@ -20,26 +20,26 @@ from gnusmail.core.mailbox import (
     delivery_signature,
 )
 from gnusmail.core.message import Message
+from gnusmail.engine.sync.passages import Passages, out_of_order
 from gnusmail.mail.parsing import fingerprint
 from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
-_UNFETCHED_ROLES = (Role.JUNK, Role.TRASH, Role.ARCHIVE, Role.SENT, Role.DRAFTS, Role.EXCLUDED)
+_UNFETCHED_ROLES = (Role.JUNK, Role.TRASH, Role.ARCHIVE, Role.DRAFTS, Role.EXCLUDED)
 _DRAFT_HEADERS = ("X-Mozilla-Draft-Info", "X-Unsent")
+_MARKER_FILE = "surveyed"  # no backup can restore its status change time
 _DELIVERY_SLACK = 600  # a server may show a message this long after its received time
 
 
 @dataclass
-class _ArrivalEvidence:
+class _ArrivalEvidence(Passages):
     """What the polls since the last conclusion have shown."""
 
     first_arrival: int | None = None  # a message number
-    through_topics: int = 0  # messages that came into a topic folder and left it again, unseen
-    through_others: int = 0  # likewise for Junk, Trash and the other folders that are not read
-    passed_by: float = 0  # when the last of those had left
-    unbroken: int = 0  # as in `FolderSurvey`, for the inbox
+    unbroken: int | None = None  # as in `FolderSurvey`, for the inbox, if the state has been restored
+    is_watching: bool = False  # so that mail is seen as soon as it is in the inbox
     is_other_inbox: bool = False
     rekeyed: list[tuple[int, float]] = field(default_factory=list)  # waiting mail, and when each arrived
     is_resync: bool = False
@@ -52,6 +52,7 @@ class Provenance:
         self._state = state
         self._mailbox = mailbox
         self._account = account
+        self._has_concluded = False
 
     def check_mailbox(self) -> None:
         """Forgets every key if the account now points at another mailbox. Call within a transaction."""
@@ -131,6 +132,7 @@ class Provenance:
     def conclude(self) -> None:
         """Weighs the evidence. Call when all changes are fetched, and before lessons are updated."""
         state, evidence = self._state, self._evidence()
+        self._has_concluded = True
         if evidence == _ArrivalEvidence():
             return
         with state.db:
@@ -140,54 +142,48 @@ class Provenance:
                 for message in arrivals:
                     state.messages.update(message.number, arrived=None)
             elif first:
-                for number, reason in self._holds(arrivals, first, evidence).items():
-                    state.messages.hold(number, reason)
-            if evidence.is_resync and not (evidence.through_topics or evidence.through_others):
+                self._hold_moved_in(arrivals, first, evidence)
+            if evidence.is_resync and not (
+                evidence.through_topics or evidence.through_junk or evidence.through_trash
+            ):
                 for number, arrived in evidence.rekeyed:
                     state.messages.update(number, arrived=arrived)
             state.metadata.set("provenance", None)
 
-    def _holds(self, arrivals: list[KnownMessage], first: int, evidence: _ArrivalEvidence) -> dict[int, Hold]:
-        """The arrivals that may be the mail which was seen to pass through other folders."""
-        surveys, holds = self._state.surveys, {}
+    def _hold_moved_in(self, arrivals: list[KnownMessage], first: int, evidence: _ArrivalEvidence) -> None:
+        state, last_received = self._state, self._state.surveys.last_received_before(first)
         # Some mail programs give the keyword to all good mail, and then it tells nothing.
-        if (vouched := surveys.not_junk_from(first)) and not surveys.is_not_junk_usual(first):
-            holds = dict.fromkeys(vouched, Hold.NOT_JUNK)
-        through_topics = evidence.through_topics - sum(each.hold == Hold.PUT_BACK for each in arrivals)
-        through_others = evidence.through_others - len(holds)
-        suspects = [
-            each for each in arrivals if each.hold in (None, *SCREENING_HOLDS) and each.number not in holds
-        ]
-        moved: list[KnownMessage] = []
-        if through_topics > 0 or through_others > 0:
-            suspects = [each for each in suspects if each.received <= evidence.passed_by]
-            moved = _out_of_order(arrivals, surveys.last_received_before(first), slack=0)
-        elif self._mailbox.has_labels:  # where archived mail is in no folder that could be surveyed
-            moved = _out_of_order(arrivals, surveys.last_received_before(first), _DELIVERY_SLACK)
-        if through_topics > 0:
-            # Mail that was filed and put back left a gap in the inbox. Those after the last gap came either
-            # straight after it, or out of order.
-            delivered = min(evidence.unbroken, len(arrivals)) - through_topics
-            moved += arrivals[: len(arrivals) - max(0, delivered)]
-        elif len(suspects) <= through_others:
-            moved = suspects
-        return holds | {each.number: Hold.MOVED_IN for each in moved if each in suspects}
+        if not state.surveys.is_not_junk_usual(first):
+            for number in state.surveys.not_junk_from(first):
+                state.messages.hold(number, Hold.NOT_JUNK)
+        vanished = state.departures.count_new()
+        moved = [*evidence.rescued(arrivals, last_received, vanished, is_watching=evidence.is_watching)]
+        if evidence.unbroken is not None:
+            known = sum(each.hold == Hold.PUT_BACK for each in arrivals)
+            moved += evidence.put_back(arrivals, evidence.unbroken, known)
+        if self._mailbox.has_labels:  # where archived mail is in no folder that could be surveyed
+            moved += out_of_order(arrivals, last_received, _DELIVERY_SLACK)
+        for message in moved:
+            state.messages.hold(message.number, Hold.MOVED_IN)
 
     def _record(self, new_surveys: dict[KnownFolder, FolderSurvey]) -> None:
-        state, evidence = self._state, self._evidence()
+        state, evidence, marker = self._state, self._evidence(), self._state.directory / _MARKER_FILE
         for folder, survey in new_surveys.items():
-            if survey.passed and folder.role is not Role.DRAFTS:  # each saving of a draft replaces the last
-                evidence.through_topics += survey.passed * folder.offered
-                evidence.through_others += survey.passed * (not folder.offered)
-                evidence.passed_by = max(evidence.passed_by, survey.passed_by)
-        if evidence.through_topics and (inbox := self._mailbox.survey({INBOX: None}, [INBOX]).get(INBOX)):
-            evidence.unbroken = inbox.unbroken
+            evidence.add(folder.role, survey)
+        evidence.is_watching = self._has_concluded
+        surveyed_at = state.metadata.get("surveyed at")  # type: ignore[arg-type]
+        is_restored = not marker.exists() or marker.stat().st_ctime_ns != surveyed_at
+        if is_restored and evidence.through_topics:
+            inbox = self._mailbox.survey({INBOX: None}, [INBOX]).get(INBOX)
+            evidence.unbroken = inbox.unbroken if inbox else 0
         with state.db:
             state.surveys.advance({folder.label: survey.cursor for folder, survey in new_surveys.items()})
             state.surveys.add_signatures(
                 signature for survey in new_surveys.values() for signature in survey.signatures
             )
             self._keep(evidence)
+            marker.touch(0o600)
+            state.metadata.set("surveyed at", marker.stat().st_ctime_ns)  # type: ignore[arg-type]
 
     def _was_surveyed(self, fetched: Fetched) -> bool:
         """Exchange only estimates sizes. The time alone tells too, once other mail of that second is in."""
@@ -209,16 +205,6 @@ class Provenance:
 
     def _keep(self, evidence: _ArrivalEvidence) -> None:
         self._state.metadata.set("provenance", None if evidence == _ArrivalEvidence() else asdict(evidence))
-
-
-def _out_of_order(arrivals: list[KnownMessage], latest: float, slack: float) -> list[KnownMessage]:
-    """Those that were received before mail that the mailbox showed earlier. Only its own clock counts."""
-    late = []
-    for message in arrivals:
-        if message.received < latest - slack:
-            late.append(message)
-        latest = max(latest, message.received)
-    return late
 
 
 def _address(account: Account) -> str:

@@ -36,6 +36,7 @@ def survey_folders(
                 if name in with_signatures
                 else [],
                 passed=0 if first is None else _count_missing(uids, found, is_dense=is_dense),
+                stayed=0 if first is None else len(found),
                 unbroken=len(list(takewhile(found.__contains__, reversed(uids)))),
             )
     return surveys

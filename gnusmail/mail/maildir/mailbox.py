@@ -105,7 +105,10 @@ class MaildirMailbox:
         for folder, since in cursors.items():
             with suppress(OSError, FolderGoneError):
                 surveys[folder] = survey_folder(
-                    self._path(folder), since, signature if folder in with_signatures else None
+                    self._path(folder),
+                    self._path(INBOX),
+                    since,
+                    signature if folder in with_signatures else None,
                 )
         return surveys
 

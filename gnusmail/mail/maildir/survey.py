@@ -13,6 +13,7 @@ from gnusmail.core.mailbox import SURVEY_LIMIT, FolderSurvey
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
 
 _TICK = 50_000_000  # nanoseconds by which one rename's times of a file and its directory may differ
+_INSTANT = 10_000_000  # by which they commonly do
 
 
 class _Cursor(NamedTuple):
@@ -23,7 +24,9 @@ class _Cursor(NamedTuple):
     newest: int = 0  # when a file last came in or was renamed
 
 
-def survey_folder(folder: Path, since: str | None, signature: Callable[[str], bytes] | None) -> FolderSurvey:
+def survey_folder(
+    folder: Path, inbox: Path, since: str | None, signature: Callable[[str], bytes] | None
+) -> FolderSurvey:
     """A directory that keeps all its old files, and changed after its newest came, held another meanwhile."""
     old, (changed, touched) = _Cursor(*json.loads(since or "[]")), _last_change(folder)
     if since and changed == old.changed:
@@ -31,15 +34,33 @@ def survey_folder(folder: Path, since: str | None, signature: Callable[[str], by
     files = list(_files(folder))
     is_steady = changed == _last_change(folder)[0]
     new = _Cursor(changed if is_steady else None, len(files), max(files, default=(0, ""))[0])
-    signatures = []
-    if signature:
-        for _, file in heapq.nlargest(SURVEY_LIMIT, (each for each in files if each[0] >= old.newest)):
-            with suppress(OSError, UnreadableMessageError):
-                signatures.append(signature(file))
-    keeps_all = old.changed is not None and old.files == sum(named <= old.newest for named, _ in files)
+    stayed = sum(named > old.newest for named, _ in files) if since else 0
+    keeps_all = old.changed is not None and old.files == len(files) - stayed
     was_set = abs(touched - changed) > _TICK  # by a program, such as one that restores a backup
     has_passed = keeps_all and not was_set and (new.files == old.files or changed > new.newest + _TICK)
-    return FolderSurvey(json.dumps(new), signatures, passed=int(has_passed), passed_by=changed / 1e9)
+    signatures = []
+    if signature:
+        seen = [
+            file
+            for _, file in heapq.nlargest(SURVEY_LIMIT, (each for each in files if each[0] >= old.newest))
+        ]
+        if has_passed:
+            candidates = dict(_renamed_since(inbox, changed))
+            moved = [file for file, is_then in candidates.items() if is_then]
+            seen += moved if len(moved) == 1 else []
+            has_passed = bool(candidates)
+        for file in seen:
+            with suppress(OSError, UnreadableMessageError):
+                signatures.append(signature(file))
+    return FolderSurvey(json.dumps(new), signatures, passed=int(has_passed), stayed=stayed)
+
+
+def _renamed_since(inbox: Path, moment: int) -> Iterator[tuple[str, bool]]:
+    """The files that may have been moved in at that moment, and whether each was last renamed just then."""
+    for named, file in _files(inbox):
+        with suppress(FileNotFoundError):
+            if named >= moment - _TICK and (written := Path(file).lstat().st_mtime_ns) <= moment:
+                yield file, abs(named - moment) <= _INSTANT < named - written
 
 
 def _last_change(folder: Path) -> tuple[int, int]:
