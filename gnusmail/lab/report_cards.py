@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gnusmail.core.markup import Markup
 from gnusmail.lab.comparison import compare
 from gnusmail.lab.significance import MCNEMAR_LIMIT, running_mcnemar
 from gnusmail.replay.measures import FADING, hits
 from gnusmail.replay.report.chart import WIDE, Axis, Chart
 from gnusmail.replay.report.curves import draw_curve, learners_legend, messages_axis
-from gnusmail.replay.report.markup import Markup, card, table
+from gnusmail.replay.report.markup import card, table
 from gnusmail.replay.report.page import ComparisonCards
 from gnusmail.replay.results import Grid, ReplayResult
 

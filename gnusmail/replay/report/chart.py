@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gnusmail.core.errors import MissingExtraError
-from gnusmail.replay.report.markup import Markup, colour, tag
+from gnusmail.core.markup import Markup, tag
+from gnusmail.replay.report.markup import colour
 
 WIDE, NARROW = 1040, 490
 _HEIGHT = 300

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from gnusmail.core.markup import Markup, tag
 from gnusmail.replay.measures import (
     FADING,
     WINDOW,
@@ -19,7 +20,7 @@ from gnusmail.replay.measures import (
     windowed_accuracy,
 )
 from gnusmail.replay.report.chart import WIDE, Axis, Chart, legend
-from gnusmail.replay.report.markup import Markup, card, tag
+from gnusmail.replay.report.markup import card
 from gnusmail.replay.results import ReplayResult
 
 _ACCURACIES: dict[str, Callable[[Hits], Curve]] = {

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from gnusmail.core.learner import Label
+from gnusmail.core.markup import Content, Markup, tag
 from gnusmail.replay.cloud import Weighted, word_clouds
 from gnusmail.replay.measures import confusions, folder_scores
-from gnusmail.replay.report.markup import Content, Markup, card, share, table, tag
+from gnusmail.replay.report.markup import card, share, table
 from gnusmail.replay.results import ReplayResult
 
 Keywords: TypeAlias = Mapping[str, Weighted]  # by the folder's name

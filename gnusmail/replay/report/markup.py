@@ -1,30 +1,8 @@
-"""Builds HTML in which every string is text, unless it is marked as markup."""
+"""The tables, cards and bars of the report."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
-from typing import TypeAlias
 
-from gnusmail.core.plain import plain
-
-
-class Markup(str):
-    """A string of HTML, which is not escaped again."""
-
-    __slots__ = ()
-
-
-Content: TypeAlias = str | Iterable["Content"]
-
-
-def tag(element: str, /, *content: Content, **attributes: object) -> Markup:
-    """`tag("p", "a < b", class_="note", aria_label="x")`. An attribute that is False is left out."""
-    listed = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="{escape(plain(str(value)))}"'
-        for name, value in attributes.items()
-        if value is not False
-    )
-    end = "" if element in ("input", "meta") else f"</{element}>"
-    return Markup(f"<{element}{listed}>{_joined(content)}{end}")
+from gnusmail.core.markup import Content, Markup, tag
 
 
 def table(
@@ -64,9 +42,3 @@ def share(fraction: float | None, series: int | None = None) -> Markup:
 def colour(series: int) -> str:
     """The class that colours a series."""
     return f"s{series % 8}"
-
-
-def _joined(content: Content) -> str:
-    if isinstance(content, str):
-        return content if isinstance(content, Markup) else escape(plain(content))
-    return "".join(map(_joined, content))

@@ -5,10 +5,11 @@ from importlib.resources import files
 from statistics import fmean
 from typing import NamedTuple
 
+from gnusmail.core.markup import Content, Markup, tag
 from gnusmail.replay.measures import macro_f1
 from gnusmail.replay.report import curves, folders
 from gnusmail.replay.report.folders import Keywords
-from gnusmail.replay.report.markup import Content, Markup, card, share, table, tag
+from gnusmail.replay.report.markup import card, share, table
 from gnusmail.replay.results import Grid, ReplayResult
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
