@@ -14,9 +14,11 @@ _ENCLOSED = ("message/rfc822", "message/global")
 _ENRICHED = ("text/enriched", "text/richtext")
 _SHOWN = ("text/plain", "text/html", *_ENRICHED)
 
-_WORD = re.compile(r"[^\W\d_]+")
+_UNSPACED = (
+    "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese, where a character counts as a word
+)
+_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|[{_UNSPACED}]")
 _MISSING_SHARE = 0.1  # of the HTML's words, which its plain version may lack
-_MISSING_WORDS = 2  # and so many in any case
 
 _ENRICHED_COMMAND = re.compile(r"<(<)|<param>[^<]*+</param>|</?[\w-]{1,60}>", re.IGNORECASE)  # RFC 1896
 _CALENDAR_FOLD = re.compile(r"\n[ \t]")  # RFC 5545, section 3.1
@@ -70,10 +72,12 @@ def _stands_in_for_body(part: MimePart) -> bool:
 def _shown_text(part: MimePart) -> str:
     if not _is_container(part):
         return _text(part).strip() if _is_shown(part) else ""
-    texts = list(filter(None, map(_shown_text, part.children())))
-    if len(texts) > 1 and part.get_content_subtype() == "alternative":
-        return _better_alternative(texts[0], texts[-1])  # RFC 2046, section 5.1.4: the plainest is first
-    return "\n".join(texts)
+    children = part.children()
+    is_alternative = part.get_content_subtype() == "alternative"
+    if is_alternative:  # the plain text should come first (RFC 2046, section 5.1.4), but does not always
+        children.sort(key=lambda child: child.get_content_type() != "text/plain")
+    texts = list(filter(None, map(_shown_text, children)))
+    return _better_alternative(texts[0], texts[-1]) if is_alternative and len(texts) > 1 else "\n".join(texts)
 
 
 def _better_alternative(plain: str, rich: str) -> str:
@@ -81,11 +85,16 @@ def _better_alternative(plain: str, rich: str) -> str:
 
     Plain text is then the better, since it keeps the marks of quotes and signatures, and is less often cut.
     """
-    plain_words, rich_words = (set(_WORD.findall(text.lower())) for text in (plain, rich))
-    if len(rich_words - plain_words) <= max(_MISSING_WORDS, _MISSING_SHARE * len(rich_words)):
+    plain_words, rich_words = _words(plain), _words(rich)
+    if len(rich_words - plain_words) <= _MISSING_SHARE * len(rich_words):
         return plain
     # Where the HTML is mostly images, the plain text has their words.
     return f"{rich}\n{plain}" if len(plain_words) > 2 * len(rich_words) else rich
+
+
+def _words(text: str) -> set[str]:
+    """The distinct words. Links are left out, since plain text spells out those that HTML does not show."""
+    return set(_WORD.findall(" ".join([run for run in set(text.lower().split()) if "://" not in run])))
 
 
 def _text(part: MimePart) -> str:

@@ -7,14 +7,15 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.utils import parsedate_to_datetime
 
-from gnusmail.mail.charsets import decode, decode_utf8_or
+from gnusmail.mail.charsets import decode
 from gnusmail.mail.mime import as_bytes
 
 SUBJECT_LIMIT = 1000  # characters
 # RFC 2047, section 2. Some senders leave a question mark in the text.
-ENCODED_WORD = r"=\?[^\s?]++\?[bBqQ]\?(?:[^?]*+\?){1,5}?="
+_ENCODED_WORD = r"=\?[^\s?]++\?[bBqQ]\?(?:[^?]*+\?){1,5}?="
 
-_ENCODED_WORDS = re.compile(rf"({ENCODED_WORD}(?:\s*+{ENCODED_WORD})*+)".encode())
+_ENCODED_WORDS = re.compile(rf"({_ENCODED_WORD}(?:\s*+{_ENCODED_WORD})*+)".encode())
+_ESCAPED_SPECIALS = {ord(special): f"={ord(special):02X}" for special in '()<>@,;:\\".[]'}
 _UNPRINTABLE = re.compile(rb"[^ -~]")
 _MESSAGE_ID = re.compile(r"<[^<>]+>")
 _RFC_DATE = re.compile(
@@ -25,13 +26,12 @@ _NO_DATE = datetime(1, 1, 1, tzinfo=UTC)
 
 
 def decoded(header: str, charset: str = "", *, words: bool = True) -> str:
-    """A header's text: other bytes than ASCII read as UTF-8 or `charset`, and encoded `words` decoded."""
+    """A header's text: other bytes than ASCII read in `charset`, and encoded `words` decoded."""
     if header.isascii() and "=?" not in header:
         return header
     pieces = _ENCODED_WORDS.split(as_bytes(header)) if words else [as_bytes(header)]
     return "".join(
-        _decoded_words(piece) if index % 2 else decode_utf8_or(piece, charset)
-        for index, piece in enumerate(pieces)
+        _decoded_words(piece) if index % 2 else decode(piece, charset) for index, piece in enumerate(pieces)
     )
 
 
@@ -44,6 +44,13 @@ def _decoded_words(run: bytes) -> str:
             for text, charset in decode_header(escaped)
         )
     return escaped
+
+
+def with_escaped_words(header: str) -> str:
+    """The same header with no punctuation of addresses in its encoded words, as RFC 2047 requires."""
+    if "=?" not in header:
+        return header
+    return re.sub(_ENCODED_WORD, lambda word: word[0].translate(_ESCAPED_SPECIALS), header)
 
 
 def subject(text: str) -> str:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from email.feedparser import BytesFeedParser
 from email.message import Message as EmailPart
 from email.policy import Compat32
+from functools import lru_cache
 from typing import Any
 
 from gnusmail.mail.charsets import decode
@@ -14,12 +15,13 @@ PART_LIMIT = 200
 DEPTH_LIMIT = 16  # the parser compares each line with the boundary of every part around it
 
 _PARAMETERS_LIMIT = 2000  # characters; the time to split parameters grows with its square
-_FOLD = re.compile(r"\n[ \t]*")
+_FOLDED_LINE = re.compile(rb"\n[ \t]+")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+_TRANSFER_ENCODING = re.compile(r"[\w-]+")
 _FIELD = re.compile(rb"([!-9;-~]++)[ \t]*+(:.*+(?:\n[ \t].*+)*+)|.++(?:\n[ \t].*+)*+")
 _STRAY_LINE = re.compile(rb"\n(?![!-9;-~]++:|[ \t])")
-_FOOTER = re.compile(rb"\n(?:[-_]{2}|\S++[ \t]++\S)")
-_NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/=]+")
+# What follows the padding or the rule above a list's footer, and whatever else is no base64 digit.
+_NOT_BASE64 = re.compile(rb"=.*|\n[-_]{2}.*|[^A-Za-z0-9+/]", re.DOTALL)
 
 
 class _LimitError(Exception):
@@ -33,8 +35,12 @@ class _Unfolding(Compat32):
         name, _, value = "".join(sourcelines).partition(":")
         name, value = name.lower(), value.strip()
         if len(sourcelines) > 1:
-            value = _FOLD.sub(" ", value)
-        return name, value[:_PARAMETERS_LIMIT] if name.startswith("content-") else value
+            value = " ".join(line.lstrip() for line in value.split("\n"))
+        if not name.startswith("content-"):
+            return name, value
+        if name == "content-transfer-encoding" and (encoding := _TRANSFER_ENCODING.search(value)):
+            return name, encoding[0].lower()
+        return name, value[:_PARAMETERS_LIMIT]
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         return value
@@ -49,6 +55,17 @@ class MimePart(EmailPart):
     depth = 0
     _payload: Any
 
+    def __init__(self, policy: Compat32) -> None:
+        super().__init__(policy)
+        self.first_values: dict[str, str] = {}  # by header name; `email` would search the list each time
+
+    def set_raw(self, name: str, value: str) -> None:
+        super().set_raw(name, value)
+        self.first_values.setdefault(name, value)
+
+    def get(self, name: str, failobj: Any = None) -> Any:
+        return self.first_values.get(name.lower(), failobj)
+
     def attach(self, payload: Any) -> None:
         if self.depth == DEPTH_LIMIT:
             raise _LimitError
@@ -62,13 +79,7 @@ class MimePart(EmailPart):
     def get_param(
         self, param: str, failobj: Any = None, header: str = "content-type", unquote: bool = True
     ) -> Any:
-        try:
-            value = super().get_param(param, failobj, header, unquote)
-            if isinstance(value, tuple):  # RFC 2231
-                return decode(value[2].encode("latin-1", "surrogateescape"), value[0] or "")
-        except (TypeError, ValueError):  # its pieces are numbered wrongly
-            return failobj
-        return value
+        return _parameters(self.get(header, "")).get(param, failobj)
 
     def children(self) -> list["MimePart"]:
         """The parts of a multipart, or the message that this part encloses."""
@@ -80,12 +91,13 @@ class MimePart(EmailPart):
         return next(filter(None, (part.get_param("charset", "") for part in self.walk())), "")
 
     def is_base64(self) -> bool:
-        return self.get("content-transfer-encoding", "").lower() == "base64"
+        return self.first_values.get("content-transfer-encoding") == "base64"
 
     def content(self) -> bytes:
         """The bytes of a part without children, with the transfer encoding undone."""
-        if self.is_base64():
-            return _from_base64(as_bytes(self._payload or ""))
+        if self.is_base64():  # `email` would leave it all encoded if it is cut one digit into a byte
+            digits = _NOT_BASE64.sub(b"", as_bytes(self._payload or ""))
+            return binascii.a2b_base64((digits[:-1] if len(digits) % 4 == 1 else digits) + b"==")
         content = self.get_payload(decode=True) if self._payload else b""
         return content if isinstance(content, bytes) else b""
 
@@ -102,9 +114,15 @@ def mime_tree(raw: bytes) -> MimePart:
 
     parser = BytesFeedParser(new_part, policy=_POLICY)  # type: ignore[arg-type]
     parts.clear()  # the parser makes one to try the factory
+    head, gap, body = _without_stray_lines(raw).partition(b"\n\n")
     with suppress(_LimitError):
-        parser.feed(_without_stray_lines(raw))
+        # The parser pays for each line, so it gets headers unfolded, and a body only if that has parts.
+        parser.feed(_FOLDED_LINE.sub(b" ", head) + gap)
+        is_simple = bool(body) and parts[0].get_content_maintype() not in ("multipart", "message")
+        parser.feed(b"" if is_simple else body)
         parser.close()
+        if is_simple:
+            parts[0].set_payload(parts[0]._payload + body.decode("ascii", "surrogateescape"))
     return parts[0]
 
 
@@ -124,7 +142,18 @@ def _without_stray_lines(raw: bytes) -> bytes:
     return b"\n".join(field[1] + field[2] for field in fields) + head[fields[-1].end() :] + gap + body
 
 
-def _from_base64(encoded: bytes) -> bytes:
-    """Decodes also what is cut short, padded line by line, or followed by a list's footer."""
-    runs = _NOT_BASE64.sub(b"", _FOOTER.split(encoded, maxsplit=1)[0]).split(b"=")
-    return b"".join(binascii.a2b_base64(run[: len(run) - (len(run) % 4 == 1)] + b"==") for run in runs)
+@lru_cache(maxsize=64)
+def _parameters(header: str) -> dict[str, str]:
+    """The parameters of a header such as Content-Type, by lower-case name."""
+    part = EmailPart(_POLICY)
+    part.set_raw("content-type", header)
+    try:
+        return {
+            # RFC 2231 gives a charset, a language and the text.
+            name.lower(): decode(value[2].encode("latin-1", "surrogateescape"), value[0] or "")
+            if isinstance(value, tuple)
+            else value
+            for name, value in reversed(part.get_params([]))
+        }
+    except (TypeError, ValueError):  # the pieces of one are numbered wrongly
+        return {}

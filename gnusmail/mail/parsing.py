@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from gnusmail.core import Address, Message
-from gnusmail.mail.addresses import addresses
+from gnusmail.mail.addresses import addresses, sender
 from gnusmail.mail.bodies import read_parts
 from gnusmail.mail.headers import date, decoded, message_ids, subject
 from gnusmail.mail.mime import mime_tree
@@ -50,17 +50,21 @@ def parse(raw: bytes, size: int | None = None) -> ParsedMessage:
 
 
 def parse_unguarded(raw: bytes, size: int | None = None) -> ParsedMessage:
-    """`parse` for tests and fuzzing, to which any exception is a fault."""
+    """`parse` for callers that deal with an exception themselves."""
     start = raw[:READ_LIMIT]
     clean = _clean(start)
     root = mime_tree(clean)
-    fields = root.items()
+    fields = list(root.raw_items())
     charset = "" if clean.isascii() else root.first_charset()
-    headers = {name: decoded(value, charset) for name, value in dict(reversed(fields)).items()}
+    headers = {name: decoded(value, charset) for name, value in root.first_values.items()}
     header = headers.get
 
     def people(name: str) -> tuple[Address, ...]:
-        return addresses(", ".join(root.get_all(name, [])), charset) if name in headers else ()
+        return (
+            addresses(", ".join(value for field, value in fields if field == name), charset)
+            if name in headers
+            else ()
+        )
 
     own_id = next(iter(message_ids(header("message-id", ""))), None)
     ancestors = dict.fromkeys(message_ids(header("references", "")) + message_ids(header("in-reply-to", "")))
@@ -68,7 +72,7 @@ def parse_unguarded(raw: bytes, size: int | None = None) -> ParsedMessage:
     message = Message(
         subject=subject(header("subject", "")),
         body=body,
-        sender=next(iter(people("from")), None),
+        sender=sender(root.get("from", ""), charset),
         to=people("to"),
         cc=people("cc"),
         bcc=people("bcc"),
@@ -80,7 +84,9 @@ def parse_unguarded(raw: bytes, size: int | None = None) -> ParsedMessage:
         ancestors=tuple(map(_token, _root_and_nearest(list(ancestors)))),
         headers={name: value for name, value in headers.items() if name not in _HIDDEN_HEADERS},
         raw_headers=tuple(
-            (name, decoded(value, words=False)) for name, value in fields if name not in _HIDDEN_HEADERS
+            (name, value if value.isascii() else decoded(value, words=False))
+            for name, value in fields
+            if name not in _HIDDEN_HEADERS
         ),
     )
     return ParsedMessage(message, own_id)

@@ -29,6 +29,9 @@ def test_an_encoded_name_is_never_the_address(name):
         ("alerts@bank.example (Bank) Support", "alerts@bank.example (Bank) Support"),
         ('"Bank \\" <alerts@bank.example>"', 'Bank " <alerts@bank.example>'),
         ("Lee, Ann [Sales]", "Lee, Ann [Sales]"),
+        ("Shop; Deals", "Shop; Deals"),
+        ("ACME, Inc., Billing", "ACME, Inc., Billing"),
+        ("Bank <alerts@bank.example>", "Bank <alerts@bank.example>"),
         ("Shop: Offers", "Shop: Offers"),
         ("Tea <3", "Tea <3"),
         ('12" Vinyl', '12" Vinyl'),
@@ -40,6 +43,13 @@ def test_whatever_stands_before_the_brackets_is_the_name(written, name):
 
 @pytest.mark.parametrize("header", [encoded("Bank <a@bank.example>"), "=?utf-8?q?Bank_<a@bank.example>?="])
 def test_a_name_alone_is_no_sender(header):
+    assert sender(header) is None
+
+
+@pytest.mark.parametrize(
+    "header", ["a@bank.example <x@other.example> (Bank)", "<x@other.example> a@bank.example"]
+)
+def test_a_sender_in_doubt_is_none(header):
     assert sender(header) is None
 
 

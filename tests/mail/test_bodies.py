@@ -42,6 +42,29 @@ def test_a_stub_does_not_hide_the_html(stub):
     assert alternatives(stub, f"<p>{TEXT}") == TEXT
 
 
+@pytest.mark.parametrize(
+    ("stub", "text"),
+    [("请在线查看", "您的蜂蜜已经发货请于周五签收"), ("View this in your browser", "Invoice 12 overdue")],
+)
+def test_a_stub_does_not_hide_short_or_unspaced_html(stub, text):
+    assert text in alternatives(stub, f"<p>{text}")
+
+
+def test_a_stub_that_comes_last_does_not_hide_the_html():
+    stub = part("text/plain", "To read this message, open it online in any browser")
+    assert read(multipart("alternative", part("text/html", TEXT), stub)).body == TEXT
+
+
+def test_blocks_do_not_join_their_words():
+    html = "<section>Hives</section><article>Frames</article><address>Shed</address>"
+    assert read(part("text/html", html)).body == "Hives\nFrames\nShed"
+
+
+@pytest.mark.parametrize("written", ["base64;", "Base64 (text)", '"base64"'])
+def test_a_transfer_encoding_with_additions(written):
+    assert read(f"Content-Transfer-Encoding: {written}\n\n{ENCODED}").body == TEXT
+
+
 def test_plain_text_that_says_the_same_keeps_its_quote_marks():
     assert alternatives(f"Gladly.\n> {TEXT}", f"Gladly.<blockquote>{TEXT}") == f"Gladly.\n> {TEXT}"
 
@@ -64,6 +87,8 @@ def test_a_list_footer_follows_the_html():
         '<div style="max-height:0px;overflow:hidden">Preview</div>',
         '<span style="opacity:0">Preview</span>',
         '<style>/* } */ .a, span.lead { display: none }</style><span class="x lead">Preview</span>',
+        '<a style="display:none"><p>Preview</a>',
+        '<a style="display:none">Preview <b>text</b></a>',
         "<template><p>Preview</p></template>",
         '<img style="display:none">&zwnj;&nbsp;&#847; &zwnj;',
     ],
@@ -77,6 +102,11 @@ def test_hidden_text_is_left_out(hidden):
     [
         '<div style="opacity:0.9;font-size:0;line-height:0;overflow:hidden;text-decoration:none">',
         '<style>@media (max-width:400px) { .wide { display:none } }</style><div class="wide">',
+        '<style media=print>.a { display:none }</style><div class="a">',
+        '<style>.a { display:none } @media (min-width:480px) { .a { display:block } }</style><p class="a">',
+        '<style>.a { display:none }</style><style>.a { display:block }</style><p class="a">',
+        '<div style="visibility:hidden"><p style="visibility: visible">',
+        "<svg><title/><style/></svg>",
         '<style>.a { display:none }</style><div class="a" style="display:block">',
     ],
 )
@@ -85,7 +115,12 @@ def test_styled_text_stays(start):
 
 
 @pytest.mark.parametrize(
-    "meta", ["<meta charset=koi8-r>", '<META http-equiv="Content-Type" content="text/html; charset=KOI8-R">']
+    "meta",
+    [
+        "<meta charset=koi8-r>",
+        "<!-- <meta charset=utf-8> --><meta charset=koi8-r>",
+        '<META http-equiv="Content-Type" content="text/html; charset=KOI8-R">',
+    ],
 )
 def test_a_charset_given_only_in_the_html(meta):
     assert read(part("text/html", f"{meta}Мёд").encode("koi8-r")).body == "Мёд"
@@ -111,8 +146,8 @@ def test_unusual_types_are_read(kind, content):
     "content",
     [
         ENCODED + "\n_____\nHive list\n",
-        ENCODED + "You get this as a member\n",
-        (base64.encodebytes(TEXT[:10].encode()) + base64.encodebytes(TEXT[10:].encode())).decode(),
+        base64.encodebytes(f"{TEXT} ".encode()).decode() + "You get this as a member\n",
+        " ".join(ENCODED),
         base64.b64encode(f"{TEXT} ".encode()).decode().rstrip("="),
     ],
 )
