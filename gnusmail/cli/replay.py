@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from gnusmail.cli.options import Json, fraction, output_file
 from gnusmail.cli.output import print_json, print_table, progress, say, warn
@@ -23,6 +23,7 @@ _SHARES = {
     "calibration_error": "Calibration error",
     "precision": "Precision",
     "coverage": "Coverage",
+    "unfiled_moved": "Unfiled moved",
 }
 
 
@@ -36,6 +37,8 @@ def replay(
     min_folder_size: int = 3,
     with_unfiled: bool = False,
     auto: float | None = None,
+    user: Literal["diligent", "relaxed", "hands-off", "absent"] | None = None,
+    keep_one_folder: bool = False,
     multi_label: bool = False,
     method: tuple[str, ...] = (),
     predictions: Path | None = None,
@@ -60,6 +63,10 @@ def replay(
         Also replay mail that was never filed.
     auto
         Try automatic filing at this precision, such as 0.95. Implies --with-unfiled --delay day.
+    user
+        With --auto, the simulated user's habit. The default is diligent. The others begin halfway.
+    keep_one_folder
+        With --auto, take the newest 2,400 filed messages, keep one folder's in the inbox, and begin halfway.
     multi_label
         Predict the set of folders that hold a copy of each message.
     method
@@ -76,6 +83,8 @@ def replay(
 
     if min_folder_size < 1:
         raise UsageError(f"--min-folder-size cannot be {min_folder_size}.", "Give 1 or more.")
+    if (user or keep_one_folder) and auto is None:
+        raise UsageError("--user and --keep-one-folder are about automatic filing.", "Add --auto 0.95.")
     predictions = predictions and output_file(predictions, "predictions")
     plan = ReplayPlan(
         learners=tuple(dict.fromkeys(learner)),
@@ -83,6 +92,8 @@ def replay(
         min_folder_size=min_folder_size,
         with_unfiled=with_unfiled or auto is not None,
         precision=None if auto is None else fraction(auto, "--auto", below_one=True),
+        habit=user or "diligent",
+        keeps_one_folder=keep_one_folder,
         disabled_filters=tuple(load_settings(Home.find()).disabled_filters),
         added_features=mined_features(selector) if selector else None,
     )

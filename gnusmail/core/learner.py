@@ -25,6 +25,15 @@ class Prediction:
     ranking: tuple[tuple[Label, float], ...] = ()
     filed: float = 1.0
 
+    @property
+    def first(self) -> Label | None:
+        return self.ranking[0][0] if self.ranking else None
+
+    @property
+    def chance(self) -> float:
+        """That the message belongs in the first folder, allowing that it may belong in none."""
+        return self.ranking[0][1] * self.filed if self.ranking else 0.0
+
 
 class Learner(Protocol):
     """An online classifier of messages into folders.

@@ -13,25 +13,27 @@ from gnusmail.engine.filing.moving import Mover
 from gnusmail.engine.model.feature_version import feature_version
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
+from gnusmail.engine.model.rebuilding import ModelRebuilder
 from gnusmail.engine.model.suggesting import Rules, Suggester, SuggestionRefresher
 from gnusmail.engine.policy.eligibility import Eligibility
-from gnusmail.engine.policy.lessons import update_stale_lessons
+from gnusmail.engine.policy.lessons import review_recent_mail, update_stale_lessons
 from gnusmail.engine.sync.erasing import Eraser
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.engine.sync.fetching import Fetcher
-from gnusmail.engine.sync.first_sync import FirstSync, needs_late_backfill
+from gnusmail.engine.sync.first_sync import FirstSync, has_outgrown_backtest
 from gnusmail.engine.sync.folders import recognise_renames
 from gnusmail.engine.sync.overflow import OverflowSearch
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.refetching import Refetcher, RefetchPriority
 from gnusmail.engine.sync.scanning import Scanner
-from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.settings import UserSettings
 from gnusmail.storage.state import State
 
 Progress: TypeAlias = tuple[str, int, int]  # what is under way, how much is done, and of how much
+
+_SHORT_BACKTEST = 3_000  # lessons
 
 
 class Engine:
@@ -66,7 +68,10 @@ class Engine:
         self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
         version = cache(lambda: feature_version(settings.disabled_filters))
         self._fetcher = Fetcher(state, mailbox, self.extractor, self.provenance, version)
-        self._refetcher = Refetcher(state, self._fetcher, self.extractor, version)
+        self._refetcher = Refetcher(state, self._fetcher, version)
+        self._rebuilder = ModelRebuilder(
+            state, self.extractor, lambda: self._fetcher.refetched, self.model.cache_clear
+        )
         self._first_sync = FirstSync(state, self._fetcher, self.model.cache_clear)
         self._overflow = OverflowSearch(state)
         self._recent_refresher = SuggestionRefresher(state, self.suggester, "waiting")
@@ -95,22 +100,24 @@ class Engine:
             self._sync_changes()
             or self.suggester.suggest_arrivals()
             or self._poll_if_notified()
+            or review_recent_mail(self.state, self.eligibility.is_suspended)
             or self._learn()
             or self._refetcher.fetch_next(RefetchPriority.ARRIVALS)
+            or self._assess_arrivals()
             or (may_file and self._file_automatically())
             or self._announce_arrivals()
             # What the user is soon to see.
             or self.eraser.erase_next()
+            or self._rebuilder.backtest_next()
             or self._first_sync.fetch_sample()
+            or self._update_track_record()
             or self._recent_refresher.refresh_next()
-            # What can wait: old mail, the track record, and a model for a new feature version.
+            # What can wait: old mail, and a model for a new feature version.
             or self._first_sync.fetch_backfill()
-            or self.eligibility.update_preview()
-            or self.eligibility.refresh()
             or self._refetcher.fetch_next(RefetchPriority.BACKLOG)
             or self._backlog_refresher.refresh_next()
             or (may_upgrade and self._refetcher.fetch_next(RefetchPriority.REST))
-            or (may_upgrade and self._refetcher.rebuild_next(self.model.cache_clear))
+            or (may_upgrade and not self._refetcher.remaining and self._rebuilder.upgrade_next())
         )
 
     def catch_up(self) -> None:
@@ -139,9 +146,15 @@ class Engine:
         """Lets a command's lessons show in the newest suggestions before it answers."""
         if self._first_sync.is_done:
             self._learn()
-            self._recent_refresher.refresh_next()
-            if active_policies(self.state):
+            if self._has_track_record:
                 self.eligibility.refresh()
+            self._recent_refresher.refresh_next()
+
+    def finish_short_backtest(self) -> None:
+        """Works the track record out afresh before a command answers, if that is due and takes seconds."""
+        if self._first_sync.is_done and self.state.folders.count_learned() <= _SHORT_BACKTEST:
+            while self._rebuilder.backtest_next() or self._update_track_record():
+                pass
 
     def progress(self) -> Progress | None:
         state = self.state
@@ -149,6 +162,8 @@ class Engine:
             known = state.messages.count()
             is_brief = self._first_sync.is_done and unfetched < 100
             return None if is_brief else ("Reading", known, known + unfetched)
+        if self._rebuilder.progress:
+            return "Learning", *self._rebuilder.progress
         if self._is_learning and (unapplied := self.model().unapplied_lessons) > 100:
             total = max(unapplied, state.messages.count())
             return "Learning", total - unapplied, total
@@ -183,13 +198,26 @@ class Engine:
     def _learn(self) -> bool:
         if not self._is_learning:
             return False
-        if needs_late_backfill(self.state):
-            return self._first_sync.end_stage()
         model = self.model()
         if not model.learn_next() or not model.unapplied_lessons:
             with self.state.db:
                 model.publish_keywords(self._spell)
+                if has_outgrown_backtest(self.state) and not self._rebuilder.is_backtest_due:
+                    self.state.metadata.set("backtest due", True)
                 self.state.metadata.set("learned revision", self.state.metadata.get("revision"))
+        return True
+
+    @property
+    def _has_track_record(self) -> bool:
+        return self._first_sync.has_caught_up and not self._rebuilder.is_backtest_due
+
+    def _update_track_record(self) -> bool:
+        return self._has_track_record and (self.eligibility.update_preview() or self.eligibility.refresh())
+
+    def _assess_arrivals(self) -> bool:
+        if not (self._has_track_record and self._filer.assess_arrivals()):
+            return False
+        self._filed_at = None
         return True
 
     def _spell(self, term: int) -> str | None:
@@ -206,7 +234,7 @@ class Engine:
     def _file_automatically(self) -> bool:
         """Runs after each poll, and again once the suggestions have been refreshed."""
         refreshed_at = self.state.metadata.get("recent suggestions revision", 0)
-        if self._filed_at == refreshed_at or not self._first_sync.has_caught_up or self._is_paused():
+        if self._filed_at == refreshed_at or not self._has_track_record or self._is_paused():
             return False
         try:
             moved = self._filer.file()

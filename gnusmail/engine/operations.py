@@ -16,6 +16,7 @@ from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions
 from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
+from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.sync.fetching import plausible_time
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
@@ -69,7 +70,8 @@ class Operations:
         rule = engine.rules.first_match(
             RuleInput(sender.address, receivers_of(message), mailing_list(message).id, message.subject)
         )
-        suggestion = apply_rules(engine.model().predict(example), rule, state.folders.offered())
+        prediction = stored_calibration(state).apply(engine.model().predict(example))
+        suggestion = apply_rules(prediction, rule, state.folders.offered())
         with state.db:
             hold = engine.suggester.screener.screen(origin_of(message), suggestion.folder)
         return {
@@ -101,6 +103,7 @@ class Operations:
         if policy:
             with suppress(GnusmailError):
                 self._engine.provenance.survey(set())
+            self._engine.finish_short_backtest()
         self._engine.eligibility.refresh()
 
     def catch_up(self) -> None:
@@ -120,6 +123,8 @@ class Operations:
     def _moving(self, ids: list[str], move: Callable[[list[int]], actions.Refusals]) -> OperationResult:
         numbers = self._numbers(ids)
         refusals = move(numbers)
+        if len(numbers) > 1:
+            self._engine.finish_short_backtest()
         self._engine.refresh_suggestions()
         return self._result(numbers, refusals)
 

@@ -77,7 +77,7 @@ def summary(results: Sequence[ReplayResult], auto: bool = False) -> dict[str, An
     averaged = ("top1", "top3", "macro_f1", "calibration_error", *(["coverage"] if auto else []))
     mean: dict[str, float | None] = {key: fmean(figures[key] for figures in mailboxes) for key in averaged}
     if auto:
-        mean["precision"] = _precision(results)
+        mean |= {"precision": _precision(results), "unfiled_moved": _unfiled_moved(results)}
     return {"learner": results[0].learner, "mailboxes": mailboxes, "mean": mean}
 
 
@@ -100,6 +100,7 @@ def _figures(result: ReplayResult, auto: bool) -> dict[str, Any]:
             "moved": result.moved,
             "precision": _precision([result]),
             "coverage": result.moved_right / filed,
+            "unfiled_moved": _unfiled_moved([result]),
         }
     return figures
 
@@ -107,3 +108,10 @@ def _figures(result: ReplayResult, auto: bool) -> dict[str, Any]:
 def _precision(results: Sequence[ReplayResult]) -> float | None:
     moved = sum(result.moved for result in results)
     return sum(result.moved_right for result in results) / moved if moved else None
+
+
+def _unfiled_moved(results: Sequence[ReplayResult]) -> float | None:
+    """The share of the mail that its owner keeps in the inbox which was moved all the same."""
+    pairs = (pair for result in results for pair in zip(result.moves, result.outcomes, strict=True))
+    moved = [move is not None for move, outcome in pairs if outcome.label == UNFILED]
+    return fmean(moved) if moved else None

@@ -4,10 +4,11 @@ import multiprocessing
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
+from itertools import islice
 from typing import Protocol
 
 from gnusmail.core.example import Example
@@ -18,12 +19,12 @@ from gnusmail.engine.model.features import FeatureExtractor, installed_filters
 from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.learners import make_learner
 from gnusmail.engine.model.prequential import Delay, prequential
-from gnusmail.engine.policy.track_record import TrackRecord
+from gnusmail.engine.policy.calibration import Calibration
 from gnusmail.mail.archives import Archive
 from gnusmail.replay.results import ReplayResult
+from gnusmail.replay.simulation import HABITS, Simulation
 from gnusmail.replay.stream import MIN_FOLDER_SIZE, Stream, load_stream
 
-KEPT_SUGGESTIONS = 5
 MOST_PROCESSES = 8  # each holds a model
 
 Progress = Callable[[int, int], None]  # done, of a total
@@ -47,8 +48,14 @@ class ReplayPlan:
     min_folder_size: int = MIN_FOLDER_SIZE
     with_unfiled: bool = False
     precision: float | None = None  # asked of automatic filing, if that is to be tried
+    habit: str = "diligent"  # of the simulated user, under automatic filing
+    keeps_one_folder: bool = False  # in the inbox, in place of the archive's own unfiled mail
     disabled_filters: tuple[str, ...] = ()
     added_features: Callable[[], AddedFeatures] | None = None  # is sent to other processes, so no lambda
+
+    def history_length(self, stream: Stream) -> int:
+        """How many messages came before gnusmail did. Only a diligent user can teach it from nothing."""
+        return len(stream.entries) // 2 if self.keeps_one_folder or self.habit != "diligent" else 0
 
 
 def replay_all(
@@ -78,9 +85,11 @@ def replay_archive(
     stream = load_stream(archive, plan.min_folder_size, plan.with_unfiled)
     if not stream.folders:
         return []
+    if plan.keeps_one_folder:
+        stream = stream.keeping_one_folder()
     loading = time.process_time() - started
     shelved = {folder.name for folder in archive.folders if folder.role is Role.SHELVED}
-    files = [entry.stored.file for entry in stream.entries]
+    files = [entry.stored.file for entry in stream.entries[plan.history_length(stream) :]]
     results: list[ReplayResult] = []
     for name in plan.learners:
         learner = make_learner(name)
@@ -89,27 +98,27 @@ def replay_archive(
         drifts: list[int] = []
         watcher = learner if isinstance(learner, DriftAware) else None
         filed = 0
-        for outcome, move in replay_stream(stream, learner, plan):
+        for outcome, move in replay_stream(stream, learner, plan, shelved):
             if watcher and watcher.drifts > len(drifts):
                 drifts += [filed] * (watcher.drifts - len(drifts))
             filed += outcome.label != UNFILED
             outcomes.append(outcome)
-            moves.append(None if move is None or stream.folders[move] in shelved else move)
+            moves.append(move)
             progress(len(results) * len(files) + len(outcomes), len(plan.learners) * len(files))
         seconds = loading + time.process_time() - started
-        results.append(
-            ReplayResult(stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts)
-        )
+        if filed:  # which a half of the stream may lack
+            results.append(
+                ReplayResult(stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts)
+            )
     return results
 
 
 def replay_stream(
-    stream: Stream, learner: Learner, plan: ReplayPlan
+    stream: Stream, learner: Learner, plan: ReplayPlan, shelved: Collection[str] = ()
 ) -> Iterator[tuple[Outcome, Label | None]]:
-    """Each message's outcome, and where automatic filing would have moved it."""
+    """Each message's outcome, with the chances that a user would see, and where it would have moved."""
     ignored = filter(learner.ignores, _filter_names()) if isinstance(learner, Selective) else ()
     extractor = _extractor((*plan.disabled_filters, *ignored))
-    record = TrackRecord(plan.precision) if plan.precision else None
     namer = FolderNamer(learner)
     names = {label: extractor.name_terms(name) for label, name in stream.folders.items()}
     added = plan.added_features() if plan.added_features else None
@@ -120,16 +129,19 @@ def replay_stream(
         if label in names:
             namer.update(label, names[label])
 
+    lessons = added.lessons(stream, extractor) if added else stream.lessons(extractor)
+    if plan.precision:
+        never = {label for label, name in stream.folders.items() if name in shelved}
+        simulation = Simulation(learner, plan.precision, HABITS[plan.habit], never, introduce)
+        simulation.learn_history(list(islice(lessons, plan.history_length(stream))))
+        yield from simulation.run(lessons, plan.delay)
+        return
+    calibration = Calibration()
     for example, label, prediction in prequential(
-        learner,
-        added.lessons(stream, extractor) if added else stream.lessons(extractor),
-        plan.delay,
-        before_lesson=introduce,
-        on_label=record.add if record else lambda outcome: None,
+        learner, lessons, plan.delay, before_lesson=introduce, on_label=calibration.learn
     ):
         assert prediction is not None
-        kept = replace(prediction, ranking=prediction.ranking[:KEPT_SUGGESTIONS])
-        yield Outcome(example.time, kept, label), record.destination(prediction) if record else None
+        yield Outcome(example.time, calibration.apply(prediction), label), None
 
 
 @cache

@@ -17,6 +17,8 @@ from gnusmail.mail.parsing import parse, sent_date
 
 MIN_FOLDER_SIZE = 3
 
+_NEWEST_FILED = 2_400
+
 
 class StreamEntry(NamedTuple):
     """One message of a stream, with its time and label."""
@@ -43,6 +45,17 @@ class Stream:
             entries = self.entries[start : start + BATCH]
             batch = [(entry.message(), key, entry.time) for key, entry in enumerate(entries, start)]
             yield from zip(extractor.examples(batch), (entry.label for entry in entries), strict=True)
+
+    def keeping_one_folder(self) -> "Stream":
+        """The newest filed mail, in which the folder whose size is nearest a tenth is kept in the inbox."""
+        filed = [entry for entry in self.entries if entry.label != UNFILED][-_NEWEST_FILED:]
+        sizes = Counter(entry.label for entry in filed)
+        kept = min(sizes, key=lambda label: abs(10 * sizes[label] - len(filed)))
+        return Stream(
+            self.name,
+            {label: self.folders[label] for label in sizes if label != kept},
+            [entry._replace(label=UNFILED) if entry.label == kept else entry for entry in filed],
+        )
 
 
 def load_stream(

@@ -1,6 +1,7 @@
 """Whether automatic filing is on, for an account and for each of its folders."""
 
 import json
+import time
 from typing import Literal, NamedTuple
 
 from gnusmail.storage.folders import KnownFolder
@@ -37,10 +38,6 @@ def active_policies(state: State) -> dict[int, AutoFilePolicy]:
     return {label: policy for label, policy in chosen.items() if policy}
 
 
-def longest_wait(state: State) -> float:
-    return max((policy.after for policy in active_policies(state).values()), default=0)
-
-
 def set_policy(state: State, policy: AutoFilePolicy | None, folder: KnownFolder | None) -> None:
     """Changing what is already on keeps its starting time. Switching the account off switches all off."""
     account = account_policy(state)
@@ -56,5 +53,7 @@ def set_policy(state: State, policy: AutoFilePolicy | None, folder: KnownFolder 
             for label in state.folders.all():
                 state.folders.update(label, policy=None)
     state.metadata.set("eligibility stale", True)
+    state.metadata.set("attended at", time.time())
+    state.metadata.set("caution", None)
     state.metadata.set("notice", None)
     state.metadata.set("auto-file error", None)

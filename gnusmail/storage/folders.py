@@ -22,6 +22,7 @@ class KnownFolder(NamedTuple):
     filled_by_server: bool
     policy: str | None
     automatic: bool
+    why: str | None  # it is not filed to automatically, though switched on
     suggested: int
     correct: int
 
@@ -45,6 +46,7 @@ class _FolderChanges(TypedDict, total=False):
     filled_by_server: bool
     policy: str | None
     automatic: bool
+    why: str | None
     suggested: int
     correct: int
 
@@ -75,6 +77,10 @@ class Folders(Table):
     def offered(self) -> dict[str, KnownFolder]:
         """The folders that mail can be filed to, by name."""
         return {folder.name: folder for folder in self.all().values() if folder.offered}
+
+    def count_learned(self) -> int:
+        """How many lessons the offered folders have in all."""
+        return sum(folder.learned for folder in self.offered().values())
 
     def inbox(self) -> KnownFolder | None:
         return next(iter(self._select("WHERE role = ?", Role.INBOX)), None)

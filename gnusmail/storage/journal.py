@@ -54,22 +54,20 @@ class Move(NamedTuple):
     source_copies: int
     target_copies: int
     stage: MoveStage
-    confirmed: bool
     undone: bool
     source_key: str | None  # None once its folder has been renumbered
     target_key: str | None  # of the new copy, if the mailbox has named it
     size: int | None
 
     @property
-    def unconfirmed(self) -> bool:
-        """Our own choice, on which the user has not yet acted."""
-        return self.kind in (MoveKind.AUTOMATIC, MoveKind.BACKLOG) and not self.confirmed and not self.undone
+    def is_guess(self) -> bool:
+        """Whether the folder was gnusmail's choice, and not the user's."""
+        return self.kind in (MoveKind.AUTOMATIC, MoveKind.BACKLOG)
 
 
 class _MoveChanges(TypedDict, total=False):
     flags: int
     stage: MoveStage
-    confirmed: bool
     undone: bool
     target_key: str
 

@@ -18,7 +18,6 @@ class LogEntry(NamedTuple):
     message: int
     label: Label
     withdrawn: bool
-    backtest: bool
 
 
 class Lessons(Table):
@@ -63,17 +62,6 @@ class Lessons(Table):
         self._db.execute("DELETE FROM lesson_log")
         self._log((*lesson, True) for lesson in then if lesson not in now)
         self._log((*lesson, False) for lesson in now if lesson not in then)
-
-    def mark_for_backtest(self, labels: list[Label], newest: int) -> None:
-        self._db.execute(
-            f"""UPDATE lesson_log SET backtest = 1 WHERE position IN (
-                    SELECT position FROM lesson_log WHERE label IN ({", ".join(map(str, labels))})
-                    ORDER BY position DESC LIMIT ?)""",
-            (newest,),
-        )
-
-    def count_backtested(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM lesson_log WHERE backtest").fetchone()[0])
 
     def _log(self, entries: Iterable[tuple[int, Label, bool]]) -> None:
         self._db.executemany("INSERT INTO lesson_log (message, label, withdrawn) VALUES (?, ?, ?)", entries)

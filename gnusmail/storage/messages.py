@@ -5,7 +5,7 @@ import hashlib
 from typing import NamedTuple, TypedDict, Unpack
 
 from gnusmail.core.hold import SCREENING_HOLDS, Hold
-from gnusmail.core.learner import UNFILED
+from gnusmail.core.message_state import MessageState
 from gnusmail.storage.database import Table
 
 _ID_LENGTH = 6
@@ -44,8 +44,10 @@ class KnownMessage(NamedTuple):
     time: float
     received: float
     inboxed: bool
+    direct: bool
     arrived: float | None
-    kept: bool
+    state: MessageState
+    decided_at: float | None  # when it came into that state, unless that was before the first sync
     waiting: bool
     read_since: float | None
     hold: str | None  # a value of `Hold`
@@ -55,10 +57,10 @@ class KnownMessage(NamedTuple):
 class _MessageChanges(TypedDict, total=False):
     inboxed: bool
     arrived: float | None
-    kept: bool
+    state: MessageState
+    decided_at: float | None
     waiting: bool
     read_since: float | None
-    due: float | None
     lessons_stale: bool
     hold: Hold | None
     receivers: str
@@ -66,6 +68,7 @@ class _MessageChanges(TypedDict, total=False):
 
 
 _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
+_STATE = KnownMessage._fields.index("state")
 
 
 class Messages(Table):
@@ -119,9 +122,6 @@ class Messages(Table):
     def with_stale_lessons(self, limit: int) -> list[KnownMessage]:
         return self._where("lessons_stale LIMIT ?", limit)
 
-    def mark_due_as_stale(self, now: float) -> None:
-        self._db.execute("UPDATE messages SET lessons_stale = 1, due = NULL WHERE due <= ?", (now,))
-
     def update(self, number: int, **columns: Unpack[_MessageChanges]) -> None:
         self._update("messages", "number", number, columns)
 
@@ -145,13 +145,21 @@ class Messages(Table):
             f"waiting AND arrived > ? {_UNPREDICTED if unpredicted else ''} ORDER BY arrived", after
         )
 
-    def waiting_since_last_filed(self, limit: int) -> list[KnownMessage]:
-        """Waiting messages that were not seen to arrive, and than which no filed one is newer."""
-        last_filed = "SELECT max(time) FROM lessons JOIN messages ON number = message WHERE label != ?"
-        return self._where(f"waiting AND arrived IS NULL AND time >= ({last_filed}) LIMIT ?", UNFILED, limit)
+    def filing_candidates(self, after: float) -> list[KnownMessage]:
+        """The arrivals that were given a destination, or that a rule has one for."""
+        return self._where(
+            """waiting AND arrived > ? AND (
+                   EXISTS (SELECT 1 FROM assessments WHERE message = number AND destination)
+                   OR EXISTS (SELECT 1 FROM predictions WHERE message = number AND from_user_rule)
+               ) ORDER BY arrived""",
+            after,
+        )
 
     def _where(self, condition: str, *values: object) -> list[KnownMessage]:
-        return list(map(KnownMessage._make, self._db.execute(f"{_SELECT} WHERE {condition}", values)))
+        rows = self._db.execute(f"{_SELECT} WHERE {condition}", values)
+        return [
+            KnownMessage._make((*row[:_STATE], MessageState(row[_STATE]), *row[_STATE + 1 :])) for row in rows
+        ]
 
     def _new_id(self, account: str, fingerprint: bytes) -> str:
         """Made from the message itself, so that an id means the same even in a rebuilt state."""

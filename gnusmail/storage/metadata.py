@@ -19,7 +19,15 @@ MetadataKey = Literal[
     "older suggestions revision",  # likewise for the backlog
     "rules",  # those that the stored predictions obey
     "eligibility stale",  # outcomes or policies have changed since eligibility was worked out
-    "backtest size",  # how many messages the first sync set out to predict
+    "eligibility ends",  # when the next suspension does
+    "calibration",  # of the learner's chances, as of the last time that it was
+    "backtest due",  # the track record is to be worked out afresh
+    "backtested lessons",  # how many the folders had at the last backtest
+    "review due",  # the user has acted since the recent mail was last reviewed
+    "attended at",  # when the user last showed that they are looking
+    "thoroughness",  # the share of fileable mail that they have lately filed by hand
+    "usual share",  # of all mail, that they file when they are keeping up
+    "caution",  # says that their silence has made automatic filing more careful
     "erased at",  # when the text of a message was last erased
     "swept at",  # when the files were last cleared of what had been erased
     "swept exclusions",  # the labels of the folders that were excluded then

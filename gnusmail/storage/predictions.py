@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from gnusmail.core.learner import Label, Prediction
+from gnusmail.core.message_state import MessageState
 from gnusmail.core.outcome import Outcome
 from gnusmail.storage.database import Table
 
@@ -11,7 +12,7 @@ OUTCOMES_KEPT = 8_000
 
 
 class Suggestion(NamedTuple):
-    """A prediction, and what the rules made of it."""
+    """A calibrated prediction, and what the rules made of it."""
 
     folder: Label | None
     from_user_rule: bool
@@ -34,7 +35,7 @@ class Suggestion(NamedTuple):
 
 
 def read_suggestion(folder: Label | None, from_user_rule: int, ranking: str, filed: float) -> Suggestion:
-    return Suggestion(folder, bool(from_user_rule), _read(ranking, filed))
+    return Suggestion(folder, bool(from_user_rule), read_prediction(ranking, filed))
 
 
 class Predictions(Table):
@@ -46,7 +47,12 @@ class Predictions(Table):
         return read_suggestion(*row) if row else None
 
     def put(self, message: int, suggestion: Suggestion) -> None:
-        row = (message, suggestion.folder, suggestion.from_user_rule, *_write(suggestion.prediction))
+        row = (
+            message,
+            suggestion.folder,
+            suggestion.from_user_rule,
+            *write_prediction(suggestion.prediction),
+        )
         self._db.execute("REPLACE INTO predictions VALUES (?, ?, ?, ?, ?)", row)
 
     def forget(self, folder: Label) -> None:
@@ -57,15 +63,14 @@ class Outcomes(Table):
     """The `outcomes` table, from which the track record is worked out."""
 
     def put(self, message: int, outcome: Outcome) -> None:
-        """A message's later outcome is the newest, but keeps the prediction made before its first label."""
-        query = "SELECT ranking, filed FROM outcomes WHERE message = ?"
-        prediction = self._db.execute(query, (message,)).fetchone() or _write(outcome.prediction)
-        row = (message, outcome.time, *prediction, outcome.label)
-        self._db.execute("REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        """A message's later outcome takes the place of its earlier one, and is the newest."""
+        prediction = write_prediction(outcome.prediction)
+        row = (message, outcome.time, *prediction, outcome.label, outcome.state, outcome.weight)
+        self._db.execute("REPLACE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def prediction_of(self, message: int) -> Prediction | None:
         row = self._db.execute("SELECT ranking, filed FROM outcomes WHERE message = ?", (message,)).fetchone()
-        return _read(*row) if row else None
+        return read_prediction(*row) if row else None
 
     def remove(self, message: int) -> None:
         self._db.execute("DELETE FROM outcomes WHERE message = ?", (message,))
@@ -73,18 +78,30 @@ class Outcomes(Table):
     def last_position(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(position), 0) FROM outcomes").fetchone()[0])
 
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM outcomes")
+
+    def weights(self) -> dict[int, float]:
+        return dict(self._db.execute("SELECT message, weight FROM outcomes"))
+
     def newest(self) -> list[Outcome]:
         """Oldest first."""
+        return list(self.after(0).values())
+
+    def after(self, position: int) -> dict[int, Outcome]:
+        """By message, oldest first."""
         rows = self._db.execute(
-            """SELECT time, ranking, filed, label, filled_by_server
+            """SELECT message, time, ranking, filed, label, filled_by_server, state, weight
                FROM outcomes LEFT JOIN folders USING (label)
-               ORDER BY position DESC LIMIT ?""",
-            (OUTCOMES_KEPT,),
+               WHERE position > ? ORDER BY position DESC LIMIT ?""",
+            (position, OUTCOMES_KEPT),
         ).fetchall()
-        return [
-            Outcome(time, _read(ranking, filed), label, bool(filled_by_server))
-            for time, ranking, filed, label, filled_by_server in reversed(rows)
-        ]
+        return {
+            message: Outcome(
+                time, read_prediction(ranking, filed), label, bool(by_server), MessageState(state), weight
+            )
+            for message, time, ranking, filed, label, by_server, state, weight in reversed(rows)
+        }
 
     def trim(self) -> None:
         self._db.execute(
@@ -94,10 +111,10 @@ class Outcomes(Table):
         )
 
 
-def _write(prediction: Prediction) -> tuple[str, float]:
+def write_prediction(prediction: Prediction) -> tuple[str, float]:
     ranking = [(int(label), round(float(probability), 6)) for label, probability in prediction.ranking[:5]]
     return json.dumps(ranking), float(prediction.filed)
 
 
-def _read(ranking: str, filed: float) -> Prediction:
+def read_prediction(ranking: str, filed: float) -> Prediction:
     return Prediction(tuple(map(tuple, json.loads(ranking))), filed)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from gnusmail.storage.aliases import Aliases
+from gnusmail.storage.assessments import Assessments
 from gnusmail.storage.copies import Copies
 from gnusmail.storage.database import connect, is_garbled, needs_migration
 from gnusmail.storage.departures import Departures
@@ -54,6 +55,7 @@ class State:
         self.origins = Origins(db)
         self.lessons = Lessons(db)
         self.predictions = Predictions(db)
+        self.assessments = Assessments(db)
         self.outcomes = Outcomes(db)
         self.journal = Journal(db)
         self.aliases = Aliases(db)

@@ -4,6 +4,7 @@ from typing import Any, TypedDict
 
 from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.failures import Failure
+from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
 from gnusmail.views.suggestions import count_suggestions
 
@@ -15,6 +16,7 @@ class FolderStatus(TypedDict):
     learned: int
     automatic: bool  # switched on, and earned
     switched_on: bool
+    why: str | None  # it is not filed to automatically, and what would change that
     by_rule: bool
     suggested: int  # how often it was lately the first suggestion for mail that was filed
     correct: int
@@ -26,7 +28,8 @@ class Preview(TypedDict):
     messages: int
     top1: float
     top3: float
-    asked: float  # the precision that the next two figures are for
+    asked: float  # the precision that the next three figures are for
+    moves: int  # on which the next two rest
     coverage: float
     precision: float | None
     confusions: list[tuple[str, str, int]]  # the right folder, the one suggested, and how often
@@ -45,13 +48,16 @@ class AccountStatus(TypedDict):
     synced: bool
     progress: tuple[str, int, int] | None  # only the running service knows
     auto: dict[str, Any] | None
+    caution: str | None  # that nobody seems to be looking, so that automatic filing is more careful
     preview: Preview | None
+    preview_pending: bool  # the track record is being worked out afresh
     folders: list[FolderStatus]
 
 
 def account_status(state: State) -> AccountStatus:
     metadata = state.metadata
     switched_on = active_policies(state)
+    is_pending = bool(metadata.get("backtest due")) or metadata.get("first sync stage") != "synced"
     return {
         "name": state.account,
         "error": metadata.get("error") or metadata.get("auto-file error"),
@@ -63,13 +69,16 @@ def account_status(state: State) -> AccountStatus:
         and not state.failures.are_substantial(state.messages.count()),
         "progress": None,
         "auto": metadata.get("auto-file policy"),
-        "preview": metadata.get("preview"),
+        "caution": metadata.get("caution"),
+        "preview": None if is_pending else metadata.get("preview"),
+        "preview_pending": is_pending,
         "folders": [
             {
                 "name": name,
                 "learned": folder.learned,
                 "automatic": bool(folder.automatic),
                 "switched_on": folder.label in switched_on,
+                "why": _why(folder, folder.label in switched_on, is_pending),
                 "by_rule": bool(folder.filled_by_server),
                 "suggested": folder.suggested,
                 "correct": folder.correct,
@@ -77,3 +86,14 @@ def account_status(state: State) -> AccountStatus:
             for name, folder in state.folders.offered().items()
         ],
     }
+
+
+def _why(folder: KnownFolder, is_switched_on: bool, is_pending: bool) -> str | None:
+    if folder.automatic:
+        return None
+    if not is_switched_on:
+        command = "gnusmail auto on" + (" --folder NAME" if folder.policy else "")
+        return f"Automatic filing is off{' for it' if folder.policy else ''}. Turn it on: {command}"
+    if is_pending or not folder.why:
+        return "Its track record has yet to be worked out. The service does that, or: gnusmail run --once"
+    return folder.why

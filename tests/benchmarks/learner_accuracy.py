@@ -1,6 +1,6 @@
 """The default learner's accuracy, calibration and automatic filing, and what each scorer adds.
 
-python -m tests.benchmarks.learner_accuracy DATA [suggestions|filing|ablations ...]
+python -m tests.benchmarks.learner_accuracy DATA [suggestions|filing|habits|ablations ...]
 """
 
 import sys
@@ -11,15 +11,14 @@ from statistics import fmean
 import numpy as np
 
 from gnusmail.cli.output import print_table
-from gnusmail.engine.policy.track_record import TrackRecord
 from gnusmail.lab.fitting.optimiser import chances_of, descend
 from gnusmail.lab.fitting.streams import TrainingStream, by_day, in_turn, read_mailboxes
 from gnusmail.lab.fitting.training_rows import stack, where_rows
 from gnusmail.learning.scorers.folder_scorers import SCORER_INPUTS
 from gnusmail.mail.archives import find_archives
+from gnusmail.replay.results import summary
 from gnusmail.replay.run import ReplayPlan, replay_all
-
-DAY = 86400
+from gnusmail.replay.simulation import HABITS
 
 
 def replayed(data, **plan):
@@ -29,35 +28,35 @@ def replayed(data, **plan):
 def report(title, results):
     pooled = replace(results[0], outcomes=[outcome for result in results for outcome in result.outcomes])
     top1, top3 = (fmean(result.accuracy(top) for result in results) for top in (1, 3))
-    print(f"{title}: top-1 {top1:.2%}, top-3 {top3:.2%}, calibration error {pooled.calibration_error():.4f}")
+    worst = max(result.calibration_error() for result in results)
+    print(f"{title}: top-1 {top1:.2%}, top-3 {top3:.2%}")
+    print(f"calibration error {pooled.calibration_error():.4f}, and {worst:.4f} in the worst mailbox")
     print(*(f"{result.mailbox} {result.accuracy():.1%}" for result in results), sep=", ", flush=True)
 
 
 def suggestions(data):
     report("Labels at once", replayed(data))
+    report("Labels the next day", replayed(data, delay="day"))
 
 
-def moves(outcomes, precision):
-    """As `replay --auto` decides them, so that one replay serves every precision."""
-    record, learned = TrackRecord(precision), 0
-    for place, outcome in enumerate(outcomes):
-        if outcome.time // DAY != outcomes[learned].time // DAY:
-            for earlier in outcomes[learned:place]:
-                record.add(earlier)
-            learned = place
-        yield record.destination(outcome.prediction)
+def report_filing(title, results):
+    mean = summary(results, auto=True)["mean"]
+    worst = min(result.moved_right / result.moved for result in results if result.moved >= 100)
+    print(
+        f"{title}: coverage {mean['coverage']:.1%}, precision {mean['precision']:.2%}, "
+        f"worst mailbox {worst:.1%}, kept mail moved {mean['unfiled_moved']:.2%}",
+        flush=True,
+    )
 
 
 def filing(data):
-    """Unfiled mail changes no ranking, so this replay also gives the figures for next-day labels."""
-    results = replayed(data, delay="day", with_unfiled=True)
-    report("Labels the next day", results)
     for asked in (0.95, 0.98):
-        tried = [replace(result, moves=list(moves(result.outcomes, asked))) for result in results]
-        precision = sum(result.moved_right for result in tried) / sum(result.moved for result in tried)
-        coverage = fmean(result.moved_right / len(result.filed) for result in tried)
-        worst = min(result.moved_right / result.moved for result in tried if result.moved >= 100)
-        print(f"At {asked}: precision {precision:.2%}, coverage {coverage:.1%}, worst mailbox {worst:.1%}")
+        report_filing(f"At {asked}", replayed(data, delay="day", with_unfiled=True, precision=asked))
+
+
+def habits(data):
+    for habit in HABITS:
+        report_filing(habit, replayed(data, delay="day", precision=0.95, habit=habit, keeps_one_folder=True))
 
 
 def ablations(data):
@@ -98,6 +97,6 @@ def ablations(data):
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (suggestions, filing, ablations)}
+    measures = {measure.__name__: measure for measure in (suggestions, filing, habits, ablations)}
     for name in sys.argv[2:] or measures:
         measures[name](Path(sys.argv[1]))

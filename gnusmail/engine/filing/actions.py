@@ -7,9 +7,11 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
+from gnusmail.core.message_state import MessageState
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing.moving import MoveRequest
 from gnusmail.engine.policy.lessons import update_lessons
+from gnusmail.engine.policy.lifecycle import LifeEvent
 from gnusmail.engine.sync.folders import apply_chosen_roles
 from gnusmail.mail.roles import assign_roles
 from gnusmail.storage.folders import KnownFolder
@@ -56,7 +58,7 @@ def dismiss(engine: Engine, numbers: Sequence[int]) -> Refusals:
     with engine.state.db:
         for message in map(engine.state.messages.get, numbers):
             if _in_inbox(engine, message):
-                update_lessons(engine.state, [message._replace(kept=True)])
+                update_lessons(engine.state, [message], LifeEvent.DISMISS)
             else:
                 refusals[message.number] = _left_inbox_error(engine, message)
     return refusals
@@ -166,10 +168,9 @@ def _confirm(engine: Engine, message: KnownMessage, named: Label | None) -> bool
     state = engine.state
     for move in state.journal.of(message.number)[-1:]:
         locations = {copy.folder for copy in state.copies.of(message.number)}
-        if move.kind is not MoveKind.ACCEPTED and locations == {move.target} and named in (None, move.target):
+        if move.is_guess and locations == {move.target} and named in (None, move.target):
             with state.db:
-                state.journal.update(move.number, confirmed=True)
-                update_lessons(state, [message])
+                update_lessons(state, [message], LifeEvent.CONFIRM)
             return True
     return False
 
@@ -178,14 +179,14 @@ def _undo_dismissal(engine: Engine, message: KnownMessage) -> bool:
     """Takes back a dismissal."""
     state = engine.state
     if (
-        not message.kept
+        message.state not in (MessageState.DISMISSED, MessageState.PUT_BACK)
         or not _in_inbox(engine, message)
         or any(not move.undone for move in state.journal.of(message.number))
     ):
         return False
     with state.db:
-        state.messages.update(message.number, kept=False, arrived=None)
-        update_lessons(state, [state.messages.get(message.number)])
+        state.messages.update(message.number, arrived=None)
+        update_lessons(state, [message], LifeEvent.UNDO)
     return True
 
 

@@ -2,23 +2,30 @@
 
 import time
 
-from gnusmail.core.learner import Label, Prediction
+from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
+from gnusmail.core.message_state import MessageState
 from gnusmail.engine.filing.moving import Mover, MoveRequest
 from gnusmail.engine.model.suggesting import Suggester
+from gnusmail.engine.policy.calibration import expected_filing
 from gnusmail.engine.policy.eligibility import Eligibility
+from gnusmail.storage.assessments import Assessment
 from gnusmail.storage.auto_file import AutoFilePolicy, active_policies
-from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.messages import KnownMessage
+from gnusmail.storage.predictions import Suggestion
 from gnusmail.storage.state import State
 
+_ASSESSED_AT_ONCE = 100
 _RETRY_AFTER = 600
 _CLOCK_SLACK = 2  # servers give the received time in whole seconds
 
 
 class AutomaticFiler:
-    """Moves the waiting mail that is due, where a rule or the track record allows it."""
+    """Assesses each message once, as it arrives, and moves it when it has waited its time.
+
+    A lesson can hold a waiting message back, but never releases one. So one slip draws no mail after it.
+    """
 
     def __init__(self, state: State, suggester: Suggester, eligibility: Eligibility, mover: Mover) -> None:
         self._state = state
@@ -26,6 +33,27 @@ class AutomaticFiler:
         self._eligibility = eligibility
         self._mover = mover
         self._refused_at: dict[int, float] = {}
+
+    def assess_arrivals(self) -> bool:
+        """Assesses one batch. The model and the track record must be up to date."""
+        state = self._state
+        if not (numbers := state.assessments.missing(_ASSESSED_AT_ONCE)):
+            return False
+        record, silence = self._eligibility.record, self._eligibility.silence()
+        on, folders = active_policies(state), state.folders.all()
+        with state.db:
+            for number in numbers:
+                own = self._suggester.predict(number)
+                prediction = record.calibration.apply(own)
+                risk, destination = 1 - prediction.chance, None
+                folder = folders.get(prediction.first or 0)
+                policy = on.get(folder.label) if folder and folder.role is Role.TOPIC else None
+                if policy and _is_covered(state.messages.get(number), policy):
+                    destination = record.destination(prediction, policy.precision, time.time(), silence)
+                if destination:
+                    silence = silence._replace(risk=silence.risk + risk)
+                state.assessments.put(number, Assessment(own, expected_filing(prediction), risk, destination))
+        return True
 
     def file(self) -> list[KnownMessage]:
         """Returns what it moved. The state must have just caught up."""
@@ -42,6 +70,7 @@ class AutomaticFiler:
                 state.metadata.set(
                     "auto-file error", next((f"{e.cause} {e.remedy}" for e in refusals.values()), None)
                 )
+        self._eligibility.note_caution()
         return [request.message for request in requests if request.message.number not in stayed]
 
     def _due_moves(self) -> list[MoveRequest]:
@@ -49,21 +78,15 @@ class AutomaticFiler:
         on, inbox = active_policies(state), state.folders.inbox()
         if not on or not inbox:
             return []
-        folders = state.folders.all()
         requests = []
-        for message in state.messages.arrivals(min(policy.since for policy in on.values())):
+        for message in state.messages.filing_candidates(min(policy.since for policy in on.values())):
             suggestion = state.predictions.of(message.number)
+            if not suggestion or not suggestion.folder or not (policy := on.get(suggestion.folder)):
+                continue
             if (
-                message.hold
-                or not suggestion
-                or not suggestion.folder
-                or not (policy := on.get(suggestion.folder))
-            ):
-                continue
-            if not (_has_waited(message, policy) and self._is_untouched(message, inbox.label)):
-                continue
-            if suggestion.from_user_rule or self._has_earned(
-                folders[suggestion.folder], suggestion.prediction, policy
+                _has_waited(message, policy)
+                and self._is_untouched(message, inbox.label)
+                and (suggestion.from_user_rule or self._is_cleared(message, suggestion, policy))
             ):
                 needs = Flag.SEEN if policy.when == "read" else Flag(0)
                 requests.append(MoveRequest(message, inbox.label, suggestion.folder, needs, Flag.FLAGGED))
@@ -72,20 +95,30 @@ class AutomaticFiler:
     def _is_untouched(self, message: KnownMessage, inbox: Label) -> bool:
         copies = self._state.copies.of(message.number)
         return (
-            message.number not in self._refused_at
+            not message.hold
+            and message.number not in self._refused_at
             and all(copy.folder == inbox and not copy.flags & Flag.FLAGGED for copy in copies)
             and not self._state.journal.of(message.number)
         )
 
-    def _has_earned(self, folder: KnownFolder, prediction: Prediction, policy: AutoFilePolicy) -> bool:
-        destination = self._eligibility.record.destination(
-            prediction, folder.filled_by_server, policy.precision
+    def _is_cleared(self, message: KnownMessage, suggestion: Suggestion, policy: AutoFilePolicy) -> bool:
+        assessment = self._state.assessments.of(message.number)
+        if (
+            not assessment
+            or not (folder := assessment.destination)
+            or message.state is not MessageState.WAITING
+        ):
+            return False
+        return self._state.folders.get(folder).role is Role.TOPIC and self._eligibility.record.still_allows(
+            folder, suggestion.prediction, policy.precision, time.time()
         )
-        return folder.role is Role.TOPIC and destination == folder.label
+
+
+def _is_covered(message: KnownMessage, policy: AutoFilePolicy) -> bool:
+    """Whether it arrived after automatic filing was turned on."""
+    return (message.arrived or 0) > policy.since and message.received >= policy.since - _CLOCK_SLACK
 
 
 def _has_waited(message: KnownMessage, policy: AutoFilePolicy) -> bool:
-    if (message.arrived or 0) <= policy.since or message.received < policy.since - _CLOCK_SLACK:
-        return False
     start = message.read_since if policy.when == "read" else message.arrived
-    return start is not None and time.time() >= start + policy.after
+    return _is_covered(message, policy) and start is not None and time.time() >= start + policy.after

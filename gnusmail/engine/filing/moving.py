@@ -15,7 +15,8 @@ from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Trait
 from gnusmail.engine.filing.spare_copies import SpareCopies
-from gnusmail.engine.policy.lessons import change_lessons
+from gnusmail.engine.policy.lessons import update_lessons
+from gnusmail.engine.policy.lifecycle import LifeEvent
 from gnusmail.engine.sync.fetching import invalidate_copies
 from gnusmail.engine.sync.folders import FOLDER_LIMIT
 from gnusmail.engine.sync.recognition import Recogniser
@@ -75,7 +76,7 @@ class Mover:
 
     def conclude(self) -> bool:
         """Closes open intents by what the state shows. True if the mailbox now needs a new poll."""
-        state, half_made, duplicated = self._state, [], []
+        state, half_made, duplicated, finished = self._state, [], [], []
         with state.db:
             for move in state.journal.open():
                 locations = self._locations(move.message)
@@ -84,9 +85,10 @@ class Mover:
                 elif move.number not in self._deduplicated and self._spares.duplicates(move):
                     duplicated.append(move)
                 elif locations.count(move.source) < move.source_copies and move.target in locations:
-                    self._finish(move)
+                    finished.append(move)
                 elif move.stage is MoveStage.ROLLING_BACK or time.time() - move.at > _INTENT_TIMEOUT:
                     state.journal.abandon(move.number)
+            self._finish(finished)
         for move in duplicated:
             self._spares.remove_duplicates(move)
             self._deduplicated.add(move.number)
@@ -189,17 +191,22 @@ class Mover:
             "gnusmail keeps trying. You can also delete either copy in your mail program.",
         )
 
-    def _finish(self, move: Move) -> None:
+    def _finish(self, moves: list[Move]) -> None:
         state = self._state
-        filing = move
-        if move.kind is MoveKind.UNDO:
-            filing = [earlier for earlier in state.journal.of(move.message) if not earlier.undone][-1]
-            state.journal.update(filing.number, undone=True)
-            change_lessons(state, move.message, state.lessons.of(move.message), set())
-        state.journal.update(move.number, stage=MoveStage.DONE)
-        state.messages.update(move.message, lessons_stale=True)
-        self._deduplicated.discard(move.number)
-        self.finished.append(filing.number)
+        undone: defaultdict[LifeEvent, list[KnownMessage]] = defaultdict(list)
+        for move in moves:
+            filing = move
+            if move.kind is MoveKind.UNDO:
+                filing = [earlier for earlier in state.journal.of(move.message) if not earlier.undone][-1]
+                state.journal.update(filing.number, undone=True)
+                event = LifeEvent.RECALL if filing.kind is MoveKind.AUTOMATIC else LifeEvent.UNDO
+                undone[event].append(state.messages.get(move.message))
+            state.journal.update(move.number, stage=MoveStage.DONE)
+            state.messages.update(move.message, lessons_stale=True)
+            self._deduplicated.discard(move.number)
+            self.finished.append(filing.number)
+        for event, messages in undone.items():
+            update_lessons(state, messages, event)
 
 
 def _pieces(requests: list[MoveRequest], size: int) -> Iterator[list[MoveRequest]]:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from itertools import takewhile
 from typing import TypeAlias
 
 import numpy as np
@@ -10,11 +9,8 @@ import numpy as np
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Prediction
-from gnusmail.core.outcome import Outcome
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
-from gnusmail.engine.model.prequential import prequential
-from gnusmail.engine.policy.preview import next_day_groups
 from gnusmail.learning.ensemble import Ensemble
 from gnusmail.sketches.keywords import FolderKeywords
 from gnusmail.storage.checkpoint import drop_checkpoint, load_checkpoint, save_checkpoint
@@ -55,6 +51,17 @@ def publish_keywords(
         state.keywords.replace(label, [(term, word, weight) for term, word, weight in spelt if word])
 
 
+def name_folders(state: State, namer: FolderNamer, extractor: Callable[[], FeatureExtractor]) -> None:
+    """Tells a learner each folder's name, and whether it is offered. Call it within a transaction."""
+    for label, folder in state.folders.all().items():
+        packed = folder.name_terms
+        if packed is None and folder.offered:
+            packed = extractor().name_terms(folder.name).astype("<u4").tobytes()
+            state.folders.update(label, name_terms=packed)
+        if packed is not None:
+            namer.update(label, np.frombuffer(packed, "<u4"), folder.offered)
+
+
 class Model:
     """One account's learner and keyword sketches, loaded from the checkpoint."""
 
@@ -90,22 +97,16 @@ class Model:
         return self.learner.predict(example)
 
     def learn_next(self) -> bool:
-        """Applies one batch of the log, which is all of it except during the first sync."""
+        """Applies one batch of the log, which is all of it except after a bulk change."""
         entries = self._state.lessons.log_after(self._position, _BATCH)
         if self._can_rewind(entries):
             self._load()
             entries = self._state.lessons.log_after(0, _BATCH)
         with self._state.db:
-            self._name_folders()
+            name_folders(self._state, self._namer, self._extractor)
             if not entries:
                 return False
-            if any(entry.backtest for entry in entries):  # the backtest comes first in the log
-                lessons = self._backtest_and_learn(
-                    self._lessons(takewhile(lambda each: not each.withdrawn, entries))
-                )
-                entries = entries[: len(lessons)]
-            else:
-                _apply(self.learner, lessons := self._lessons(_uncancelled(entries)))
+            _apply(self.learner, lessons := self._lessons(_uncancelled(entries)))
             _apply(self.keywords, lessons)
             self._position = entries[-1].position
             self._unsaved += len(entries)
@@ -140,28 +141,6 @@ class Model:
     def _lessons(self, entries: Iterable[LogEntry]) -> list[LoggedLesson]:
         return [(Example.unpack(*self._state.examples.learned(entry.message)), entry) for entry in entries]
 
-    def _backtest_and_learn(self, lessons: list[LoggedLesson]) -> list[LoggedLesson]:
-        """Predicts each day's mail before learning it: a mailbox shows where mail went, but not how soon."""
-        metadata = self._state.metadata
-        labelled = ((example, entry.label) for example, entry in lessons)
-        days = list(next_day_groups(labelled, lambda pair: pair[0].time, metadata.get("backtest size")))
-        days = days[:-1] or days  # the last may go on in the next batch
-        backtested = {entry.message for _, entry in lessons if entry.backtest}
-        for day in days:
-            run = prequential(self.learner, day, len(day), wanted=lambda example: example.key in backtested)
-            for example, label, prediction in run:
-                if prediction and self._is_its_best_label(example.key, label, prediction):
-                    self._state.outcomes.put(example.key, Outcome(example.time, prediction, label))
-        metadata.set("eligibility stale", True)
-        self._unsaved = max(self._unsaved, CHECKPOINT_EVERY)  # so that the backtest never runs twice
-        return lessons[: sum(map(len, days))]
-
-    def _is_its_best_label(self, message: int, label: Label, prediction: Prediction) -> bool:
-        """A message kept in several folders was rightly suggested for any of them."""
-        labels = self._state.lessons.of(message)
-        first = prediction.ranking[0][0] if prediction.ranking else None
-        return label == first if first in labels else label in labels
-
     def _save_if_due(self) -> None:
         if self._unsaved < CHECKPOINT_EVERY:
             return
@@ -169,15 +148,6 @@ class Model:
             save_model(self._state, self.learner, self.keywords)
             self._state.lessons.cut_log(self._position)
             self._unsaved = 0
-
-    def _name_folders(self) -> None:
-        for label, folder in self._state.folders.all().items():
-            packed = folder.name_terms
-            if packed is None and folder.offered:
-                packed = self._extractor().name_terms(folder.name).astype("<u4").tobytes()
-                self._state.folders.update(label, name_terms=packed)
-            if packed is not None:
-                self._namer.update(label, np.frombuffer(packed, "<u4"), folder.offered)
 
 
 def _apply(model: Ensemble | FolderKeywords, lessons: list[LoggedLesson]) -> None:

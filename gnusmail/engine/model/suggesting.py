@@ -9,6 +9,7 @@ from gnusmail.core.learner import Prediction
 from gnusmail.core.rule import Rule, RuleInput
 from gnusmail.engine.failures import is_item_failure, record_failure
 from gnusmail.engine.model.model import Model
+from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.policy.screener import Screener
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import KnownMessage
@@ -45,7 +46,7 @@ def apply_rules(prediction: Prediction, rule: Rule | None, offered: dict[str, Kn
     if rule:
         folder = offered.get(find_name(rule.folder or "", offered) or "")
         return Suggestion(folder.label if folder else None, True, prediction)
-    return Suggestion(prediction.ranking[0][0] if prediction.ranking else None, False, prediction)
+    return Suggestion(prediction.first, False, prediction)
 
 
 class Suggester:
@@ -64,23 +65,24 @@ class Suggester:
     def suggest(self, numbers: Sequence[int]) -> bool:
         if not numbers:
             return False
-        state, model = self._state, self._model()
-        model.learn_next()
+        state, calibration = self._state, stored_calibration(self._state)
+        self._model().learn_next()
         offered, suggested = state.folders.offered(), {}
         with state.db:
             for number in numbers:
                 message = state.messages.get(number)
                 rule = self._rules.first_match(rule_input(message))
-                new = apply_rules(self._predict(model, number), rule, offered)
+                new = apply_rules(calibration.apply(self.predict(number)), rule, offered)
                 suggested[number] = new.folder
                 if _differs(state.predictions.of(number), new):
                     state.predictions.put(number, new)
             self.screener.update(suggested)
         return True
 
-    def _predict(self, model: Model, number: int) -> Prediction:
-        """Gives an empty prediction for a message that makes the learner fail."""
-        state, example = self._state, model.example(number)
+    def predict(self, number: int) -> Prediction:
+        """The learner's own prediction, or an empty one for a message that makes it fail."""
+        state, model = self._state, self._model()
+        example = model.example(number)
         try:
             prediction = model.predict(example)
         except Exception as error:

@@ -1,40 +1,37 @@
-"""Keeps each folder's standing current: who fills it, its track record, and its right to automatic filing."""
+"""Keeps each folder's right to automatic filing current, with the reason where it has none."""
 
+import time
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import assert_never
 
-from gnusmail.core.learner import UNFILED
+from gnusmail.core.figures import count
+from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Role
-from gnusmail.core.outcome import Outcome
+from gnusmail.engine.policy.calibration import Calibration
 from gnusmail.engine.policy.preview import make_preview
-from gnusmail.engine.policy.track_record import TrackRecord
+from gnusmail.engine.policy.server_filled import mark_server_filled
+from gnusmail.engine.policy.track_record import FEWEST_RIGHT, Obstacle, Silence, TrackRecord
 from gnusmail.storage.auto_file import DEFAULT_PRECISION, account_policy, active_policies
-from gnusmail.storage.folders import FolderStats
+from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
 
 _PREVIEW_EVERY = 50
-_NEARLY_ALL = 0.9
+_DAY = 24 * 3600
+_NOTICEABLE_LEEWAY = 0.8
+_NOTICEABLE_SILENCE = 7 * _DAY
 
 
-def mark_server_filled(state: State) -> None:
-    all_stats = state.folders.stats()
-    unseen_folders = sum(stats.unseen >= _NEARLY_ALL * stats.messages for stats in all_stats.values())
-    for label, stats in all_stats.items():
-        state.folders.update(
-            label, filled_by_server=_is_server_filled(stats, 2 * unseen_folders < len(all_stats))
-        )
-
-
-def _is_server_filled(stats: FolderStats, unseen_is_unusual: bool) -> bool:
-    """What was seen to happen decides. History does not say how mail came to be there, so it is a guess."""
-    if stats.direct + stats.through_inbox >= 10:
-        return stats.direct > stats.through_inbox
-    signs = (stats.from_one_source, stats.from_lists, stats.unseen if unseen_is_unusual else 0)
-    return stats.messages >= 20 and max(signs) >= _NEARLY_ALL * stats.messages
+def stored_calibration(state: State) -> Calibration:
+    """As of the last refresh, which spares a command the reading of the whole track record."""
+    stored = state.metadata.get("calibration", {})
+    shifts = {int(label): (own[0], own[1]) for label, own in stored.pop("folder_shifts", {}).items()}
+    return Calibration(**stored, folder_shifts=shifts)
 
 
 class Eligibility:
-    """Keeps the track record, the preview, and which folders have earned automatic filing up to date."""
+    """One account's track record, and what is stored of it for `status` to show."""
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -44,33 +41,58 @@ class Eligibility:
     def record(self) -> TrackRecord:
         self.refresh()
         if self._record is None:
-            self._record = _track_record(self._state.outcomes.newest())
+            self._record = TrackRecord(self._state.outcomes.newest())
         return self._record
 
+    def is_suspended(self, folder: Label) -> bool:
+        policy = active_policies(self._state).get(folder)
+        precision = policy.precision if policy else DEFAULT_PRECISION
+        return self.record.suspended_until(folder, precision) > time.time()
+
+    def silence(self) -> Silence:
+        attended_at = self._state.metadata.get("attended at", time.time())
+        _, risk = self._state.assessments.unreviewed(attended_at)
+        return Silence(max(0, time.time() - attended_at), risk)
+
+    def note_caution(self) -> None:
+        """Tells the user, through `status`, when their silence has made automatic filing more careful."""
+        state, silence, caution = self._state, self.silence(), None
+        moves, _ = state.assessments.unreviewed(time.time() - silence.seconds)
+        if moves and (silence.leeway < _NOTICEABLE_LEEWAY or silence.seconds >= _NOTICEABLE_SILENCE):
+            caution = (
+                f"Nobody seems to have looked at the last {count(moves, 'automatic move')}. "
+                "So gnusmail learns nothing from them, and grows more careful "
+                "until you file or correct a message."
+            )
+        with state.db:
+            state.metadata.set("caution", caution)
+
     def refresh(self) -> bool:
-        state = self._state
-        if not state.metadata.get("eligibility stale"):
+        """Works the track record out again, if outcomes or policies changed or a suspension ended."""
+        state, now = self._state, time.time()
+        if not state.metadata.get("eligibility stale") and now < state.metadata.get(
+            "eligibility ends", now + 1
+        ):
             return False
         with state.db:
             outcomes = state.outcomes.newest()
-            self._record = record = _track_record(outcomes)
-            firsts = [
-                (outcome.prediction.ranking[0][0], outcome.label)
-                for outcome in outcomes
-                if outcome.prediction.ranking and outcome.label != UNFILED
-            ]
+            self._record = record = TrackRecord(outcomes)
+            firsts = [(each.prediction.first, each.label) for each in outcomes if each.label != UNFILED]
             suggested = Counter(first for first, _ in firsts)
             correct = Counter(first for first, label in firsts if first == label)
             on = active_policies(state)
             for label, folder in state.folders.all().items():
-                earned = (
-                    label in on
-                    and folder.role is Role.TOPIC
-                    and record.has_earned(label, on[label].precision)
-                )
+                why = _why_not(record, folder, on[label].precision, now) if label in on else None
                 state.folders.update(
-                    label, automatic=earned, suggested=suggested[label], correct=correct[label]
+                    label,
+                    automatic=label in on and not why,
+                    why=why,
+                    suggested=suggested[label],
+                    correct=correct[label],
                 )
+            ends = (record.suspended_until(label, policy.precision) for label, policy in on.items())
+            state.metadata.set("eligibility ends", min((end for end in ends if end > now), default=None))
+            state.metadata.set("calibration", asdict(record.calibration))
             state.metadata.set("eligibility stale", False)
         return True
 
@@ -94,8 +116,29 @@ class Eligibility:
         return True
 
 
-def _track_record(outcomes: Sequence[Outcome]) -> TrackRecord:
-    record = TrackRecord(DEFAULT_PRECISION)
-    for outcome in outcomes:
-        record.add(outcome)
-    return record
+def _why_not(record: TrackRecord, folder: KnownFolder, precision: float, now: float) -> str | None:
+    """Why a folder that is switched on is not filed to, and what would change that."""
+    if folder.role is not Role.TOPIC:
+        return "It lies under Archive. Move it out of there, or add a rule for it."
+    match obstacle := record.obstacle(folder.label, precision, now):
+        case None:
+            return None
+        case Obstacle.UNTRIED:
+            missing = FEWEST_RIGHT - record.borne_out[folder.label]
+            return (
+                f"It has too short a track record. File {count(missing, 'more message')} "
+                "there that gnusmail confidently suggests it for."
+            )
+        case Obstacle.SUSPENDED:
+            until = datetime.fromtimestamp(record.suspended_until(folder.label, precision)).astimezone()
+            return (
+                f"Its latest suggestions were wrong, so it is suspended until {until:%Y-%m-%d}. "
+                "That ends sooner if you go on filing mail there as suggested."
+            )
+        case Obstacle.UNRELIABLE:
+            wrong, moves = record.mistakes(folder.label, precision)
+            return (
+                f"{wrong:.0f} of its last {moves:.0f} sure suggestions were wrong. "
+                "File more mail there as suggested, or ask for a lower --precision."
+            )
+    assert_never(obstacle)

@@ -1,28 +1,27 @@
-"""Where the user keeps a message is its label: works out each changed message's lessons from its places."""
+"""Drives `lifecycle.decide` for the service: gathers what it needs from the state, and stores its answer."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
-from gnusmail.core.hold import Hold
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Flag, Role
-from gnusmail.core.outcome import Outcome
-from gnusmail.storage.auto_file import longest_wait
+from gnusmail.core.message_state import USER_ACTIONS, MessageState
+from gnusmail.engine.policy.attention import RECENT, Inference, Timeline
+from gnusmail.engine.policy.lifecycle import Disposition, LifeEvent, Locations, decide, is_waiting, mark
 from gnusmail.storage.copies import Copy
-from gnusmail.storage.folders import KnownFolder
-from gnusmail.storage.journal import Move, MoveKind
+from gnusmail.storage.journal import Move
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
-
-# After this long in the inbox, a message is an example of mail that the user does not file.
-LEFT_SEEN = 3 * 24 * 3600
-LEFT_UNSEEN = 14 * 24 * 3600
+from gnusmail.storage.timeline import read_timeline
 
 _BATCH = 1_000
+_BULK = 10  # unforeseen lessons in one folder at once, and one more for each thousand learned
+_MARK_ALL_READ = 20  # more of our moves than this, read at once, were not looked at
 
 
 def update_stale_lessons(state: State) -> bool:
-    """Settles one batch. Call only when all news is read, or a move would look like a deletion."""
+    """Decides one batch. Call only when all new copies are fetched, or a move would look like a deletion."""
     messages = state.messages.with_stale_lessons(_BATCH)
     if messages:
         with state.db:
@@ -30,99 +29,156 @@ def update_stale_lessons(state: State) -> bool:
     return bool(messages)
 
 
-def update_lessons(state: State, messages: Iterable[KnownMessage]) -> None:
+def update_lessons(state: State, messages: Sequence[KnownMessage], event: LifeEvent | None = None) -> None:
+    """Decides these messages again. Without an event, it looks for one in their flags."""
     updater = _LessonUpdater(state)
+    events = updater.events_in_flags(messages) if event is None else {}
     for message in messages:
-        updater.update(message)
+        updater.update(message, event or events.get(message.number, LifeEvent.LOOK))
+    updater.finish()
 
 
-def change_lessons(state: State, message: int, old: set[Label], new: set[Label]) -> None:
-    """Changes a message's lessons, and how its prediction turned out."""
-    if new == old:
-        return
-    # The first sync ends by learning everything in date order, so until then nothing is logged.
-    synced = state.metadata.get("first sync stage") == "synced"
-    state.lessons.change(message, old, new, logged=synced)
-    if not synced:
-        return
-    suggestion = state.predictions.of(message)
-    prediction = state.outcomes.prediction_of(message) or (suggestion and suggestion.prediction)
-    if not new:
-        state.outcomes.remove(message)
-    elif prediction:
-        first = prediction.ranking[0][0] if prediction.ranking else None
-        state.outcomes.put(message, Outcome(time.time(), prediction, first if first in new else min(new)))
-    state.metadata.bump_revision()
-    state.metadata.set("eligibility stale", True)
+def apply_inferences(state: State, inferences: Iterable[Inference]) -> None:
+    updater = _LessonUpdater(state)
+    for number, event, thoroughness in inferences:
+        if (message := state.messages.get(number)).state not in USER_ACTIONS:  # they may have acted since
+            updater.update(message, event, thoroughness)
+
+
+def review_recent_mail(state: State, is_suspended: Callable[[Label], bool]) -> bool:
+    """After the user has acted, works out what that says of the mail that they left alone."""
+    if not state.metadata.get("review due"):
+        return False
+    timeline = Timeline(read_timeline(state, RECENT), state.metadata.get("usual share", 1.0))
+    inferences = timeline.review(is_suspended)
+    with state.db:
+        apply_inferences(state, inferences)
+        state.metadata.set("thoroughness", timeline.thoroughness)
+        state.metadata.set("review due", False)
+    return True
+
+
+def disposition_of(state: State, message: KnownMessage) -> Disposition:
+    return Disposition(message.state, frozenset(state.lessons.of(message.number)), message.decided_at)
+
+
+def is_learners_choice(state: State, message: KnownMessage) -> bool:
+    """Whether the learner could have moved it. Mail that is held, or that a rule decides, leaves no mark."""
+    suggestion = state.predictions.of(message.number) if message.inboxed else None
+    return not message.hold and not (suggestion and suggestion.from_user_rule)
+
+
+def forget_lessons(state: State, message: KnownMessage) -> None:
+    """Takes back whatever a message taught, as if it had never been seen."""
+    _LessonUpdater(state).store(message, Disposition(MessageState.GONE), 1.0)
 
 
 class _LessonUpdater:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._folders: Mapping[Label, KnownFolder] = state.folders.all()
+        self._folders = state.folders.all()
         self._now = time.time()
-        self._longest_wait = longest_wait(state)
+        # The first sync ends by learning everything in date order, so until then nothing is logged or marked.
+        self._is_synced = state.metadata.get("first sync stage") == "synced"
+        self._thoroughness = state.metadata.get("thoroughness", 1.0)
         # A copy that an unfinished move has left behind says nothing about the user.
         self._spare = {move.message: move.target for move in state.journal.open() if not move.target_copies}
+        self._unforeseen: Counter[Label] = Counter()  # lessons, by folder; UNFILED counts those taken back
 
-    def update(self, message: KnownMessage) -> None:
-        state = self._state
+    def events_in_flags(self, messages: Iterable[KnownMessage]) -> dict[int, LifeEvent]:
+        """Reading a message where we filed it lets the move stand. Answering or flagging confirms it."""
+        state, events = self._state, {}
+        for message in messages:
+            if not (guess := self._guess(self._moves(message))):
+                continue
+            for copy in state.copies.of(message.number):
+                if copy.folder == guess.target and copy.flags != guess.flags:
+                    state.journal.update(guess.number, flags=copy.flags)
+                    if (gained := copy.flags & ~guess.flags) & (Flag.ANSWERED | Flag.FLAGGED):
+                        events[message.number] = LifeEvent.CONFIRM
+                    elif gained & Flag.SEEN:
+                        events[message.number] = LifeEvent.STAND
+        read = [number for number, event in events.items() if event is LifeEvent.STAND]
+        if len(read) > _MARK_ALL_READ:
+            return {number: event for number, event in events.items() if event is not LifeEvent.STAND}
+        if read:
+            state.metadata.set("attended at", self._now)
+        return events
+
+    def update(self, message: KnownMessage, event: LifeEvent, thoroughness: float | None = None) -> None:
+        state, moves = self._state, self._moves(message)
+        guess = self._guess(moves)
+        old = disposition_of(state, message)
         spare = self._spare.get(message.number)
         copies = [copy for copy in state.copies.of(message.number) if copy.folder != spare]
         in_inbox = [copy for copy in copies if self._folders[copy.folder].role is Role.INBOX]
-        filed = [copy for copy in copies if copy not in in_inbox]
-        moves = state.journal.of(message.number) if message.inboxed else []
-        undoable = moves[-1] if moves and not moves[-1].undone else None
-        unconfirmed = undoable is not None and undoable.unconfirmed and not self._acted_on(undoable, filed)
-        old = state.lessons.of(message.number)
-
-        # Moving a message back to the inbox, or undoing an automatic move, says that it should not have gone.
-        kept = message.kept or bool(in_inbox and not filed and (old - {UNFILED} or unconfirmed))
-        recalled = any(move.undone and move.kind is MoveKind.AUTOMATIC for move in moves)
-        if undoable and unconfirmed and in_inbox and not filed:  # wherever it goes from here, the user put it
-            state.journal.update(undoable.number, confirmed=True)
+        earlier = old.lessons - {UNFILED} or {guess.target if guess else UNFILED}
+        locations = Locations(
+            bool(in_inbox),
+            self._labels([copy for copy in copies if copy not in in_inbox], earlier),
+            any(copy.flags & Flag.FLAGGED for copy in in_inbox),
+        )
+        new = decide(old, locations, guess and guess.target, event, self._now if self._is_synced else None)
+        if new != old:
+            self.store(message, new, self._thoroughness if thoroughness is None else thoroughness)
         is_read = bool(in_inbox) and all(copy.flags & Flag.SEEN for copy in in_inbox)
-        due = self._counts_as_left(message, is_read=is_read)
-
-        if filed:
-            new = set() if unconfirmed else self._labels({copy.folder for copy in filed}, old)
-        elif in_inbox:
-            new = {UNFILED} if kept or recalled or due <= self._now else set()
-        else:  # deleted or archived, which erases nothing
-            new = old or ({UNFILED} if message.inboxed and not unconfirmed else set())
-        if message.hold == Hold.PLACEHOLDER and not kept:  # it cannot be filed, and gives way to the real one
-            new = new - {UNFILED}
-        change_lessons(state, message.number, old, new)
-
-        # A second delivery of the same message waits for its own turn; a copy that the user left does not.
-        waiting = bool(in_inbox) and not kept and (not filed or undoable is not None)
         state.messages.update(
             message.number,
             lessons_stale=False,
-            kept=kept,
-            waiting=waiting,
+            waiting=is_waiting(new, locations, was_filed_by_us=bool(moves)),
             read_since=(message.read_since or self._now) if is_read else None,
-            due=due if waiting and due > self._now else None,
         )
 
-    def _acted_on(self, move: Move, filed: list[Copy]) -> bool:
-        """Whether the user has since read, answered or flagged the message where it lies, or moved it on."""
-        for copy in filed:
-            if copy.folder != move.target or copy.flags & ~(move.flags | Flag.JUNK):
-                self._state.journal.update(move.number, confirmed=True)
-                return True
-            if copy.flags != move.flags:  # marked unread, so reading it again will count
-                self._state.journal.update(move.number, flags=copy.flags)
-        return False
+    def store(self, message: KnownMessage, new: Disposition, thoroughness: float) -> None:
+        state, old = self._state, self._state.lessons.of(message.number)
+        state.messages.update(message.number, state=new.state, decided_at=new.decided_at)
+        state.lessons.change(message.number, old, set(new.lessons), logged=self._is_synced)
+        if not self._is_synced:
+            return
+        if new.lessons != old:
+            state.metadata.bump_revision()
+        if old or new.lessons:
+            self._mark(message, new, thoroughness)
+        if new.state in USER_ACTIONS and (message.inboxed or not message.direct):
+            state.metadata.set("attended at", self._now)
+            state.metadata.set("review due", True)
+        if old - new.lessons - {UNFILED} and not new.lessons:
+            self._unforeseen[UNFILED] += 1
 
-    def _labels(self, locations: set[Label], old: set[Label]) -> set[Label]:
+    def finish(self) -> None:
+        """After a bulk change, earlier predictions say little about how the learner would do now."""
+        most = max(self._unforeseen.values(), default=0)
+        if most >= _BULK and most >= _BULK + self._state.folders.count_learned() // 1000:
+            self._state.metadata.set("backtest due", True)
+
+    def _mark(self, message: KnownMessage, new: Disposition, thoroughness: float) -> None:
+        state = self._state
+        assessment, suggestion = state.assessments.of(message.number), state.predictions.of(message.number)
+        prediction = (assessment and assessment.prediction) or state.outcomes.prediction_of(message.number)
+        if not message.direct:
+            self._unforeseen.update(new.lessons - {UNFILED, *dict(prediction.ranking if prediction else ())})
+        prediction = prediction or (suggestion and suggestion.prediction)
+        outcome = prediction and mark(new, prediction, thoroughness, self._now)
+        if outcome and is_learners_choice(state, message):
+            state.outcomes.put(message.number, outcome)
+        else:
+            state.outcomes.remove(message.number)
+        state.metadata.set("eligibility stale", True)
+
+    def _moves(self, message: KnownMessage) -> list[Move]:
+        """Those that have not been undone."""
+        moves = self._state.journal.of(message.number) if message.inboxed else []
+        return [move for move in moves if not move.undone]
+
+    @staticmethod
+    def _guess(moves: list[Move]) -> Move | None:
+        return next((move for move in reversed(moves) if move.is_guess), None)
+
+    def _labels(self, filed: list[Copy], earlier: Iterable[Label]) -> frozenset[Label]:
         """Shelving a filed message under Archive is not a correction."""
-        if topics := {label for label in locations if self._folders[label].role is Role.TOPIC}:
-            return topics
-        earlier = [self._folders[label] for label in old - {UNFILED}]
-        return {folder.label for folder in earlier if folder.role is Role.TOPIC} or locations
-
-    def _counts_as_left(self, message: KnownMessage, *, is_read: bool) -> float:
-        if message.arrived:
-            return message.arrived + self._longest_wait + (LEFT_SEEN if is_read else LEFT_UNSEEN)
-        return min(message.time, message.received) + LEFT_SEEN if is_read else message.received + LEFT_UNSEEN
+        if not filed:
+            return frozenset()
+        for labels in ((copy.folder for copy in filed), set(earlier) - {UNFILED}):
+            if topics := frozenset(label for label in labels if self._folders[label].role is Role.TOPIC):
+                return topics
+        return frozenset(copy.folder for copy in filed)

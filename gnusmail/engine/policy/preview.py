@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.outcome import Outcome
-from gnusmail.engine.policy.track_record import TrackRecord
+from gnusmail.engine.policy.track_record import Silence, TrackRecord
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.views.status import Preview
 
@@ -30,29 +30,31 @@ def next_day_groups(items: Iterable[T], time_of: Callable[[T], float], total: in
 def make_preview(
     outcomes: Sequence[Outcome], folders: Mapping[Label, KnownFolder], precision: float
 ) -> Preview:
-    """Folders that a server's rule fills are left out, unless there are no others."""
+    """Runs the filing policy over the track record, for a user who files or corrects by the next day.
+
+    Folders that a server's rule fills are left out, unless there are no others.
+    """
     by_hand = any(outcome.label != UNFILED and not outcome.filled_by_server for outcome in outcomes)
 
     def counts(outcome: Outcome) -> bool:
-        return not (by_hand and outcome.filled_by_server)
+        # The very first mail had no suggestion.
+        return bool(outcome.prediction.ranking) and not (by_hand and outcome.filled_by_server)
 
-    suggested = [
-        outcome for outcome in outcomes if outcome.prediction.ranking
-    ]  # the very first mail had none
-    filed = [outcome for outcome in suggested if outcome.label != UNFILED and counts(outcome)]
+    filed = [outcome for outcome in outcomes if outcome.label != UNFILED and counts(outcome)]
     guesses = [(outcome.label, [label for label, _ in outcome.prediction.ranking[:3]]) for outcome in filed]
-    moves = [
-        (outcome.label, target) for outcome, target in _moves(outcomes, folders, precision) if counts(outcome)
-    ]
-    right_moves = sum(label == target for label, target in moves)
+    moves = list(filter(counts, _moves(outcomes, precision)))
+    right = [outcome for outcome in moves if outcome.label == outcome.prediction.first]
+    # A move that merely stood may have been wrong unnoticed, so it counts for less than a correction.
+    vouched = sum(outcome.folder_weight for outcome in right)
     mistakes = Counter((label, best[0]) for label, best in guesses if best[0] != label)
     return {
         "messages": len(filed),
         "top1": sum(best[0] == label for label, best in guesses) / max(1, len(filed)),
         "top3": sum(label in best for label, best in guesses) / max(1, len(filed)),
         "asked": precision,
-        "coverage": right_moves / max(1, len(filed)),
-        "precision": right_moves / len(moves) if moves else None,
+        "moves": len(moves),
+        "coverage": len(right) / max(1, len(filed)),
+        "precision": vouched / (vouched + len(moves) - len(right)) if moves else None,
         "confusions": [
             (folders[label].name, folders[guess].name, times)
             for (label, guess), times in mistakes.most_common(_CONFUSIONS_SHOWN)
@@ -66,16 +68,13 @@ def make_preview(
     }
 
 
-def _moves(
-    outcomes: Sequence[Outcome], folders: Mapping[Label, KnownFolder], precision: float
-) -> Iterator[tuple[Outcome, Label]]:
-    record = TrackRecord(precision)
+def _moves(outcomes: Sequence[Outcome], precision: float) -> Iterator[Outcome]:
+    record = TrackRecord()
     for day in next_day_groups(outcomes, lambda outcome: outcome.time, len(outcomes)):
         for outcome in day:
-            ranking = outcome.prediction.ranking
-            if ranking and (
-                target := record.destination(outcome.prediction, folders[ranking[0][0]].filled_by_server)
+            if record.destination(
+                record.calibration.apply(outcome.prediction), precision, outcome.time, Silence()
             ):
-                yield outcome, target
+                yield outcome
         for outcome in day:
             record.add(outcome)

@@ -1,117 +1,180 @@
-"""Decides what may be filed automatically, from how earlier suggestions turned out."""
+"""Decides whether a folder may be filed to automatically, and how sure a message must be."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
-from gnusmail.core.learner import Label, Prediction
+from gnusmail.core.learner import UNFILED, Label, Prediction
+from gnusmail.core.message_state import MessageState
 from gnusmail.core.outcome import Outcome
+from gnusmail.engine.policy.calibration import Calibration
 
-SHARED_TRIALS = 1500
-OWN_TRIALS = 200
-MAXIMUM_RISK = 0.5  # a risk that no precision would allow
-TRUSTED = 2  # times the share of mistakes allowed: a stated risk that is safe unless the record says not
-FEWEST_RIGHT = 4  # first suggestions, before a folder can earn anything
-STREAK = 10  # two mistakes within so many moves suspend a folder
+DAY = 24 * 3600
+MAXIMUM_RISK = 0.5  # which no precision would allow
+FEWEST_RIGHT = 3  # first suggestions that the user bore out, before a folder can earn anything
+STREAK = 8  # two mistakes within so many moves suspend a folder
 RUN = 3  # and so do so many wrong suggestions in a row, at any risk
+SUSPENSION = 14 * DAY  # at most, since a user who files nothing by hand could never lift it
+SHARED_TRIALS, OWN_TRIALS = 1000, 200
+MARGIN = 0.9  # the share of the allowed mistakes that is planned for
+PRIOR_MISTAKES = 3  # the weight of the stated risks, against the mistakes that were counted
+FADING = 0.995  # of that count, with each trial
+HYSTERESIS = 1.5  # times a limit, within which a risk that met it is taken to meet it still
+
+# With nobody looking, the risk limit falls toward this share of itself. It is halfway there once the
+# unreviewed moves are expected to hold so many mistakes, or after so long.
+LEAST_LEEWAY, UNSEEN_MISTAKES, UNSEEN_TIME = 0.3, 8, 90 * DAY
 
 
 class Trial(NamedTuple):
     """A first suggestion that automatic filing might have acted on."""
 
-    risk: float  # of being wrong, as the learner stated it
+    risk: float  # of being wrong, as the user was shown it
     is_wrong: bool
-    folder: Label
+    weight: float
+    time: float
+    is_users_word: bool  # and not inferred from mail that was passed over
+
+
+class Obstacle(Enum):
+    """Why a folder's record does not allow automatic filing."""
+
+    UNTRIED = auto()
+    SUSPENDED = auto()
+    UNRELIABLE = auto()
+
+
+class Silence(NamedTuple):
+    """What has happened since the user last filed, corrected or confirmed anything."""
+
+    seconds: float = 0.0
+    risk: float = 0.0  # of the automatic moves since, summed
+
+    @property
+    def leeway(self) -> float:
+        """The share of the risk limit that may still be used."""
+        doubt = (self.risk / UNSEEN_MISTAKES) ** 2 + (self.seconds / UNSEEN_TIME) ** 2
+        return LEAST_LEEWAY + (1 - LEAST_LEEWAY) / (1 + doubt)
 
 
 class TrackRecord:
-    """All folders together set how high a stated risk may be. Each then needs its own record at that risk.
+    """How earlier suggestions turned out, and so what may be filed automatically.
 
-    A folder that a server's rule fills is easy and busy, so it stands apart, on its own record alone.
+    All folders together set how high a risk may be, and each needs its own record as well. A folder that
+    a server's rule fills is easy and busy, so it stands apart, on its own record alone.
     """
 
-    def __init__(self, precision: float) -> None:
-        self._precision = precision
+    def __init__(self, outcomes: Iterable[Outcome] = ()) -> None:
+        self.calibration = Calibration()
+        self.borne_out: Counter[Label] = Counter()
         self._shared: deque[Trial] = deque(maxlen=SHARED_TRIALS)
         self._own: defaultdict[Label, deque[Trial]] = defaultdict(lambda: deque(maxlen=OWN_TRIALS))
-        self._by_rule: set[Label] = set()
-        self._shared_limits: dict[float, float] = {}  # by the share of mistakes allowed
+        self._filled_by_server: set[Label] = set()
+        self._limits: dict[tuple[Label | None, float], float] = {}  # by folder (None: shared) and precision
+        for outcome in outcomes:
+            self.add(outcome)
 
     def add(self, outcome: Outcome) -> None:
-        """Takes outcomes oldest first."""
+        """Takes outcomes oldest first, with the learner's own chances."""
+        folder = outcome.prediction.first
         if outcome.filled_by_server:
-            self._by_rule.add(outcome.label)
-        if (risk := _risk(outcome.prediction)) < MAXIMUM_RISK:
-            folder = outcome.prediction.ranking[0][0]
-            trial = Trial(risk, folder != outcome.label, folder)
-            if not (
-                outcome.filled_by_server and trial.is_wrong
-            ):  # the rule would have got to that message first
-                self._own[folder].append(trial)
-                if folder not in self._by_rule:
-                    self._shared.append(trial)
-                    self._shared_limits.clear()
+            self._filled_by_server.add(outcome.label)
+        if folder is None or (
+            outcome.filled_by_server and folder != outcome.label
+        ):  # the rule got there first
+            return
+        chance, filed = self.calibration.chances(outcome.prediction)
+        is_typical = folder not in self._filled_by_server
+        self.calibration.learn(outcome, is_typical=is_typical)
+        if (risk := 1 - chance * filed) >= MAXIMUM_RISK:
+            return
+        is_users_word = outcome.state is not MessageState.PASSED_OVER
+        weight = outcome.weight if outcome.label == UNFILED else outcome.folder_weight
+        trial = Trial(risk, folder != outcome.label, weight, outcome.time, is_users_word)
+        self.borne_out[folder] += not trial.is_wrong and outcome.state is not MessageState.STOOD
+        self._own[folder].append(trial)
+        if is_typical:
+            self._shared.append(trial)
+        self._limits.clear()
 
     def destination(
-        self, prediction: Prediction, filled_by_server: bool = False, precision: float | None = None
+        self, prediction: Prediction, precision: float, now: float, silence: Silence
     ) -> Label | None:
-        """Where to move the message, if anywhere. `filled_by_server` is about its first folder."""
-        risk, allowed = _risk(prediction), 1 - (precision or self._precision)
-        if risk >= _highest_allowed_risk(allowed):
+        """Where a message may go, if anywhere. The prediction has been calibrated."""
+        folder, risk = prediction.first, 1 - prediction.chance
+        if folder is None or risk > highest_risk(precision):
             return None
-        folder = prediction.ranking[0][0]
-        limit = self._limit(folder, allowed, filled_by_server)
-        return folder if risk <= limit and self._is_trusted(folder, allowed, limit) else None
+        is_sure = risk <= self.risk_limit(folder, precision) * silence.leeway
+        return folder if is_sure and not self.obstacle(folder, precision, now) else None
 
-    def has_earned(self, label: Label, precision: float | None = None) -> bool:
-        allowed = 1 - (precision or self._precision)
-        return self._is_trusted(label, allowed, self._limit(label, allowed))
-
-    def _limit(self, folder: Label, allowed: float, filled_by_server: bool = False) -> float:
-        if filled_by_server or folder in self._by_rule:
-            return _highest_safe_risk(self._own[folder], allowed)
-        if allowed not in self._shared_limits:
-            self._shared_limits[allowed] = _highest_safe_risk(self._shared, allowed)
-        return self._shared_limits[allowed]
-
-    def _is_trusted(self, folder: Label, allowed: float, limit: float) -> bool:
-        trials = self._own[folder]
-        mistakes = [trial.is_wrong for trial in trials if trial.risk <= limit]
-        # Corrections lower the limit, and must not hide behind it.
-        watched = [trial.is_wrong for trial in trials if trial.risk <= max(limit, TRUSTED * allowed)]
-        latest = [trial.is_wrong for trial in trials][-RUN:]
+    def still_allows(self, folder: Label, prediction: Prediction, precision: float, now: float) -> bool:
+        """Whether a message that was given this destination may go there, after the lessons since."""
         return (
-            sum(not trial.is_wrong for trial in trials) >= FEWEST_RIGHT
-            and not all(mistakes)
-            and _is_tolerable(mistakes, allowed)
-            and sum(watched[-STREAK:]) < 2
-            and not all(latest)
+            prediction.first == folder
+            and 1 - prediction.chance <= HYSTERESIS * self.risk_limit(folder, precision)
+            and not self.obstacle(folder, precision, now)
         )
 
+    def risk_limit(self, folder: Label | None, precision: float) -> float:
+        """The highest chance of being wrong that a move may have, while the user is looking."""
+        apart = folder if folder in self._filled_by_server else None
+        if (apart, precision) not in self._limits:
+            trials = self._shared if apart is None else self._own[apart]
+            self._limits[apart, precision] = _highest_safe_risk(trials, precision)
+        return self._limits[apart, precision]
 
-def _risk(prediction: Prediction) -> float:
-    return 1 - prediction.ranking[0][1] * prediction.filed if prediction.ranking else 1
+    def obstacle(self, folder: Label, precision: float, now: float) -> Obstacle | None:
+        if self.borne_out[folder] < FEWEST_RIGHT:
+            return Obstacle.UNTRIED
+        if self.suspended_until(folder, precision) > now:
+            return Obstacle.SUSPENDED
+        wrong, moves = self.mistakes(folder, precision)
+        return Obstacle.UNRELIABLE if wrong > 2 * (1 - precision) * moves + 2 else None
+
+    def suspended_until(self, folder: Label, precision: float) -> float:
+        """0 unless the user has just found the folder's suggestions wrong."""
+        trials = [trial for trial in self._own[folder] if trial.is_users_word]
+        # The calibration that follows a first mistake must not hide the second.
+        watched = [trial for trial in trials if trial.risk <= HYSTERESIS * highest_risk(precision)]
+        mistakes = [trial.time for trial in watched[-STREAK:] if trial.is_wrong]
+        times = mistakes[-1:] if len(mistakes) > 1 else []
+        if len(trials) >= RUN and all(trial.is_wrong for trial in trials[-RUN:]):
+            times.append(trials[-1].time)
+        return max(times) + SUSPENSION if times else 0.0
+
+    def mistakes(self, folder: Label, precision: float) -> tuple[float, float]:
+        """How many were wrong, and of how many, among the folder's suggestions that were sure enough."""
+        limit = self.risk_limit(folder, precision)
+        moves = [trial for trial in self._own[folder] if trial.risk <= limit]
+        return sum(trial.weight for trial in moves if trial.is_wrong), sum(trial.weight for trial in moves)
 
 
-def _highest_allowed_risk(allowed: float) -> float:
-    """However good the rest, no one move may run more risk: 30% at precision 0.95, and 6% at 0.98."""
-    return min(allowed * (1 + 100 * allowed), MAXIMUM_RISK)
+def highest_risk(precision: float) -> float:
+    """However good the rest, no one move may run more risk: 17.5% at precision 0.95, and 4% at 0.98."""
+    allowed = 1 - precision
+    return min(allowed * (1 + 50 * allowed), MAXIMUM_RISK)
 
 
-def _highest_safe_risk(trials: Iterable[Trial], allowed: float) -> float:
-    """Up to which stated risk these trials met the precision."""
-    limit, wrong, highest = 0.0, 0, _highest_allowed_risk(allowed)
-    # Of trials at one risk the wrong ones come first, so that they count against all the others.
-    ordered = sorted((risk, not is_wrong) for risk, is_wrong, _ in trials if risk < highest)
-    for moves, (risk, is_right) in enumerate(ordered, 1):
-        wrong += not is_right
-        if is_right and wrong <= allowed * moves:
-            limit = risk
-    trusted = TRUSTED * allowed
-    mistakes = [not is_right for risk, is_right in ordered if risk <= trusted]
-    return max(limit, trusted) if _is_tolerable(mistakes, allowed) else limit
+def _highest_safe_risk(trials: Iterable[Trial], precision: float) -> float:
+    """Up to which risk mail like this would meet the precision.
 
-
-def _is_tolerable(mistakes: list[bool], allowed: float) -> bool:
-    """One mistake more than the share, since a short record cannot hold a fraction of one."""
-    return sum(mistakes) <= allowed * len(mistakes) + 1
+    Mistakes are too few to be counted at each risk. So the stated risks are believed, times the ratio of
+    the mistakes that were made to those that were expected.
+    """
+    highest = highest_risk(precision)
+    made = expected = 0.0
+    risks = []
+    for risk, is_wrong, weight, _, _ in trials:
+        if risk <= highest:
+            fading = FADING**weight
+            made, expected = made * fading + weight * is_wrong, expected * fading + weight * risk
+            risks.append(risk)
+    ratio = max((made + PRIOR_MISTAKES) / (expected + PRIOR_MISTAKES), 0.5)
+    limit, allowed = highest / max(ratio, 1), MARGIN * (1 - precision) / ratio
+    risks = sorted(risk for risk in risks if risk <= limit)
+    total = sum(risks)
+    while risks and total > allowed * len(risks):
+        limit = risks.pop()
+        total -= limit
+    return limit if risks else min(limit, allowed)

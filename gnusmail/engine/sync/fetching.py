@@ -16,7 +16,7 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address, Message
 from gnusmail.engine.failures import is_item_failure, record_failure, savepoint
 from gnusmail.engine.model.features import BATCH, FeatureExtractor
-from gnusmail.engine.policy.lessons import change_lessons
+from gnusmail.engine.policy.lessons import forget_lessons
 from gnusmail.engine.policy.screener import record_origin
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.recognition import Recogniser
@@ -114,7 +114,7 @@ class Fetcher:
             invalidate_copies(self._state, folder.label, [fetched.key])
             known = self._state.messages.get(number)
             if not (known.sender_address or known.subject):  # a compressed file, once learned as it stood
-                change_lessons(self._state, number, self._state.lessons.of(number), set())
+                forget_lessons(self._state, known)
                 self._state.messages.update(number, inboxed=False)
             return
         self._unextracted.clear()

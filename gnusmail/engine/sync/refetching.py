@@ -7,8 +7,6 @@ from enum import Enum, auto
 from functools import cached_property
 
 from gnusmail.core.errors import ThrottledError
-from gnusmail.engine.model.features import FeatureExtractor
-from gnusmail.engine.model.rebuilding import ModelRebuild
 from gnusmail.engine.model.suggesting import invalidate_suggestions
 from gnusmail.engine.sync.fetching import Fetcher
 from gnusmail.storage.state import State
@@ -35,16 +33,12 @@ class Refetcher:
         self,
         state: State,
         fetcher: Fetcher,
-        extractor: Callable[[], FeatureExtractor],
         version: Callable[[], int],
     ) -> None:
         self._state = state
         self._fetcher = fetcher
-        self._extractor = extractor
         self._version = version
         self._throttled_until = 0.0
-        self._rebuild: ModelRebuild | None = None
-        self._rebuild_began_at = 0  # the fetcher's count of refetched messages
 
     @cached_property
     def _queues(self) -> dict[RefetchPriority, deque[int]]:
@@ -81,19 +75,6 @@ class Refetcher:
                 invalidate_suggestions(state)
         for _ in batch:
             queue.popleft()
-        return True
-
-    def rebuild_next(self, on_installed: Callable[[], None]) -> bool:
-        """Does a little of the model's rebuilding, once nothing is left to read."""
-        if self.remaining or not self._state.examples.has_replacements():
-            self._rebuild = None
-            return False
-        if not self._rebuild or self._rebuild_began_at != self._fetcher.refetched:
-            self._rebuild, self._rebuild_began_at = ModelRebuild(self._state), self._fetcher.refetched
-        if not self._rebuild.learn_next():
-            rebuild, self._rebuild = self._rebuild, None
-            rebuild.install(self._extractor)
-            on_installed()
         return True
 
     def _still_outdated(self, numbers: list[int]) -> list[int]:

@@ -44,7 +44,6 @@ class Scanner:
         with self._state.db:
             self._provenance.check_mailbox()
             sync_folders(self._state, listed)
-            self._state.messages.mark_due_as_stale(time.time())
             self._state.failures.requeue_messages(retry_by)
         self._has_polled = True
         watched = {folder.name: folder for folder in self._state.folders.all().values() if folder.watched}

@@ -10,7 +10,6 @@ ALTER TABLE folders RENAME COLUMN switch TO policy;
 ALTER TABLE messages RENAME COLUMN identity TO server_id;
 ALTER TABLE messages RENAME COLUMN unsettled TO lessons_stale;
 ALTER TABLE copies RENAME COLUMN identity TO server_id;
-ALTER TABLE lesson_log RENAME COLUMN trial TO backtest;
 ALTER TABLE predictions RENAME COLUMN ruled TO from_user_rule;
 DROP INDEX copies_unread;
 CREATE INDEX copies_unfetched ON copies (urgency) WHERE urgency IS NOT NULL;
@@ -24,7 +23,6 @@ UPDATE metadata SET name = 'auto-file policy' WHERE name = 'switch';
 UPDATE metadata SET name = 'recent suggestions revision' WHERE name = 'waiting revision';
 UPDATE metadata SET name = 'older suggestions revision' WHERE name = 'backlog revision';
 UPDATE metadata SET name = 'eligibility stale' WHERE name = 'record stale';
-UPDATE metadata SET name = 'backtest size' WHERE name = 'trials';
 UPDATE metadata SET value = '"backfill"' WHERE name = 'first sync stage' AND value = '"history"';
 
 -- Why a message never moves by itself: a value of `Hold`.
@@ -149,3 +147,69 @@ CREATE TABLE shared_fingerprints (fingerprint BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE survey_cursors (folder INTEGER PRIMARY KEY, cursor TEXT NOT NULL);
 CREATE TABLE survey_signatures (signature BLOB PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
 ALTER TABLE messages ADD COLUMN not_junk INTEGER;
+
+-- Each message has a named state: a value of `MessageState`.
+ALTER TABLE messages ADD COLUMN state TEXT NOT NULL DEFAULT 'waiting';
+ALTER TABLE messages ADD COLUMN decided_at REAL;
+CREATE TEMP TABLE guesses AS
+    SELECT message, target, at, undone, kind, max(number) FROM moves
+    WHERE stage = 'done' AND kind IN ('automatic', 'backlog') GROUP BY message;
+CREATE INDEX temp.guesses_message ON guesses (message);
+UPDATE messages SET
+    decided_at = (SELECT at FROM guesses WHERE message = number AND NOT undone),
+    state = CASE
+        WHEN EXISTS (SELECT 1 FROM lessons WHERE message = number AND label != 0) THEN CASE
+            WHEN kept AND EXISTS (
+                SELECT 1 FROM copies JOIN folders ON label = folder WHERE message = number AND role = 'inbox'
+            ) THEN 'dismissed'
+            WHEN kept OR NOT EXISTS (SELECT 1 FROM guesses WHERE message = number AND NOT undone) THEN 'filed'
+            WHEN EXISTS (
+                SELECT 1 FROM guesses JOIN lessons USING (message) WHERE message = number AND label = target
+            ) THEN 'confirmed'
+            ELSE 'corrected' END
+        WHEN kept THEN iif(
+            EXISTS (SELECT 1 FROM moves WHERE message = messages.number AND kind != 'undo' AND NOT undone),
+            'put back', 'dismissed')
+        WHEN EXISTS (SELECT 1 FROM guesses WHERE message = number AND NOT undone) THEN 'moved'
+        WHEN EXISTS (SELECT 1 FROM guesses WHERE message = number AND kind = 'automatic') THEN 'recalled'
+        WHEN EXISTS (SELECT 1 FROM lessons WHERE message = number) THEN 'passed over'
+        WHEN waiting OR lessons_stale THEN 'waiting'
+        ELSE 'gone' END;
+DROP TABLE guesses;
+-- Mail that has lain in the inbox for days must not all move at once when its folder's right comes back.
+UPDATE messages SET arrived = NULL WHERE state = 'passed over';
+DROP INDEX messages_due;
+ALTER TABLE messages DROP COLUMN due;
+ALTER TABLE messages DROP COLUMN kept;
+ALTER TABLE moves DROP COLUMN confirmed;
+CREATE INDEX messages_time ON messages (time);
+CREATE INDEX messages_moved ON messages (decided_at) WHERE state = 'moved';
+
+-- What was predicted and decided of each message as it arrived.
+CREATE TABLE assessments (
+    message INTEGER PRIMARY KEY,
+    ranking TEXT NOT NULL,
+    filed REAL NOT NULL,
+    expected REAL,
+    risk REAL NOT NULL,
+    destination INTEGER
+);
+
+ALTER TABLE outcomes ADD COLUMN state TEXT NOT NULL DEFAULT 'filed';
+ALTER TABLE outcomes ADD COLUMN weight REAL NOT NULL DEFAULT 1;
+ALTER TABLE folders ADD COLUMN why TEXT;
+
+-- Schema 1 took all mail that lay in the inbox for kept, so its track record is worked out afresh.
+CREATE TABLE lessons_to_apply (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    message INTEGER NOT NULL,
+    label INTEGER NOT NULL,
+    withdrawn INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO lessons_to_apply SELECT position, message, label, withdrawn FROM lesson_log;
+DROP TABLE lesson_log;
+ALTER TABLE lessons_to_apply RENAME TO lesson_log;
+DELETE FROM metadata WHERE name = 'trials';
+UPDATE metadata SET value = json_set(value, '$.moves', 0) WHERE name = 'preview' AND value != 'null';
+INSERT INTO metadata SELECT 'backtest due', 'true' FROM metadata WHERE name = 'first sync stage' AND value = '"synced"';
+INSERT INTO metadata SELECT 'attended at', strftime('%s', 'now') FROM metadata WHERE name = 'first sync stage';

@@ -130,8 +130,7 @@ def test_corrections_made_meanwhile_take_back_what_was_learned(gnusmail, maildir
     gnusmail.configure(WITHOUT_BODY)
     moments = set()
     for engine in steps(gnusmail):
-        rebuild = engine._refetcher._rebuild
-        moment = engine._fetcher.refetched, rebuild and len(rebuild._to_learn)
+        moment = engine._fetcher.refetched, engine._rebuilder.progress
         if moment not in moments:
             moments.add(moment)
             if len(moments) <= 6:
@@ -139,7 +138,7 @@ def test_corrections_made_meanwhile_take_back_what_was_learned(gnusmail, maildir
                 news = arrive(maildir, "alpha", 100 + len(moments))
                 engine.notify()
         last = engine.model().learner
-    assert any(to_learn for _, to_learn in list(moments))
+    assert any(progress for _, progress in list(moments))
     assert not saved[0] & lessons()
     assert +held[last] == lessons()
     assert gnusmail.learned() == {"Bills": 12, "Projects/Alpha": 6, "Travel": 0}

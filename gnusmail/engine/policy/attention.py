@@ -1,0 +1,152 @@
+"""What the user's own filing says about the mail that they did nothing with.
+
+Silence is evidence only as far as the user shows signs of looking. So nothing here runs on the clock:
+time is measured up to the user's last action, and time away counts for nothing.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from gnusmail.core.learner import Label
+from gnusmail.core.message_state import USER_ACTIONS, MessageState, TimelineEntry
+from gnusmail.engine.policy.lifecycle import LifeEvent
+
+DAY = 24 * 3600
+RECENT = 400  # messages that are reviewed after each action of the user's
+NEIGHBOURS = 20  # on each side of a message, from which the user's thoroughness is judged
+READ_GRACE, UNREAD_GRACE = 2 * DAY, 14 * DAY  # for which a message may simply not have had its turn
+STAND_GRACE, STAND_REACH = 3600, 30 * DAY  # how long before an action a move may lie, to be vouched for
+SUREST = 0.98  # that a message would be filed, so that enough passing over can always outweigh it
+THOROUGH = 0.6  # enough to count as passed over a message about which nothing was expected
+PUT_BACK_RUN = 2  # moves in a row, from different senders, that show a user who now keeps mail in the inbox
+
+_UNDECIDED = (MessageState.WAITING, MessageState.GONE)
+_LEFT = (*_UNDECIDED, MessageState.PASSED_OVER)
+_TAKEN_BACK = (MessageState.PUT_BACK, MessageState.RECALLED)
+
+
+class Inference(NamedTuple):
+    """An event that nobody reported, but that follows from what the user did with other mail."""
+
+    number: int  # of the message
+    event: LifeEvent
+    thoroughness: float
+
+
+class Timeline:
+    """The messages of some period, oldest first, and how thoroughly the user filed around each.
+
+    Thoroughness is the share of fileable mail that the user filed by hand. Where the learner did not say
+    what was fileable, `usual_share` of the mail is taken to be. Without one, the timeline's own is used.
+    """
+
+    def __init__(self, entries: Sequence[TimelineEntry], usual_share: float | None = None) -> None:
+        self._entries = entries
+        self._users = [each for each in entries if each.is_left_to_user and each.moved_to is None]
+        self._filed = [0, *accumulate(each.state is MessageState.FILED for each in self._users)]
+        self.usual_share = usual_share or self._share_when_keeping_up()
+        expected = (self.usual_share if each.expected is None else each.expected for each in self._users)
+        self._expected = [0.0, *accumulate(expected)]
+        # The user has not come to what lies after the newest message that they filed.
+        self._reached = bisect_left(self._filed, self._filed[-1])
+        actions = (each.decided_at or each.time for each in entries if each.state in USER_ACTIONS)
+        self._last_action = max(actions, default=float("-inf"))
+
+    @property
+    def thoroughness(self) -> float:
+        """Over the newest mail."""
+        return self._thoroughness(len(self._users) - NEIGHBOURS, len(self._users))
+
+    def review(self, is_suspended: Callable[[Label], bool]) -> list[Inference]:
+        """What follows from the user's latest actions: moves that stood, and mail that was passed over."""
+        kept = self._passed_over()
+        standing, thoroughness = set(self._standing(cache(is_suspended))), self.thoroughness
+        return [
+            Inference(number, LifeEvent.STAND, thoroughness)
+            if number in standing
+            else Inference(number, LifeEvent.PASS_OVER, kept[number])
+            for number, _, _, state, *_ in self._entries
+            if number in standing or (number in kept and state in _UNDECIDED)
+        ]
+
+    def review_afresh(self) -> list[Inference]:
+        """Which mail of a whole history counts as passed over, and which no longer does."""
+        kept = self._passed_over()
+        return [
+            Inference(number, LifeEvent.PASS_OVER if number in kept else LifeEvent.UNDO, kept.get(number, 1))
+            for number, _, _, state, *_ in self._entries
+            if state in _LEFT and (number in kept) != (state is MessageState.PASSED_OVER)
+        ]
+
+    def _passed_over(self) -> dict[int, float]:
+        return dict(self._left_while_filing()) | dict.fromkeys(self._left_while_putting_back(), 1.0)
+
+    def _left_while_filing(self) -> Iterator[tuple[int, float]]:
+        """By Bayes' rule: fileable mail is left with a chance of 1 - thoroughness, and kept mail always."""
+        all_overlooked: dict[str, float] = {}  # by sender: the chance of that, for their latest run
+        for index, entry in enumerate(self._users[: self._reached]):
+            if entry.state not in _LEFT:
+                all_overlooked.pop(entry.sender, None)
+                continue
+            thoroughness = min(
+                self._thoroughness(index - NEIGHBOURS, index, credit=0.5),
+                self._thoroughness(index + 1, min(index + 1 + NEIGHBOURS, self._reached)),
+            )
+            overlooked = all_overlooked.get(entry.sender, 1) * (1 - thoroughness)
+            if entry.sender:
+                all_overlooked[entry.sender] = overlooked
+            fileable = SUREST if entry.expected is None else min(entry.expected, SUREST)
+            is_kept = 1 - fileable >= fileable * overlooked or (
+                entry.expected is None and thoroughness >= THOROUGH
+            )
+            turn = entry.time + UNREAD_GRACE if entry.read_at is None else entry.read_at + READ_GRACE
+            if is_kept and thoroughness and turn <= self._last_action:
+                yield entry.number, thoroughness
+
+    def _left_while_putting_back(self) -> list[int]:
+        """A user who takes back every move wants in the inbox whatever else they leave there."""
+        run: list[TimelineEntry] = []
+        for entry in reversed(self._entries):
+            if entry.moved_to is not None and entry.state is MessageState.PUT_BACK:
+                run.append(entry)
+            elif entry.moved_to is not None:
+                break
+        if len({each.sender for each in run}) < PUT_BACK_RUN:
+            return []
+        read = (each for each in self._users if each.state in _LEFT and each.read_at is not None)
+        return [each.number for each in read if run[-1].time <= each.time <= self._last_action]
+
+    def _standing(self, is_suspended: Callable[[Label], bool]) -> Iterator[int]:
+        """The automatic moves that the last action vouches for, unless they resemble a mistake just found."""
+        mistakes = (each for each in self._entries if each.state in (MessageState.CORRECTED, *_TAKEN_BACK))
+        corrected_at = {each.sender: each.decided_at or 0 for each in mistakes}
+        for entry in self._entries:
+            moved_at = entry.decided_at or 0
+            if (
+                entry.state is MessageState.MOVED
+                and entry.moved_to is not None
+                and STAND_GRACE <= self._last_action - moved_at <= STAND_REACH
+                and corrected_at.get(entry.sender, 0) < moved_at
+                and not is_suspended(entry.moved_to)
+            ):
+                yield entry.number
+
+    def _thoroughness(self, start: int, stop: int, credit: float = 0) -> float:
+        """Within a range. Half a message is added to what was expected, so that a short range says little."""
+        start = max(start, 0)
+        filed, expected = self._filed[stop] - self._filed[start], self._expected[stop] - self._expected[start]
+        return min(1.0, (filed + credit) / (expected + 0.5))
+
+    def _share_when_keeping_up(self) -> float:
+        """The upper quartile of the share that was filed around each filed message."""
+        filed, total = self._filed, len(self._users)
+        ranges = (
+            (max(0, index - NEIGHBOURS), min(total, index + NEIGHBOURS))
+            for index, entry in enumerate(self._users)
+            if entry.state is MessageState.FILED
+        )
+        shares = sorted((filed[stop] - filed[start]) / (stop - start) for start, stop in ranges)
+        return shares[len(shares) * 3 // 4] if shares else 1.0

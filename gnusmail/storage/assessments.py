@@ -1,0 +1,50 @@
+"""What was predicted and decided of each message as it arrived."""
+
+from typing import NamedTuple
+
+from gnusmail.core.learner import Label, Prediction
+from gnusmail.storage.database import Table
+from gnusmail.storage.predictions import read_prediction, write_prediction
+
+
+class Assessment(NamedTuple):
+    """The one decision on whether a message may be filed automatically. Later lessons only hold it back."""
+
+    prediction: Prediction  # the learner's own, for the track record
+    expected: (
+        float | None
+    )  # the calibrated chance that it is filed at all, unless no mail is known to be kept
+    risk: float
+    destination: Label | None
+
+
+class Assessments(Table):
+    """The `assessments` table."""
+
+    def put(self, message: int, assessment: Assessment) -> None:
+        row = (message, *write_prediction(assessment.prediction), *assessment[1:])
+        self._db.execute("REPLACE INTO assessments VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def of(self, message: int) -> Assessment | None:
+        query = "SELECT ranking, filed, expected, risk, destination FROM assessments WHERE message = ?"
+        row = self._db.execute(query, (message,)).fetchone()
+        return Assessment(read_prediction(*row[:2]), *row[2:]) if row else None
+
+    def missing(self, limit: int) -> list[int]:
+        """The waiting arrivals that have none, oldest first."""
+        rows = self._db.execute(
+            """SELECT number FROM messages WHERE waiting AND arrived
+               AND NOT EXISTS (SELECT 1 FROM assessments WHERE message = number)
+               ORDER BY arrived, time LIMIT ?""",
+            (limit,),
+        )
+        return [number for (number,) in rows]
+
+    def unreviewed(self, since: float) -> tuple[int, float]:
+        """How many moves the learner has made since then on which nobody has acted, and their summed risk."""
+        moves, risk = self._db.execute(
+            """SELECT count(*), total(risk) FROM messages JOIN assessments ON message = number
+               WHERE state = 'moved' AND decided_at > ? AND destination""",
+            (since,),
+        ).fetchone()
+        return moves, risk
