@@ -62,7 +62,7 @@ def serve(
     from gnusmail.daemon.logs import start_logging
     from gnusmail.daemon.service import Service
 
-    start_logging(home)
+    start_logging(home, with_news=not once)
     with progress_bars() as show:
 
         def on_event(event: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from gnusmail.storage.home import Home, make_private
 
 LOG_SIZE = 1_000_000
 LOGS_KEPT = 3
+NEWS = logging.INFO + 5  # the level of moves and recoveries, which the service also shows as it runs
 
 
 class _PrivateLog(RotatingFileHandler):
@@ -26,8 +27,9 @@ class _MessageOnly(logging.Formatter):
         return plain(record.getMessage())
 
 
-def start_logging(home: Home, *, to_terminal: bool = True) -> None:
+def start_logging(home: Home, *, to_terminal: bool = True, with_news: bool = False) -> None:
     """Logs gnusmail's own records to its file. Those of libraries are left out, as they may quote mail."""
+    logging.addLevelName(NEWS, "NEWS")
     logger = logging.getLogger("gnusmail")
     for handler in logger.handlers[:]:
         logger.removeHandler(handler)
@@ -37,7 +39,7 @@ def start_logging(home: Home, *, to_terminal: bool = True) -> None:
     logger.addHandler(file)
     if to_terminal:
         terminal = logging.StreamHandler()
-        terminal.setLevel(logging.WARNING)
+        terminal.setLevel(NEWS if with_news else logging.WARNING)
         terminal.setFormatter(_MessageOnly())
         logger.addHandler(terminal)
     logger.setLevel(logging.INFO)

@@ -10,6 +10,7 @@ from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.mailbox import Mailbox
+from gnusmail.daemon.activity_log import log_moves
 from gnusmail.daemon.auto_off import AutoOffRequests
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.operations import OPERATIONS, Operations
@@ -102,8 +103,9 @@ class AccountSession:
             try:
                 yield engine
             finally:
-                if engine.mover.finished and self._settings.after_move:
-                    self._moves += history(engine.state, numbers=engine.mover.finished)
+                if engine.mover.finished:
+                    log_moves(moves := history(engine.state, numbers=engine.mover.finished))
+                    self._moves += moves if self._settings.after_move else []
                 engine.mover.finished.clear()
         except WorkCancelledError:
             raise

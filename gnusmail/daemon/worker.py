@@ -96,9 +96,17 @@ class Worker(Thread):
     def matches_settings(self, settings: UserSettings) -> bool:
         return self._session.matches_settings(settings)
 
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether it follows its mailbox, has caught up with it, and is not failing."""
+        return self._may_file and self.caught_up.is_set() and not self.error
+
+    def submit(self, job: Job) -> None:
+        self._jobs.put(job)
+
     def perform(self, job: Job) -> bool:
         """Waits until the job has its answer. False if this worker was stopped before it got to it."""
-        self._jobs.put(job)
+        self.submit(job)
         while self.is_alive() and not job.answer.done():
             wait([job.answer], timeout=0.25)
         return job.answer.done()

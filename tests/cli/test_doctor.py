@@ -1,4 +1,6 @@
+import os
 from dataclasses import replace
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -125,3 +127,12 @@ def test_a_filter_that_fails_is_named_without_its_words(gnusmail, maildir):
 def test_other_peoples_words_are_left_out_of_errors(tmp_path, error):
     account = Account("work", imap="Mail.Secret.example", user="ann")
     assert "secret" not in str(redact(error, Home.under(tmp_path), account)).lower()
+
+
+@pytest.mark.parametrize("locked", [lambda file: file, lambda file: file.parent], ids=["file", "folder"])
+def test_a_read_only_state_is_a_problem(gnusmail, maildir, monkeypatch, locked):
+    gnusmail.add(maildir).catch_up()
+    locked(state_file(gnusmail.home, maildir.account.name)).chmod(0o500)
+    if os.geteuid() == 0:  # who may write anything
+        monkeypatch.setattr(os, "access", lambda path, _: bool(Path(path).stat().st_mode & 0o200))
+    assert "The state is read-only" in doctor(gnusmail, 1)

@@ -136,3 +136,11 @@ def test_a_script_is_told_what_to_use_instead(person):
     ran = person.gnusmail.attempt("setup")
     assert (ran.status, ran.out) == (1, "")
     assert "gnusmail account add" in ran.err
+
+
+def test_a_servers_name_is_taken_without_a_look_up(person, imap):
+    announced = {"SRV_RECORD": "0 1 993 elsewhere.example.", "SSL_CERT_FILE": str(imap.server.cafile)}
+    terminal = person.opens("setup", **announced).answers("Address", imap.account.imap)
+    terminal.answers("STARTTLS?", "n").answers("User name", imap.user).answers("Which")
+    assert decline_the_rest(type_password(terminal)) == 0
+    assert [(each.name, each.imap) for each in accounts(person)] == [("mail", imap.account.imap)]

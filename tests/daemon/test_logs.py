@@ -2,6 +2,7 @@ import logging
 
 from gnusmail.daemon import logs
 from gnusmail.storage.home import Home
+from tests.support.product import arrive
 
 
 def test_logs_rotate_stay_private_and_leave_out_what_libraries_say(tmp_path, monkeypatch):
@@ -14,3 +15,15 @@ def test_logs_rotate_stay_private_and_leave_out_what_libraries_say(tmp_path, mon
     assert len(files) == logs.LOGS_KEPT + 1
     assert all(file.stat().st_size <= 1000 and file.stat().st_mode & 0o777 == 0o600 for file in files)
     assert home.log_file.read_text().endswith("line 199\n")
+
+
+def test_each_move_is_logged_without_its_subject(filing, maildir):
+    gnusmail = filing(maildir)
+    arrive(maildir, "travel", subject="A private matter")
+    gnusmail.catch_up()
+    (move,) = gnusmail.json("history")
+    gnusmail("undo")
+    text = gnusmail.home.log_file.read_text()
+    assert text.count(f'Moved {move["id"]} from "INBOX" to "Travel" (automatic)') == 1
+    assert text.count(f'Moved {move["id"]} from "Travel" to "INBOX" (undone)') == 1
+    assert "private" not in text
