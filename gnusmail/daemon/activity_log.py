@@ -29,6 +29,9 @@ def log_moves(moves: Sequence[PastMove]) -> None:
         log.log(NEWS, "%s: Moved %s.", moves[0]["account"], count(len(moves), "message"))
 
 
-def log_recovery(account: str, failing_since: float) -> None:
+def log_recovery(account: str, failing_since: float | None) -> None:
+    if failing_since is None:  # the state itself could not be written
+        log.log(NEWS, "%s works again.", account)
+        return
     length = timedelta(seconds=round(max(0, time.time() - failing_since)))
     log.log(NEWS, "%s works again, after an outage of %s.", account, length)

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -74,8 +75,8 @@ class AccountSession:
         moves, self._moves = self._moves, []
         return moves
 
-    def record_error(self, error: GnusmailError | None) -> None:
-        """Saves why the account is failing, for `status`. It needs no mailbox."""
+    def record_error(self, error: GnusmailError | None) -> float | None:
+        """Saves why the account is failing, and gives since when it had been. It needs no mailbox."""
         with ExitStack() as opened:
             engine = self._engine
             state = (
@@ -83,6 +84,9 @@ class AccountSession:
             )
             with state.db:
                 state.metadata.set("error", error and f"{error.cause} {error.remedy}")
+                since: float | None = state.metadata.get("failing since")
+                state.metadata.set("failing since", error and (since or time.time()))
+            return since
 
     def wait_for_change(self) -> None:
         """Call only once the engine has worked."""

@@ -14,6 +14,7 @@ from threading import Event, Thread
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.errors import GnusmailError
+from gnusmail.daemon.activity_log import log_recovery
 from gnusmail.daemon.change_watcher import ChangeWatcher, retry_delay
 from gnusmail.daemon.session import AccountSession
 from gnusmail.engine.engine import Engine, Progress
@@ -219,9 +220,9 @@ class Worker(Thread):
         self.caught_up.set()
 
     def _clear_error(self) -> None:
-        self._session.record_error(None)
-        if self.error:
-            log.info("%s works again.", self.account.name)
+        failing_since = self._session.record_error(None)  # perhaps since before this process began
+        if failing_since or self.error:
+            log_recovery(self.account.name, failing_since)
             self.error, self._failures, self._reported_changes = None, 0, -1
 
     def _report(self, engine: Engine, *, is_busy: bool) -> None:

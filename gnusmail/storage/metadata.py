@@ -8,6 +8,7 @@ from gnusmail.storage.database import Table
 MetadataKey = Literal[
     "first sync stage",
     "error",  # why the last catch-up failed
+    "failing since",  # when the first of those failures in a row was
     "auto-file error",  # why the last automatic move was not made
     "notice",  # something that happened to the state, for `status`
     "postponed",  # why older mail is not being fetched just now

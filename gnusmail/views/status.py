@@ -41,6 +41,7 @@ class AccountStatus(TypedDict):
 
     name: str
     error: str | None
+    failing_since: float | None  # when the present outage began
     notice: str | None
     failures: list[Failure]
     postponed: str | None  # why older mail is not being fetched just now
@@ -61,6 +62,7 @@ def account_status(state: State) -> AccountStatus:
     return {
         "name": state.account,
         "error": metadata.get("error") or metadata.get("auto-file error"),
+        "failing_since": metadata.get("failing since"),
         "notice": metadata.get("notice"),
         "postponed": metadata.get("postponed"),
         "failures": state.failures.all(),

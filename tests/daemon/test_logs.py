@@ -27,3 +27,19 @@ def test_each_move_is_logged_without_its_subject(filing, maildir):
     assert text.count(f'Moved {move["id"]} from "INBOX" to "Travel" (automatic)') == 1
     assert text.count(f'Moved {move["id"]} from "Travel" to "INBOX" (undone)') == 1
     assert "private" not in text
+
+
+def test_an_outage_is_logged_from_start_to_end_across_restarts(filing, maildir, tmp_path):
+    gnusmail = filing(maildir)
+    maildir.root.rename(tmp_path / "unmounted")
+    began = {gnusmail.attempt("run", "--once") and gnusmail.account()["failing_since"] for _ in range(2)}
+    assert len(began - {None}) == len(began) == 1
+    (tmp_path / "unmounted").rename(maildir.root)
+    gnusmail.catch_up()
+    gnusmail.catch_up()
+    text = gnusmail.home.log_file.read_text()
+    assert "There is no Maildir inbox" in text
+    assert (text.count("works again, after an outage of 0:00:"), gnusmail.account()["failing_since"]) == (
+        1,
+        None,
+    )
