@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gnusmail.core import Message
 from gnusmail.core.errors import BusyError, FolderGoneError, RefusedError
 from gnusmail.core.mailbox import ReadableMailbox
+from gnusmail.mail.digests import is_digest
 from gnusmail.mail.parsing import fingerprint, parse
 
 Progress = Callable[[int, int], None]  # done, total
@@ -51,6 +52,8 @@ def read_newest(
     for folder, wanted in keys.items():
         with skipping_refused(folder):
             for fetched in mailbox.fetch(folder, wanted, bulk=True):
+                if is_digest(fetched.raw):
+                    continue
                 messages.append(
                     FolderMessage(*parse(fetched.raw, fetched.size), fingerprint(fetched.raw), folder)
                 )

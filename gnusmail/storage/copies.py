@@ -96,7 +96,8 @@ class Copies(Table):
         )
         self._db.execute(f"UPDATE copies SET message = NULL, urgency = ? {where}", (Urgency.NEW, folder, key))
 
-    def identify(self, copy: Copy, message: int) -> None:
+    def identify(self, copy: Copy, message: int | None) -> None:
+        """With None, the copy counts as fetched, but is no message."""
         self._db.execute(
             "UPDATE copies SET message = ?, flags = ?, urgency = NULL WHERE folder = ? AND key = ?",
             (message, copy.flags, copy.folder, copy.key),

@@ -14,6 +14,7 @@ from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Role
 from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address, Message
+from gnusmail.engine.digest.recognition import recognise_digest
 from gnusmail.engine.failures import is_item_failure, record_failure, savepoint
 from gnusmail.engine.model.features import BATCH, FeatureExtractor
 from gnusmail.engine.policy.lessons import forget_lessons
@@ -179,6 +180,9 @@ class Fetcher:
 
     def _take(self, folder: KnownFolder, fetched: Fetched, *, is_new_mail: bool) -> None:
         copy = Copy(folder.label, fetched.key, fetched.flags)
+        if recognise_digest(self._state, fetched):
+            self._state.copies.identify(copy, None)
+            return
         number, its_fingerprint = self._recogniser.recognise(folder.label, fetched)
         if number:
             self._found_again(folder, copy, number)
