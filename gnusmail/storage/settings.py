@@ -33,12 +33,31 @@ class Notifications:
 
 
 @dataclass(frozen=True, slots=True)
+class DigestSettings:
+    """The `[digest]` table."""
+
+    deliver: Literal["off", "daily", "weekly"] = field(
+        default="off", metadata={"help": 'Put a summary in each inbox "daily" or "weekly", or be "off".'}
+    )
+
+    @property
+    def days(self) -> int:
+        """How long a digest's period is."""
+        return 7 if self.deliver == "weekly" else 1
+
+    @property
+    def seconds(self) -> int:
+        return self.days * 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
 class UserSettings:
     """The contents of `config.toml`."""
 
     accounts: tuple[Account, ...] = ()
     rules: tuple[Rule, ...] = ()
     notifications: Notifications = field(default_factory=Notifications)
+    digest: DigestSettings = field(default_factory=DigestSettings)
     filters: Mapping[str, bool] = field(
         default_factory=dict, metadata={"help": "A table of filter names: `false` switches one off."}
     )
@@ -154,6 +173,7 @@ def _settings(table: dict[str, Any]) -> UserSettings:
         accounts=tuple(_account(name, keys) for name, keys in accounts.items()),
         rules=tuple(_rule(number, keys, accounts) for number, keys in enumerate(rules, 1)),
         notifications=_notifications(table.pop("notifications", {})),
+        digest=_build(DigestSettings, table.pop("digest", {}), "digest."),
         filters=_filters(_expect(table.pop("filters", {}), dict, "filters")),
         table=table,
         where="",

@@ -40,6 +40,11 @@ def drop_account(home: Home, name: str) -> None:
                 del rules[place]
 
 
+def save_digest_schedule(home: Home, deliver: str) -> None:
+    with _editing(home) as (document, _):
+        document.setdefault("digest", tomlkit.table())["deliver"] = deliver
+
+
 def _write_account(document: tomlkit.TOMLDocument, account: Account) -> None:
     accounts = document.setdefault("accounts", tomlkit.table(is_super_table=True))
     table = accounts.setdefault(account.name, {})
