@@ -39,6 +39,7 @@ COMMANDS = {
         "resume": "run:resume",
         "service": "service:app",
         "tray": "tray:tray",
+        "thunderbird": "thunderbird:app",
         "doctor": "doctor:doctor",
     },
     "Reading a mailbox": {

@@ -1,0 +1,1 @@
+"""The Python half of the Thunderbird add-on: its native-messaging helper, and how that is installed."""

@@ -1,0 +1,143 @@
+"""Answers the add-on's requests. It decides what is shown and what a key moves, and Thunderbird moves it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypedDict
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.core.message_state import MessageState
+from gnusmail.core.plain import plain
+from gnusmail.daemon.client import Client
+from gnusmail.daemon.ipc import connect_to_service
+from gnusmail.desktop.thunderbird import display
+from gnusmail.desktop.thunderbird.display import Advice, Display, FilingOption
+from gnusmail.desktop.thunderbird.matching import MatchedAccount, UnknownAccountError, match_account
+from gnusmail.desktop.thunderbird.selection import SelectedMessage, Selection
+from gnusmail.desktop.window.folder_picker import matches
+from gnusmail.storage.home import Home
+from gnusmail.storage.messages import KnownMessage
+from gnusmail.storage.state import State
+from gnusmail.views.suggestions import choices, held, offered_names
+
+PROTOCOL = 1  # the same as in packaging/thunderbird/helper.js
+MOST_SELECTED = 1_000  # the add-on stops listing a selection once it is larger
+_MOST_DOWNLOADED = 20
+_MOST_FOUND = 8
+
+
+class TextWanted(TypedDict):
+    """Asks for the request again, with the `start` of these messages."""
+
+    wanted: list[int]
+
+
+class Helper:
+    """The operations that the add-on can ask for. Each is given the selection, so none keeps any state."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._client = Client(home)
+
+    def answer(self, request: Mapping[str, Any]) -> object:
+        if request["protocol"] != PROTOCOL:
+            raise GnusmailError(
+                "The add-on is from another version of gnusmail.",
+                "Add it again, as this command explains: gnusmail thunderbird install",
+            )
+        operations: dict[str, Callable[..., object]] = {
+            each.__name__: each for each in (self.suggest, self.reasons, self.find, self.dismiss)
+        }
+        return operations[request["operation"]](**request["arguments"])
+
+    def suggest(self, selection: Selection) -> Display | TextWanted:
+        """Uses the stored suggestions, and has the service classify the mail that has none."""
+        messages = selection["messages"]
+        if len(messages) > MOST_SELECTED:
+            return display.notice_only(f"Select at most {MOST_SELECTED:,} messages, or run: gnusmail tidy")
+        if not any(message["in_inbox"] for message in messages):
+            return display.notice_only("gnusmail suggests folders for mail in the inbox.")
+        advised, unknown = [], []
+        for account, own in self._inbox_mail(selection):
+            with State.read(self._home, account.name) as state:
+                for message in own:
+                    if advice := _stored_advice(state, account, message):
+                        advised.append(advice)
+                    else:
+                        unknown.append((account, message))
+        del unknown[_MOST_DOWNLOADED:]
+        if wanted := [message["id"] for _, message in unknown if "start" not in message]:
+            return TextWanted(wanted=wanted)
+        advised += [self._classify(account, message) for account, message in unknown]
+        if len(messages) == 1:
+            return display.for_one(advised[0])
+        return display.for_several(advised, len(messages))
+
+    def reasons(self, selection: Selection) -> dict[str, list[str]]:
+        """The reasons for each folder, if one message is selected."""
+        if len(selection["messages"]) != 1:
+            return {}
+        ((account, (message,)),) = self._inbox_mail(selection)
+        explanation = self._client.explain(self._name(account, message), account=account.name)
+        return {each["name"]: list(map(plain, each["reasons"])) for each in explanation["folders"]}
+
+    def find(self, selection: Selection, typed: str) -> list[FilingOption]:
+        """The folders that match what was typed, each as a move of the whole selection."""
+        theirs, *others = selection["accounts"].values()
+        if others:
+            raise GnusmailError("These messages are in several accounts.", "Select those of one account.")
+        if not (account := match_account(self._home, theirs)):
+            raise UnknownAccountError
+        ids = [message["id"] for message in selection["messages"]]
+        found = [match.name for match in matches(typed, list(account.folders)) if not match.is_new]
+        return [display.option(folder, account, ids) for folder in found[:_MOST_FOUND]]
+
+    def dismiss(self, selection: Selection) -> None:
+        for account, own in self._inbox_mail(selection):
+            names = [self._name(account, message) for message in own]
+            for error in self._client.dismiss(names, account=account.name).refused:
+                raise error
+
+    def _inbox_mail(self, selection: Selection) -> list[tuple[MatchedAccount, list[SelectedMessage]]]:
+        """The selected inbox mail of each account that gnusmail knows."""
+        self._need_service()
+        found = [
+            (account, [each for each in selection["messages"] if each["account"] == key and each["in_inbox"]])
+            for key, theirs in selection["accounts"].items()
+            if (account := match_account(self._home, theirs))
+        ]
+        if not found:
+            raise UnknownAccountError
+        return found
+
+    def _need_service(self) -> None:
+        """Without it, nothing would learn from the moves, and suggestions would go stale."""
+        if not (connection := connect_to_service(self._home)):
+            raise GnusmailError("gnusmail is not running.", "To start it, run: gnusmail service install")
+        with connection:
+            connection.check_version()
+
+    def _classify(self, account: MatchedAccount, message: SelectedMessage) -> Advice:
+        view = self._client.operations(account.name).classify(start=message["start"], size=message["size"])
+        return Advice(message["id"], account, view["folders"], view["held"])
+
+    def _name(self, account: MatchedAccount, message: SelectedMessage) -> str:
+        """Its id, or else its Message-ID, for which the service catches up first."""
+        with State.read(self._home, account.name) as state:
+            known = _recognise(state, message)
+        return known.id if known else f"<{message['message_id']}>"
+
+
+def _recognise(state: State, message: SelectedMessage) -> KnownMessage | None:
+    """A Message-ID can be repeated or copied, so it must name one message, and the sender must agree."""
+    match state.messages.find_by_name(f"<{message['message_id']}>"):
+        case [known] if known.sender_address.lower() in message["author"].lower():
+            return known
+    return None
+
+
+def _stored_advice(state: State, account: MatchedAccount, message: SelectedMessage) -> Advice | None:
+    if known := _recognise(state, message):
+        if known.state == MessageState.DISMISSED:
+            return Advice(message["id"], account, held="You chose to leave it in the inbox.")
+        if known.waiting and (stored := state.predictions.of(known.number)):
+            return Advice(message["id"], account, choices(stored, offered_names(state)), held(known.hold))
+    return None

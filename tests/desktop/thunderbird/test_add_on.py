@@ -1,0 +1,80 @@
+"""The add-on in a real Thunderbird, with Dovecot and the real service.
+
+It is one test, because Thunderbird takes longer to start than all the steps take together.
+"""
+
+import pytest
+
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders
+from tests.support.thunderbird import Thunderbird
+
+MARKUP = "<b>flight</b> <img src=x> hotel"
+
+
+@pytest.mark.timeout(400)
+def test_folders_show_keys_file_and_ctrl_z_takes_it_back(tmp_path, imap):
+    fill_folders(imap, 20)
+    imap.create_folder("Küche & Co")
+    mail = {
+        subject: arrive(imap, topic, 1000 + number, "S", subject=subject)
+        for number, (topic, subject) in enumerate(
+            [("travel", MARKUP), ("travel", "flight"), ("bills", "invoice"), ("alpha", "sprint")]
+        )
+    }
+    gnusmail = Gnusmail(tmp_path).add(imap)
+    with Thunderbird(gnusmail, imap) as thunderbird:
+        thunderbird.select("sprint")
+        eventually(lambda: thunderbird.label() == "gnusmail is not running.")
+        thunderbird.press("ctrl+shift+1")
+        eventually(lambda: "gnusmail service install" in thunderbird.popup())
+        close_popup(thunderbird, "Escape")
+
+        with gnusmail.running():
+            one_key_files_and_is_undone(thunderbird, gnusmail, imap, mail[MARKUP])
+            several_go_to_their_own_folders(thunderbird, imap, mail)
+            the_popup_explains_dismisses_and_finds(thunderbird, gnusmail, imap, mail["sprint"])
+
+
+def one_key_files_and_is_undone(thunderbird, gnusmail, imap, raw):
+    before = gnusmail.learned()
+    thunderbird.select(MARKUP)
+    eventually(lambda: thunderbird.label().startswith("① Travel"))
+    thunderbird.press("ctrl+shift+1")
+    eventually(lambda: imap.where(raw) == ["Travel"])
+    eventually(lambda: gnusmail.learned() == before | {"Travel": before["Travel"] + 1})
+
+    thunderbird.press("ctrl+z")
+    eventually(lambda: imap.where(raw) == ["INBOX"])
+    eventually(lambda: gnusmail.learned() == before)
+    thunderbird.select("sprint")
+    eventually(lambda: thunderbird.label().startswith("① Projects/Alpha"))
+    thunderbird.select(MARKUP)
+    eventually(lambda: thunderbird.label().startswith("① Travel"))
+
+
+def several_go_to_their_own_folders(thunderbird, imap, mail):
+    thunderbird.select("flight", "invoice")
+    eventually(lambda: "2 of 2 to 2 folders" in thunderbird.toolbar_label())
+    thunderbird.press("ctrl+shift+1")
+    eventually(lambda: (imap.where(mail["flight"]), imap.where(mail["invoice"])) == (["Travel"], ["Bills"]))
+
+
+def the_popup_explains_dismisses_and_finds(thunderbird, gnusmail, imap, raw):
+    thunderbird.select("sprint")
+    eventually(lambda: thunderbird.label().startswith("① Projects/Alpha"))
+    thunderbird.press("ctrl+shift+4")
+    eventually(lambda: "went here" in thunderbird.popup())
+    close_popup(thunderbird, "Down", "Down", "Down", "Return")
+    assert gnusmail.suggestion(raw) is None
+    assert imap.where(raw) == ["INBOX"]
+
+    thunderbird.press("ctrl+shift+4")
+    eventually(lambda: "Leave in the inbox" in thunderbird.popup())
+    thunderbird.type("kuch")
+    close_popup(thunderbird, "Return")
+    eventually(lambda: imap.where(raw) == ["Küche & Co"])
+
+
+def close_popup(thunderbird, *keys):
+    thunderbird.press(*keys)
+    eventually(lambda: not thunderbird.popup())
