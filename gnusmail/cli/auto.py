@@ -48,14 +48,19 @@ def on(
         where = f" in {abridged_list([each['name'] for each in accounts])}"
     terms = describe_policy({"precision": precision, "when": when, "after": wait})
     say(f"Automatic filing is on{where}: {terms}.")
-    folders = [each for one in accounts for each in one["folders"] if folder in (None, each["name"])]
-    if earned := [each["name"] for each in folders if each["automatic"]]:
+    folders = {
+        f"{each['name']} ({one['name']})" if len(accounts) > 1 else each["name"]: each
+        for one in accounts
+        for each in one["folders"]
+        if folder in (None, each["name"])
+    }
+    if earned := [name for name, each in folders.items() if each["automatic"]]:
         say(f"Earned by: {abridged_list(earned)}.")
     elif all(each["synced"] for each in accounts):
         say("It has not been earned yet, but will be as you file.")
     else:
         say("Folders earn it from your history, once that has been learned: gnusmail run")
-    if off := [each["name"] for each in folders if not each["switched_on"]]:
+    if off := [name for name, each in folders.items() if not each["switched_on"]]:
         say(f"Still switched off: {abridged_list(off)}.")
     if status["paused"]:
         say("gnusmail is paused, so nothing moves until: gnusmail resume")

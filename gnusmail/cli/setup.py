@@ -19,6 +19,7 @@ from gnusmail.storage.settings import did_you_mean, load_settings
 
 if TYPE_CHECKING:
     from gnusmail.core.mailbox import Folder
+    from gnusmail.views.status import AccountStatus
 
 
 def setup() -> int:
@@ -37,7 +38,7 @@ def setup() -> int:
         _learn(home, name)
         print_preview(status := account_status(home, name))
         if not status["auto"]:
-            _offer_automatic_filing(name)
+            _offer_automatic_filing(status)
         _offer_start_at_login()
     except KeyboardInterrupt:
         say()
@@ -116,14 +117,20 @@ def _learn(home: Home, name: str) -> None:
     check_first_sync(account_status(home, name))
 
 
-def _offer_automatic_filing(name: str) -> None:
+def _offer_automatic_filing(status: "AccountStatus") -> None:
+    from gnusmail.views.preview_verdict import reason_to_wait
+
     heading("Automatic filing")
+    if reason := reason_to_wait(status):
+        say(f"It stays off for now, as {reason}. gnusmail gets better as you file.")
+        say("See how it is doing: gnusmail status. When you are ready: gnusmail auto on")
+        return
     say(
         "gnusmail can file new mail by itself, a day after you have read it, to the folders where it has "
         "proved right 95% of the time. Every move can be undone."
     )
     if agrees("Turn it on?", default=False):
-        auto.on(account=name)
+        auto.on(account=status["name"])
     else:
         say("It stays off. When you are ready: gnusmail auto on")
 

@@ -1,7 +1,9 @@
 """`gnusmail status`: prints how the service and each account are doing."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
 
 from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName, Json, duration
@@ -10,24 +12,31 @@ from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import ServiceStatus
-    from gnusmail.views.status import AccountStatus
+    from gnusmail.views.status import AccountStatus, FolderStatus
 
-_ENOUGH_TO_JUDGE = 20
+_FOLDERS_SHOWN = 6  # which leaves an account within 24 lines
 _FAILURES_SHOWN = 5
 
 
-def status(*, account: AccountName = None, as_json: Json = False) -> None:
+def status(
+    *,
+    in_full: Annotated[
+        bool, Parameter(name="--all", help="List every folder, and why it is not automatic.")
+    ] = False,
+    account: AccountName = None,
+    as_json: Json = False,
+) -> None:
     """Show what is waiting, what has been learned, and how well it does on your mail."""
     found, broken = client().status(account)
     if as_json:
         print_json(found)
     else:
-        _print_status(found)
+        _print_status(found, in_full=in_full)
     if broken:
         raise broken
 
 
-def _print_status(found: "ServiceStatus") -> None:
+def _print_status(found: "ServiceStatus", *, in_full: bool) -> None:
     if not found["accounts"]:
         say("There is no account yet. Add one: gnusmail setup")
         return
@@ -40,17 +49,22 @@ def _print_status(found: "ServiceStatus") -> None:
         say("Paused: no automatic moves and no notifications until: gnusmail resume")
     for each in found["accounts"]:
         say()
-        _print_account(each)
+        _print_account(each, in_full=in_full)
 
 
-def print_preview(account: "AccountStatus") -> None:
+def print_preview(account: "AccountStatus", *, in_full: bool = True) -> None:
+    from gnusmail.views.preview_verdict import ENOUGH_TO_JUDGE
+
     learned = [folder["learned"] for folder in account["folders"] if folder["learned"]]
     preview = account["preview"]
     if not learned:
         say("Nothing has been learned yet: no folder holds mail to learn from.")
         return
     say(f"Learned from {count(sum(learned), 'message')} in {count(len(learned), 'folder')}.")
-    if not preview or preview["messages"] < _ENOUGH_TO_JUDGE:
+    if account["preview_pending"]:
+        say("How well it does on your mail is still being worked out.")
+        return
+    if not preview or preview["messages"] < ENOUGH_TO_JUDGE:
         say("That is too little to tell how well it does, so expect low confidence at first.")
         return
     say(
@@ -61,10 +75,14 @@ def print_preview(account: "AccountStatus") -> None:
     if preview["precision"] is None:
         say(f"{asked} not yet have moved anything.")
     else:
+        moves = preview["moves"]
         say(
             f"{asked} have filed {preview['coverage']:.0%} of them, "
-            f"with {preview['precision']:.1%} of its moves right."
+            f"with {round(preview['precision'] * moves):,} of its {count(moves, 'move')} right"
+            + (f" ({preview['precision']:.1%})." if moves >= ENOUGH_TO_JUDGE else ": too few to judge by.")
         )
+    if not in_full:
+        return
     if preview["confusions"]:
         mixed = (
             f"{right} taken for {guess} ({times} times)" for right, guess, times in preview["confusions"]
@@ -92,7 +110,7 @@ def print_unfetched(account: "AccountStatus") -> None:
         say(f"See {more:,} more: gnusmail status --json")
 
 
-def _print_account(account: "AccountStatus") -> None:
+def _print_account(account: "AccountStatus", *, in_full: bool) -> None:
     say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
@@ -111,22 +129,55 @@ def _print_account(account: "AccountStatus") -> None:
             )
         )
         return
-    print_preview(account)
+    folders = account["folders"]
+    _print_automatic_filing(account)
+    if in_full or len(folders) <= _FOLDERS_SHOWN:
+        print_preview(account)
+        _print_folders(sorted(folders, key=lambda folder: folder["name"].casefold()))
+        _print_reasons(folders)
+        return
+    print_preview(account, in_full=False)
+    busiest = sorted(folders, key=lambda folder: (-folder["suggested"], -folder["learned"]))[:_FOLDERS_SHOWN]
+    _print_folders(busiest)
+    _print_reasons([folder for folder in busiest if folder["switched_on"] and folder["why"]][:1])
+    say(f"These are the busiest of {len(folders):,} folders. See them all: gnusmail status --all")
+
+
+def _print_automatic_filing(account: "AccountStatus") -> None:
+    switched_on = sum(folder["switched_on"] for folder in account["folders"])
+    earned = f"Earned by {sum(folder['automatic'] for folder in account['folders']):,} of "
     if account["auto"]:
-        say(f"Automatic filing is on: {describe_policy(account['auto'])}.")
-    elif any(folder["switched_on"] for folder in account["folders"]):
-        say("Automatic filing is on for some folders.")
+        terms = describe_policy(account["auto"])
+        say(f"Automatic filing is on: {terms}. {earned}{count(switched_on, 'folder')}.")
+    elif switched_on:
+        say(f"Automatic filing is on for some folders. {earned}{switched_on:,}.")
     else:
-        say("Automatic filing is off.")
-    if account["folders"]:
-        say()
-        rows = (
-            (
-                folder["name"],
-                f"{folder['learned']:,}",
-                f"{folder['correct']} of {folder['suggested']}" if folder["suggested"] else "",
-                "yes" if folder["automatic"] else "not earned" if folder["switched_on"] else "off",
-            )
-            for folder in account["folders"]
+        say("Automatic filing is off. Turn it on: gnusmail auto on")
+    if account["caution"]:
+        say(account["caution"], bold=True)
+
+
+def _print_folders(folders: "list[FolderStatus]") -> None:
+    rows = [
+        (
+            folder["name"],
+            f"{folder['learned']:,}",
+            f"{folder['correct']} of {folder['suggested']}" if folder["suggested"] else "",
+            "yes" if folder["automatic"] else "not earned" if folder["switched_on"] else "off",
         )
+        for folder in folders
+    ]
+    if rows:
+        say()
         print_table(("Folder", "Learned", "Right when suggested", "Automatic"), rows, {1, 2})
+
+
+def _print_reasons(folders: "list[FolderStatus]") -> None:
+    """Says why each folder that is switched on is not automatic. Those with the same reason share it."""
+    names_by_reason: dict[str, list[str]] = {}
+    for folder in folders:
+        if folder["switched_on"] and folder["why"]:
+            names_by_reason.setdefault(folder["why"], []).append(folder["name"])
+    for reason, names in names_by_reason.items():
+        say()
+        say(f"{', '.join(names)}: {reason}")

@@ -34,7 +34,7 @@ def type_password(terminal, password=PASSWORD):
 
 
 def decline_the_rest(terminal):
-    return terminal.answers("Turn it on?").answers("at each login?", "n").sees("All set").ends()
+    return terminal.sees("It stays off for now").answers("at each login?", "n").sees("All set").ends()
 
 
 def test_from_an_address_to_a_running_service(person, imap):
@@ -49,7 +49,7 @@ def test_from_an_address_to_a_running_service(person, imap):
     assert PASSWORD not in terminal.before
     terminal.answers("Leave out", "trvel").sees('Did you mean "Travel"?').answers("Leave out", "travel")
     terminal.answers("Leave out").sees("Learned from 16 messages in 2 folders")
-    terminal.answers("Turn it on?").answers("at each login?").sees("All set: 1 suggestion waiting")
+    terminal.sees("It stays off for now").answers("at each login?").sees("All set: 1 suggestion waiting")
     assert terminal.ends() == 0
 
     status = person.gnusmail.json("status")
@@ -105,14 +105,14 @@ def test_closing_the_terminal_leaves_no_password_behind(person, imap):
 
 
 def test_ctrl_c_while_learning_keeps_a_whole_account_and_setup_carries_on(person, imap):
-    fill_folders(imap)
+    fill_folders(imap, each=25)
     terminal = type_password(name_server(person, imap).answers("Which")).answers("Leave out")
     terminal.sees("Learning from").sendintr()
     assert terminal.sees("To carry on").ends() == 130
     assert (len(accounts(person)), person.secrets()) == (1, [PASSWORD])
 
     terminal = person.opens("setup", SSL_CERT_FILE=str(imap.server.cafile)).sees('Carry on with "firm"')
-    terminal.answers("Which").sees("Learned from 24 messages").answers("Turn it on?", "maybe")
+    terminal.answers("Which").sees("Learned from 75 messages").answers("Turn it on?", "maybe")
     terminal.answers("Turn it on?", "y").sees("at each login?").sendeof()
     assert terminal.ends() == 130
     assert person.gnusmail.account()["auto"]["when"] == "read"

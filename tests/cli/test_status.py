@@ -1,0 +1,37 @@
+"""What `status` says, and when the preview is good enough for `setup`."""
+
+import textwrap
+
+import pytest
+
+from gnusmail.views.preview_verdict import reason_to_wait
+from tests.support.product import Gnusmail, fill_folders
+
+
+def test_a_hundred_folders_fit_one_screen_and_all_lists_each_with_its_reason(tmp_path, maildir):
+    fill_folders(maildir, 12)
+    fill_folders(maildir, 1, {f"Clubs/{number}": "choir" for number in range(97)})
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    gnusmail.catch_up()
+    gnusmail("auto", "on")
+    brief, full, account = gnusmail("status"), gnusmail("status", "--all"), gnusmail.account()
+    assert sum(len(textwrap.wrap(line, 80)) or 1 for line in brief.splitlines()) < 24
+    assert "Travel" in brief
+    assert "of 100 folders" in brief
+    assert all(folder["name"] in full and (folder["why"] or "") in full for folder in account["folders"])
+    assert any(folder["why"] for folder in account["folders"])
+    assert f"of its {account['preview']['moves']} moves right" in brief
+
+
+@pytest.mark.parametrize(
+    ("moves", "precision", "reason"),
+    [
+        (0, None, "no folder has a long enough record"),
+        (3, 1.0, "the preview rests on only 3 moves"),
+        (200, 0.62, "only 62% of the preview's moves were right"),
+        (200, 0.94, None),
+    ],
+)
+def test_a_poor_or_thin_preview_is_a_reason_to_wait(moves, precision, reason):
+    preview = {"asked": 0.95, "moves": moves, "precision": precision}
+    assert reason_to_wait({"preview_pending": False, "preview": preview}) == reason
