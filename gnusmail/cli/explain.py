@@ -8,11 +8,10 @@ from gnusmail.cli.output import print_json, say
 from gnusmail.cli.suggestions import NOTHING_LEARNED
 from gnusmail.core.figures import percent
 from gnusmail.core.hold import held_notice
+from gnusmail.views.suggestion_wording import LEAST_OFFERED, doubt
 
 if TYPE_CHECKING:
     from gnusmail.views.suggestions import Explanation
-
-_WORTH_NAMING = 0.01
 
 
 def explain(message: str, /, *, account: AccountName = None, as_json: Json = False) -> None:
@@ -38,8 +37,11 @@ def print_explanation(explanation: "Explanation") -> None:
     if explanation["keywords"]:
         say(f"Keywords: {', '.join(explanation['keywords'])}")
     say()
+    if note := doubt(explanation):
+        say(note)
+        say()
     for place, folder in enumerate(explanation["folders"]):
-        if place == 0 or folder["probability"] >= _WORTH_NAMING:
+        if place == 0 or folder["probability"] >= LEAST_OFFERED:
             say(f"{folder['name']} ({percent(folder['probability'])})", bold=True)
             for reason in folder["reasons"]:
                 say(reason, lead="  - ")
@@ -47,5 +49,3 @@ def print_explanation(explanation: "Explanation") -> None:
         say(f"The rule: {explanation['rule']}")
     elif not explanation["folders"]:
         say(NOTHING_LEARNED)
-    elif explanation["filed"] < 0.5:
-        say("You mostly leave mail like this in the inbox.")

@@ -15,6 +15,7 @@ from gnusmail.core.plain import plain
 _GAP = "  "
 _NARROWEST = 6
 _WIDEST = 100
+_MOST_PADDED = 40
 
 
 class Advance(Protocol):
@@ -65,18 +66,21 @@ def print_table(
 ) -> None:
     """Aligns the columns numbered in `right` to the right. On a terminal, the widest give way to fit.
 
+    In a pipe nothing is cut, and a very long cell runs over rather than widen every row.
     rich's tables take seconds for a backlog of thousands.
     """
     from rich.cells import cell_len, set_cell_size
 
     lines = [[plain(str(cell)) for cell in row] for row in (headings, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    if sys.stdout.isatty():
+    if is_terminal := sys.stdout.isatty():
         widths = _shrunk(widths, shutil.get_terminal_size().columns - len(_GAP) * (len(widths) - 1))
+    else:
+        widths = [min(width, _MOST_PADDED) for width in widths]
 
     def fit(cell: str, column: int) -> str:
         spare = widths[column] - cell_len(cell)
-        if spare < 0:
+        if spare < 0 and is_terminal:
             return set_cell_size(cell, widths[column] - 1) + "…"
         return " " * spare + cell if column in right else cell + " " * spare
 

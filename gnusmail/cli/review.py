@@ -9,8 +9,9 @@ from gnusmail.cli.dialogue import need_terminal
 from gnusmail.cli.explain import print_explanation
 from gnusmail.cli.options import AccountName
 from gnusmail.cli.output import print_error, say
-from gnusmail.cli.suggestions import why_none
+from gnusmail.cli.suggestions import ALL_HELP, why_none
 from gnusmail.core.errors import GnusmailError
+from gnusmail.views.suggestion_wording import likeliest_first
 
 if TYPE_CHECKING:
     from gnusmail.daemon.client import CommandResult
@@ -22,13 +23,13 @@ _COUNTED = 500  # counting a whole backlog would slow every key
 
 def review(
     *,
-    backlog: Annotated[bool, Parameter(name="--all", help="Add inbox mail older than 30 days.")] = False,
+    backlog: Annotated[bool, Parameter(name="--all", help=ALL_HELP)] = False,
     account: AccountName = None,
 ) -> None:
     """Go through the waiting mail, with one key for each message."""
     need_terminal("review", "In a script, use: gnusmail suggestions --json, and gnusmail accept ID")
     overview = client().overview(account)
-    if overview.suggestions(backlog=backlog, limit=1):
+    if overview.suggestions(backlog=backlog, only_suggested=not backlog, limit=1):
         _ReviewSession(account, backlog=backlog).run()
     else:
         say(why_none(overview, backlog=backlog))
@@ -38,9 +39,14 @@ class _ReviewSession:
     """One run of `gnusmail review`, with the decisions that it can undo."""
 
     def __init__(self, account: str | None, *, backlog: bool) -> None:
+        from gnusmail.cli.review_excerpts import ExcerptFetcher
+
         self._client = client()
         self._overview = self._client.overview(account)
         self._backlog = backlog
+        self._excerpts = ExcerptFetcher(
+            lambda owner, name: self._client.operations(owner).excerpt(message=name)
+        )
         self._decisions: list[tuple[SuggestionView, str]] = []
         self._again: SuggestionView | None = None  # stays in view until it is decided
 
@@ -50,7 +56,11 @@ class _ReviewSession:
         while True:
             waiting = self._waiting()
             message = self._again = waiting[0] if waiting else None
-            key = review_screen.read_key(message, self._position(waiting))
+            if message:
+                excerpt = self._excerpts.request(*_message_ref(message))
+                key = review_screen.read_key(message, excerpt, self._position(waiting))
+            else:
+                key = review_screen.read_last_key()
             if key == "q":
                 break
             try:
@@ -66,7 +76,9 @@ class _ReviewSession:
     def _waiting(self) -> "list[SuggestionView]":
         """Read afresh, since each lesson may change the next suggestion."""
         decided = {_message_ref(message) for message, _ in self._decisions}
-        found = self._overview.suggestions(backlog=self._backlog, limit=len(decided) + _COUNTED + 1)
+        found = self._overview.suggestions(
+            backlog=self._backlog, only_suggested=not self._backlog, limit=len(decided) + _COUNTED + 1
+        )
         waiting = [each for each in found if _message_ref(each) not in decided]
         in_view = self._again and _message_ref(self._again)
         return sorted(waiting, key=lambda each: _message_ref(each) != in_view)
@@ -95,7 +107,7 @@ class _ReviewSession:
         from gnusmail.cli import review_screen
 
         (status,) = self._client.overview(message["account"]).status()["accounts"]
-        folders = [folder["name"] for folder in status["folders"]]
+        folders = likeliest_first([folder["name"] for folder in status["folders"]], message)
         if folder := review_screen.read_folder(message, folders):
             self._file(message, folder, create=folder not in folders)
 

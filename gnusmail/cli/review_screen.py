@@ -1,7 +1,9 @@
 """What `gnusmail review` draws below its running record, and the keys that it takes."""
 
 import shutil
+import textwrap
 from collections.abc import Sequence
+from concurrent.futures import Future
 from datetime import datetime
 
 from prompt_toolkit import Application
@@ -11,33 +13,51 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, UIControl, Window
 from prompt_toolkit.layout.processors import BeforeInput
 
+from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import percent
+from gnusmail.core.folder_search import FolderMatch, matches
 from gnusmail.core.hold import held_notice
 from gnusmail.core.plain import plain
+from gnusmail.views.excerpts import Excerpt, facts
+from gnusmail.views.suggestion_wording import doubt, offered
 from gnusmail.views.suggestions import SuggestionView
 
 _KEYS = {"f": "other folder", "l": "leave", "s": "skip", "w": "why", "u": "undo", "q": "quit"}
 _KEY = "bold ansicyan"
 _MATCHES_SHOWN = 6
 _LONGEST_LINE = 200
+_EXCERPT_LINES = 8
+_EXCERPT_WIDTH = 96
+_OTHER_LINES = 16  # the most that the rest of the screen takes
 _ESCAPE_WAIT = 0.05  # seconds for the rest of an arrow key's code
 
 
-def read_key(message: SuggestionView | None, position: str) -> str:
-    """One of `_KEYS`, or the number of a folder. Without a message, only undo and quit."""
-    if message:
-        keys = _KEYS
-        text = [*_describe(message, position), *_offer(message)]
-    else:
-        keys = {key: _KEYS[key] for key in "uq"}
-        text = [("", "\n"), ("bold", "That was the last one.\n")]
-    numbers = "123"[: len(message["folders"])] if message else ""
+def read_key(message: SuggestionView, excerpt: Future[Excerpt], position: str) -> str:
+    """One of `_KEYS`, or the number of a folder. The excerpt appears when it is ready."""
+
+    def draw() -> StyleAndTextTuples:
+        return [*_describe(message, position), *_quote(excerpt), *_offer(message), *_legend(_KEYS)]
+
+    keys = _bindings([*_KEYS, *"123"[: len(offered(message))]])
+    application = _application([FormattedTextControl(draw, show_cursor=False)], keys)
+    excerpt.add_done_callback(lambda _: application.invalidate())
+    return application.run()
+
+
+def read_last_key() -> str:
+    """Undo or quit, when no message is left."""
+    keys = {key: _KEYS[key] for key in "uq"}
+    text = [("", "\n"), ("bold", "That was the last one.\n"), *_legend(keys)]
+    return _application([FormattedTextControl(text, show_cursor=False)], _bindings([*keys], "enter")).run()
+
+
+def _bindings(keys: Sequence[str], *also_quitting: str) -> KeyBindings:
     bindings = KeyBindings()
-    for key in (*keys, *numbers):
+    for key in keys:
         bindings.add(key)(lambda event: event.app.exit(result=event.data))
-    for key in ("c-c", "c-d", "escape", *(() if message else ("enter",))):
+    for key in ("c-c", "c-d", "escape", *also_quitting):
         bindings.add(key, eager=True)(lambda event: event.app.exit(result="q"))
-    return _show([FormattedTextControl(lambda: text + _legend(keys), show_cursor=False)], bindings)
+    return bindings
 
 
 def read_folder(message: SuggestionView, folders: Sequence[str]) -> str:
@@ -53,7 +73,7 @@ def read_folder(message: SuggestionView, folders: Sequence[str]) -> str:
     for key in ("c-c", "escape"):
         bindings.add(key, eager=True)(lambda event: event.app.exit(result=""))
     bindings.add("enter")(lambda event: event.app.exit(result=picker.chosen()))
-    return _show(parts, bindings)
+    return _application(parts, bindings).run()
 
 
 class _Picker:
@@ -68,27 +88,24 @@ class _Picker:
         self._place = (self._place + step) % max(1, len(self._options()))
 
     def chosen(self) -> str:
-        return options[self._place] if (options := self._options()) else ""
+        return options[self._place].name if (options := self._options()) else ""
 
     def draw(self) -> StyleAndTextTuples:
         first = max(0, self._place - _MATCHES_SHOWN + 1)
         text: StyleAndTextTuples = []
-        for place, name in list(enumerate(self._options()))[first : first + _MATCHES_SHOWN]:
-            label = plain(name if name in self._folders else f'Make a new folder "{name}"')
+        for place, match in list(enumerate(self._options()))[first : first + _MATCHES_SHOWN]:
+            label = plain(_label(match))
             text.append((_KEY, f"> {label}\n") if place == self._place else ("", f"  {label}\n"))
         return text + _legend({"Enter": "file", "↑↓": "choose", "Esc": "back"})
 
-    def _options(self) -> list[str]:
-        name = plain(self.typed.text).strip()
-        wanted = name.casefold()
+    def _options(self) -> list[FolderMatch]:
+        return matches(self.typed.text, self._folders)
 
-        def rank(folder: str) -> tuple[bool, bool, bool, str]:
-            whole = folder.casefold()
-            return folder != name, whole != wanted, not whole.rpartition("/")[2].startswith(wanted), whole
 
-        matches = sorted((folder for folder in self._folders if wanted in folder.casefold()), key=rank)
-        is_new = name and all(folder.casefold() != wanted for folder in matches)
-        return [*matches, name] if is_new else matches
+def _label(match: FolderMatch) -> str:
+    if match.is_new:
+        return f'Make a new folder "{match.name}"'
+    return f'Did you mean "{match.name}"?' if match.is_guess else match.name
 
 
 def _describe(message: SuggestionView, note: str) -> StyleAndTextTuples:
@@ -103,13 +120,29 @@ def _describe(message: SuggestionView, note: str) -> StyleAndTextTuples:
     ]
 
 
+def _quote(answer: Future[Excerpt]) -> StyleAndTextTuples:
+    if not answer.done():
+        return [("dim", "\n  │ …\n")]
+    try:
+        excerpt = answer.result()
+    except GnusmailError as error:
+        return [("dim", f"\n  │ The message cannot be shown. {plain(error.cause)}\n")]
+    columns, rows = shutil.get_terminal_size()
+    width = max(10, min(columns - 5, _EXCERPT_WIDTH))
+    lines = [piece for line in excerpt["lines"] for piece in textwrap.wrap(line, width)]
+    text: StyleAndTextTuples = [*(("dim", f"{line}\n") for line in facts(excerpt)), ("", "\n")]
+    for line in lines[: max(2, min(rows - _OTHER_LINES, _EXCERPT_LINES))] or ["(no text)"]:
+        text += [("dim", "  │ "), ("", f"{line}\n")]
+    return text
+
+
 def _offer(message: SuggestionView) -> StyleAndTextTuples:
     text: StyleAndTextTuples = [("", "\n")]
-    for number, folder in enumerate(message["folders"], 1):
+    for number, folder in enumerate(offered(message), 1):
         line = f"{percent(folder['probability']):>5}  {plain(folder['name'])}\n"
-        text += [(_KEY, f"  {number}"), ("bold" if number == 1 else "", line)]
-    if message["filed"] < 0.5:
-        text.append(("dim", "  You mostly leave mail like this in the inbox.\n"))
+        text += [(_KEY, f"  {number}"), ("bold" if number == 1 and message["suggested"] else "", line)]
+    if note := doubt(message):
+        text.append(("dim", f"  {plain(note)}\n"))
     return text
 
 
@@ -126,8 +159,8 @@ def _legend(keys: dict[str, str]) -> StyleAndTextTuples:
     return text
 
 
-def _show(parts: Sequence[UIControl], bindings: KeyBindings) -> str:
+def _application(parts: Sequence[UIControl], bindings: KeyBindings) -> Application[str]:
     layout = Layout(HSplit([Window(part, wrap_lines=True, dont_extend_height=True) for part in parts]))
     application: Application[str] = Application(layout, key_bindings=bindings, erase_when_done=True)
     application.ttimeoutlen = _ESCAPE_WAIT
-    return application.run()
+    return application

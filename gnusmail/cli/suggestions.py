@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from cyclopts import Parameter
@@ -11,15 +12,17 @@ from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.figures import percent
+from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
 from gnusmail.core.sender_names import short_sender
+from gnusmail.views.suggestion_wording import doubt, in_place_of_folder
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import Overview
     from gnusmail.views.suggestions import SuggestionView
 
-NOTHING_LEARNED = "Nothing has been learned yet. File some mail into folders, and run: gnusmail run"
+NOTHING_LEARNED = "Nothing has been learned yet. gnusmail learns from the mail that you keep in folders."
+ALL_HELP = "Add inbox mail that is older than 30 days, or has no likely folder."
 
 _START = 128 * 1024  # more than the parser reads
 _LARGEST_PIPED = 1_000_000_000
@@ -27,19 +30,22 @@ _LARGEST_PIPED = 1_000_000_000
 
 def suggestions(
     *,
-    backlog: Annotated[bool, Parameter(name="--all", help="Add inbox mail older than 30 days.")] = False,
+    backlog: Annotated[bool, Parameter(name="--all", help=ALL_HELP)] = False,
     account: AccountName = None,
     as_json: Json = False,
 ) -> int:
     """List the inbox mail that has a suggestion, newest first."""
     overview = client().overview(account)
     waiting = overview.suggestions(backlog=backlog)
+    listed = [each for each in waiting if backlog or each["suggested"]]
     if as_json:
         print_json(waiting)
-    elif waiting:
-        print_suggestions(waiting, with_account=len(overview.accounts) > 1)
+    elif listed:
+        print_suggestions(listed, with_account=len(overview.accounts) > 1)
         if sys.stdout.isatty():
             say()
+            if left_out := len(waiting) - len(listed):
+                say(f"Not shown: {count(left_out, 'message')} with no likely folder. To see all, add --all.")
             say("File one: gnusmail accept ID. Go through them: gnusmail review")
     else:
         say(why_none(overview, backlog=backlog))
@@ -50,19 +56,23 @@ def print_suggestions(waiting: "list[SuggestionView]", *, with_account: bool = F
     rows = [
         (
             each["id"],
+            _day(each["received"]),
             each["from"] if each["held"] else short_sender(each["from"]),
             each["subject"],
-            each["folders"][0]["name"],
-            percent(each["folders"][0]["probability"]),
+            each["folders"][0]["name"] if each["suggested"] else f"({in_place_of_folder(each)})",
+            percent(each["folders"][0]["probability"]) if each["suggested"] else "",
             each["account"],
         )
         for each in waiting
     ]
-    shown = 6 if with_account else 5
-    print_table(
-        ("ID", "From", "Subject", "Folder", "Sure", "Account")[:shown], (row[:shown] for row in rows), {4}
-    )
+    headings = ("ID", "Date", "From", "Subject", "Folder", "Sure", *["Account"] * with_account)
+    print_table(headings, (row[: len(headings)] for row in rows), {1, 5})
     _print_holds(waiting)
+
+
+def _day(moment: float | None) -> str:
+    day, now = datetime.fromtimestamp(moment or 0, UTC).astimezone(), datetime.now(UTC)
+    return f"{day.day} {day:%b}" if (now - day).days < 300 else f"{day:%b %Y}"
 
 
 def _print_holds(waiting: "list[SuggestionView]") -> None:
@@ -82,7 +92,11 @@ def why_none(overview: "Overview", *, backlog: bool) -> str:
     if not accounts:
         return "There is no account yet. Add one: gnusmail setup"
     if not any(folder["learned"] for each in accounts for folder in each["folders"]):
-        return NOTHING_LEARNED
+        if all(each["synced"] for each in accounts):
+            return NOTHING_LEARNED
+        return "Your folders have not been read yet. See how far it has come: gnusmail status"
+    if not backlog and (unsure := len(overview.suggestions())):
+        return f"No folder is likely for {count(unsure, 'message')} in the inbox. To see all, add --all."
     if not backlog and overview.suggestions(backlog=True, limit=1):
         return "Nothing from the last 30 days is waiting. For older mail, add --all."
     return "Nothing is waiting."
@@ -113,6 +127,8 @@ def classify(
     elif suggestion["folders"]:
         rows = ((each["name"], percent(each["probability"])) for each in suggestion["folders"])
         print_table(("Folder", "Sure"), rows, {1})
+        if note := doubt(suggestion):
+            say(note)
         if suggestion["held"]:
             say(held_notice(suggestion["held"]))
     else:

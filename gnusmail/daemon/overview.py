@@ -52,9 +52,13 @@ class Overview:
         self.failures |= failures
         return list(found.values())
 
-    def suggestions(self, *, backlog: bool = False, limit: int = -1) -> list[SuggestionView]:
+    def suggestions(
+        self, *, backlog: bool = False, only_suggested: bool = False, limit: int = -1
+    ) -> list[SuggestionView]:
         """Newest first. The limit is for each account."""
-        found = self.each(lambda state: suggestions(state, backlog=backlog, limit=limit))
+        found = self.each(
+            lambda state: suggestions(state, backlog=backlog, only_suggested=only_suggested, limit=limit)
+        )
         return sorted((one for some in found for one in some), key=lambda one: -(one["received"] or 0))
 
     def history(self, *, limit: int = -1) -> list[PastMove]:

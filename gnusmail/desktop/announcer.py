@@ -123,8 +123,7 @@ class Announcer:
         self._arrivals.add([each for each in keys if each in waiting and self._is_likely(waiting[each])])
 
     def _is_likely(self, message: SuggestionView) -> bool:
-        chance = message["folders"][0]["probability"] * message["filed"]
-        return chance >= self._view_model.snapshot.notifications.floor
+        return message["folders"][0]["probability"] >= self._view_model.snapshot.notifications.floor
 
     def _mode(self) -> str:
         return "off" if self._view_model.snapshot.is_paused else self._view_model.snapshot.notifications.mode

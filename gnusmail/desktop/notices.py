@@ -10,6 +10,7 @@ from gnusmail.desktop.snapshot import message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate
 from gnusmail.views.history import PastMove
+from gnusmail.views.suggestion_wording import offered
 from gnusmail.views.suggestions import SuggestionView
 
 
@@ -30,7 +31,7 @@ class Notices:
         best = message["folders"][0]
         buttons = [
             (truncate(name, 28), partial(self._view_model.file, {message_ref(message): name}))
-            for name in (choice["name"] for choice in message["folders"][:2])
+            for name in (choice["name"] for choice in offered(message)[:2])
         ]
         about = self._subject(message) + (f"{message['held']}\n" if message["held"] else "")
         return Notice(

@@ -32,6 +32,8 @@ class Snapshot:
     is_paused: bool = False
     accounts: list[AccountStatus] = field(default_factory=list)
     waiting: list[SuggestionView] = field(default_factory=list)
+    unsuggested: list[SuggestionView] = field(default_factory=list)  # waiting, but with no likely folder
+    has_backlog: bool = False
     history: list[PastMove] = field(default_factory=list)
     notifications: Notifications = field(default_factory=Notifications)
     problem: GnusmailError | None = None  # why nothing could be read
@@ -49,15 +51,27 @@ class Snapshot:
                 history += overview.history(limit=HISTORY_SHOWN)
             except Exception as error:  # one whose state cannot be read must not hide the others
                 account["error"] = account["error"] or " ".join(to_user_error(error).args)
+        waiting.sort(key=lambda each: each["received"] or 0, reverse=True)
         return cls(
             is_loaded=True,
             is_running=status["running"],
             is_paused=status["paused"],
             accounts=status["accounts"],
-            waiting=sorted(waiting, key=lambda each: each["received"] or 0, reverse=True),
+            waiting=[each for each in waiting if each["suggested"]],
+            unsuggested=[each for each in waiting if not each["suggested"]],
+            has_backlog=backlog,
             history=sorted(history, key=lambda move: move["at"], reverse=True),
             notifications=settings.notifications,
         )
+
+    @property
+    def listed(self) -> list[SuggestionView]:
+        """What the window lists. With the backlog comes the mail that has no suggestion, at the end."""
+        return self.waiting + self.unsuggested if self.has_backlog else self.waiting
+
+    @property
+    def can_start_service(self) -> bool:
+        return self.is_loaded and not self.is_running and not self.problem
 
     @property
     def errors(self) -> dict[str, str]:
@@ -76,8 +90,8 @@ class Snapshot:
         """What keeps gnusmail from working."""
         if self.problem:
             return [" ".join(self.problem.args)]
-        if self.is_loaded and not self.is_running:
-            return ["The service is not running, so new mail is not noticed. Start it: gnusmail run"]
+        if self.can_start_service:
+            return ["The service is not running, so new mail is not noticed."]
         return [f"{bidi_isolate(name)}: {error}" for name, error in self.errors.items()]
 
     @property
@@ -90,4 +104,8 @@ class Snapshot:
                 remarks.append("{1} {0}: {2:,} of {3:,} messages.".format(name, *account["progress"]))
             if account["notice"]:
                 remarks.append(f"{name}: {account['notice']}")
+            if account["caution"]:
+                remarks.append(f"{name}: {account['caution']}")
+            if account["preview_pending"] and account["synced"]:
+                remarks.append(f"{name}: The folders' track records are being worked out afresh.")
         return remarks

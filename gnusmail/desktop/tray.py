@@ -13,6 +13,7 @@ from gnusmail.desktop.icons import StatusIcon, icon
 from gnusmail.desktop.snapshot import Snapshot, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate
+from gnusmail.views.suggestion_wording import offered
 from gnusmail.views.suggestions import SuggestionView
 
 _NEWEST = 5
@@ -69,6 +70,8 @@ class Tray(QSystemTrayIcon):
         for warning in snapshot.warnings:
             for line in textwrap.wrap(truncate(warning, 300), 56):
                 _add(menu, line, self._open_window)
+        if snapshot.can_start_service:
+            _add(menu, "Start the service", view_model.start_service)
         _add_line(menu)
         for message in snapshot.waiting[:_NEWEST]:
             self._add_message(message)
@@ -90,7 +93,7 @@ class Tray(QSystemTrayIcon):
             _literal(f"{bidi_isolate(sender(message), 22)}: {bidi_isolate(subject(message), 36)}"), self._menu
         )
         self._menu.addMenu(submenu)
-        for choice in message["folders"]:
+        for choice in offered(message):
             file = partial(self._view_model.file, {message_ref(message): choice["name"]})
             _add(submenu, f"File in {bidi_isolate(choice['name'])} ({percent(choice['probability'])})", file)
         _add_line(submenu)

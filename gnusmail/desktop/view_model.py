@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from threading import Event, Thread
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, QObject, Signal
 
@@ -13,11 +13,15 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.client import Client
 from gnusmail.desktop.actions import ActionResult, Actions
 from gnusmail.desktop.background import GuiThreadDispatcher, SerialExecutor
+from gnusmail.desktop.service_start import start_service
 from gnusmail.desktop.snapshot import MessageRef, Snapshot, message_ref
 from gnusmail.desktop.wording import desktop_error
 from gnusmail.storage.home import Home, make_private
+from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.history import PastMove
 from gnusmail.views.suggestions import Explanation, SuggestionView
+
+T = TypeVar("T")
 
 
 class ViewModel(QObject):
@@ -38,7 +42,7 @@ class ViewModel(QObject):
         self._home = home
         self._client = Client(home)
         self._actions = Actions(self._client)
-        self._read_executor, self._action_executor, self._explain_executor = (
+        self._read_executor, self._action_executor, self._fetch_executor = (
             SerialExecutor(),
             SerialExecutor(),
             SerialExecutor(),
@@ -48,7 +52,7 @@ class ViewModel(QObject):
         self._leaving: Counter[MessageRef] = Counter()
         self._after_next_read: list[Callable[[], object]] = []
         self._is_reading = self._is_finished = False
-        self._to_explain: MessageRef | None = None
+        self._to_fetch: MessageRef | None = None
         self._may_have_started = Event()
         self._watcher = QFileSystemWatcher([str(make_private(home.lock_file).parent)], self)
         self._watcher.directoryChanged.connect(self._on_folder_touched)
@@ -83,25 +87,35 @@ class ViewModel(QObject):
     def pause(self, on: bool) -> None:
         self._act(partial(self._actions.pause, on=on))
 
+    def start_service(self) -> None:
+        self._act(partial(start_service, self._home))
+
     def explain(
         self, message: SuggestionView, then: Callable[[Explanation | GnusmailError | None], None]
     ) -> None:
-        """Gives None if another message was asked about before this one's turn came."""
-        self._to_explain = account, name = message_ref(message)
+        self._fetch(message, lambda account, name: self._client.explain(name, account=account), then)
 
-        def ask() -> Explanation | None:
-            return (
-                self._client.explain(name, account=account)
-                if self._to_explain == message_ref(message)
-                else None
-            )
-
-        self._explain_executor.add(ask, then)
+    def excerpt(
+        self, message: SuggestionView, then: Callable[[Excerpt | GnusmailError | None], None]
+    ) -> None:
+        self._fetch(
+            message, lambda account, name: self._client.operations(account).excerpt(message=name), then
+        )
 
     def finish(self) -> None:
         """Waits for what the user has asked for."""
         self._is_finished = True
         self._action_executor.finish()
+
+    def _fetch(
+        self,
+        message: SuggestionView,
+        ask: Callable[[str, str], T],
+        then: Callable[[T | GnusmailError | None], None],
+    ) -> None:
+        """Gives None if another message was asked about before this one's turn came."""
+        self._to_fetch = wanted = message_ref(message)
+        self._fetch_executor.add(lambda: ask(*wanted) if self._to_fetch == wanted else None, then)
 
     def _act(self, work: Callable[[], ActionResult], leaving: Sequence[MessageRef] = ()) -> None:
         asked_of = self.snapshot
@@ -113,7 +127,7 @@ class ViewModel(QObject):
         def conclude(outcome: ActionResult | GnusmailError) -> None:
             report = outcome if isinstance(outcome, ActionResult) else ActionResult("", outcome)
             if report.failure:
-                messages: list[SuggestionView | PastMove] = [*asked_of.waiting, *asked_of.history]
+                messages: list[SuggestionView | PastMove] = [*asked_of.listed, *asked_of.history]
                 report = report._replace(failure=desktop_error(report.failure, messages))
             self.refresh(stop_hiding)
             if leaving and not report.failure:  # the snapshot already looks as it will
@@ -142,8 +156,11 @@ class ViewModel(QObject):
         self._read_if_due()
 
     def _publish(self) -> None:
-        waiting = [each for each in self._as_read.waiting if message_ref(each) not in self._leaving]
-        if (snapshot := replace(self._as_read, waiting=waiting)) != self.snapshot:
+        waiting, unsuggested = (
+            [each for each in messages if message_ref(each) not in self._leaving]
+            for messages in (self._as_read.waiting, self._as_read.unsuggested)
+        )
+        if (snapshot := replace(self._as_read, waiting=waiting, unsuggested=unsuggested)) != self.snapshot:
             self.snapshot = snapshot
             self.changed.emit()
 

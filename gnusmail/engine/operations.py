@@ -12,6 +12,7 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address
 from gnusmail.core.rule import RuleInput
 from gnusmail.core.sender_names import full_sender
+from gnusmail.engine import excerpts
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions
 from gnusmail.engine.model import explaining
@@ -21,8 +22,9 @@ from gnusmail.engine.sync.fetching import plausible_time
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
 from gnusmail.storage.auto_file import AutoFilePolicy, set_policy
+from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.results import HandledMessage, OperationResult
-from gnusmail.views.suggestions import Explanation, SuggestionView, choices, held, offered_names
+from gnusmail.views.suggestions import Explanation, SuggestionView, choices, held, is_suggested, offered_names
 
 
 class Operations:
@@ -60,6 +62,9 @@ class Operations:
     def explain(self, *, message: str) -> Explanation:
         return explaining.explain(self._engine, self._state.messages.find_by_name(message)[0])
 
+    def excerpt(self, *, message: str) -> Excerpt:
+        return excerpts.excerpt(self._engine, self._numbers([message])[0])
+
     def classify(self, *, start: str, size: int) -> SuggestionView:
         """`start` holds the message's first bytes, as Latin-1."""
         engine, state = self._engine, self._state
@@ -83,6 +88,7 @@ class Operations:
             "date": message.date.isoformat() if message.date else None,
             "received": None,
             "folders": choices(suggestion, offered_names(state)),
+            "suggested": is_suggested(suggestion),
             "filed": round(suggestion.filed, 4),
             "held": held(hold),
         }

@@ -11,17 +11,20 @@ from gnusmail.storage.predictions import Suggestion, read_suggestion
 from gnusmail.storage.state import State
 
 WAITING_PERIOD = 30 * 24 * 3600
+LEAST_SUGGESTED = 0.15  # a weaker guess is wrong about six times in seven, and is "no idea"
 
 _WAITING = (
     "messages JOIN predictions ON message = number WHERE waiting AND folder IS NOT NULL AND received > ?"
 )
+# `is_suggested`, for counting without reading every prediction.
+_SUGGESTED = f"(from_user_rule OR json_extract(ranking, '$[0][1]') * filed >= {LEAST_SUGGESTED})"
 
 
 class FolderChoice(TypedDict):
     """A suggested folder."""
 
     name: str
-    probability: float
+    probability: float  # that the message ends up there, allowing that it may stay in the inbox
 
 
 SuggestionView = TypedDict(
@@ -35,6 +38,7 @@ SuggestionView = TypedDict(
         "date": str | None,
         "received": float | None,
         "folders": list[FolderChoice],
+        "suggested": bool,  # whether the first folder is likely enough to be shown as a suggestion
         "filed": float,  # the chance that it would be filed at all
         "held": str | None,  # why it will not move by itself
     },
@@ -56,6 +60,7 @@ Explanation = TypedDict(
         "subject": str,
         "rule": str | None,
         "held": str | None,
+        "suggested": bool,
         "filed": float,
         "folders": list[ExplainedChoice],
         "keywords": list[str],
@@ -72,18 +77,25 @@ def offered_names(state: State) -> dict[Label, str]:
     return {folder.label: name for name, folder in state.folders.offered().items()}
 
 
+def is_suggested(suggestion: Suggestion) -> bool:
+    return suggestion.chance >= LEAST_SUGGESTED
+
+
 def choices(suggestion: Suggestion, names: Mapping[Label, str]) -> list[FolderChoice]:
-    offered = [(label, probability) for label, probability in suggestion.ranking if label in names]
+    offered = [(label, share * suggestion.filed) for label, share in suggestion.ranking if label in names]
     return [{"name": names[label], "probability": round(chance, 4)} for label, chance in offered[:3]]
 
 
-def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list[SuggestionView]:
+def suggestions(
+    state: State, *, backlog: bool = False, only_suggested: bool = False, limit: int = -1
+) -> list[SuggestionView]:
     """Newest first."""
     names = offered_names(state)
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
                    folder, from_user_rule, ranking, filed
-            FROM {_WAITING} ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
+            FROM {_WAITING} AND {_SUGGESTED if only_suggested else "TRUE"}
+            ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
         (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
     )
     return [
@@ -96,6 +108,7 @@ def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list
             "date": date,
             "received": received,
             "folders": choices(suggestion := read_suggestion(*stored), names),
+            "suggested": is_suggested(suggestion),
             "filed": round(suggestion.filed, 4),
             "held": held(hold),
         }
@@ -104,5 +117,5 @@ def suggestions(state: State, *, backlog: bool = False, limit: int = -1) -> list
 
 
 def count_suggestions(state: State) -> int:
-    query = f"SELECT count(*) FROM {_WAITING}"
+    query = f"SELECT count(*) FROM {_WAITING} AND {_SUGGESTED}"
     return int(state.db.execute(query, (time.time() - WAITING_PERIOD,)).fetchone()[0])

@@ -30,7 +30,8 @@ def test_each_key_does_its_job(person, maildir):
     terminal = person.opens("review")
     terminal.sees("6 to go").send("w")
     terminal.sees("Bills (").sees("6 to go").send("x1")
-    terminal.sees("Filed in Bills: One").sees("5 to go").send("2")
+    terminal.sees("Filed in Bills: One").sees("5 to go").send("2ftravle")
+    terminal.sees('Did you mean "Travel"?').send("\r")
     terminal.sees("4 to go").send("l")
     terminal.sees("3 to go").send("s")
     terminal.sees("2 to go").send("falp\r")
@@ -40,9 +41,18 @@ def test_each_key_does_its_job(person, maildir):
 
     first, second, *others = (maildir.where(raw) for raw in letters)
     assert first == ["Bills"]
-    assert second in (["Travel"], ["Projects/Alpha"])
+    assert second == ["Travel"]
     assert others == [["INBOX"], ["INBOX"], ["Projects/Alpha"], ["Clubs/Chör"]]
     assert [each["subject"] for each in person.gnusmail.json("suggestions")] == ["Four"]
+
+
+def test_the_message_is_shown_and_stays_unread(person, maildir):
+    maildir.deliver(message_about("bills", body="Your invoice is overdue.\n\nPay by Friday."))
+    person.gnusmail.catch_up()
+    before = maildir.snapshot()
+    terminal = person.opens("review").sees("Unread").sees("Pay by Friday.")
+    terminal.send("q")
+    assert (terminal.ends(), maildir.snapshot()) == (0, before)
 
 
 def test_undo_goes_back_through_every_decision(person, maildir):

@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QPushButton
 
-from gnusmail.desktop.window.folder_picker import FolderMatch, matches
+from gnusmail.daemon.control import stop_and_wait
 from gnusmail.desktop.window.review_window import ReviewWindow
 from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import message_about
@@ -74,11 +74,12 @@ def waiting(program, topic, hours):
 
 def test_a_key_files_at_once_and_undo_offers_the_message_again(review, maildir):
     first, second, third = map(message_id, review.messages)
-    second_choice = review.view_model.snapshot.waiting[0]["folders"][1]["name"]
-    review.press("2")
+    review.press("3")  # too unlikely to have a key
+    assert len(review.listed()) == 3
+    review.press("1")
     assert (review.listed(), review.selected()) == ([second, third], [second])
-    until(lambda: review.shows(f"in {second_choice}."))
-    assert maildir.where(review.messages[0]) == [second_choice]
+    until(lambda: review.shows("in Travel."))
+    assert maildir.where(review.messages[0]) == ["Travel"]
 
     review.do("z", CTRL)
     assert maildir.where(review.messages[0]) == ["INBOX"]
@@ -122,25 +123,69 @@ def test_typing_finds_another_folder_or_makes_one(review, maildir):
     assert "never mind" not in maildir.folders()
 
 
-@pytest.mark.parametrize(
-    ("typed", "expected"),
-    [
-        ("entwu", [FolderMatch("Projects/Entwürfe"), FolderMatch("entwu", is_new=True)]),
-        ("art", [FolderMatch("Art"), FolderMatch("Projects/Artwork"), FolderMatch("Charts")]),
-        (" projects / art ", [FolderMatch("Projects/Artwork"), FolderMatch("projects/art", is_new=True)]),
-        (
-            "",
-            [
-                FolderMatch("Charts"),
-                FolderMatch("Projects/Artwork"),
-                FolderMatch("Art"),
-                FolderMatch("Projects/Entwürfe"),
-            ],
-        ),
-    ],
-)
-def test_the_closest_folder_comes_first(typed, expected):
-    assert matches(typed, ["Charts", "Projects/Artwork", "Art", "Projects/Entwürfe"]) == expected
+def test_a_typo_files_to_the_folder_that_was_meant(review, maildir):
+    review.type("blils")
+    review.do(Qt.Key.Key_Return)
+    assert maildir.where(review.messages[0]) == ["Bills"]
+
+
+def test_the_selected_message_is_shown(review, maildir):
+    text = review.window.findChild(QPlainTextEdit)
+    for raw in review.messages[:2]:
+        until(lambda raw=raw: text.toPlainText() == raw.decode().splitlines()[-1])
+        assert review.shows("Unread · To me@example.org")
+        review.press(Qt.Key.Key_Down)
+
+
+def test_mail_with_no_likely_folder_is_listed_only_on_request_and_is_not_counted(review, maildir):
+    review.do("0")
+    for number in range(6):
+        kept = arrive(maildir, "choir", number)
+        review.gnusmail("dismiss", message_id(kept))
+    unlikely = arrive(maildir, "choir", 7)
+    until(lambda: review.view_model.snapshot.unsuggested)
+    assert message_id(unlikely) not in review.listed()
+    review.click("Show all mail")
+    until(lambda: message_id(unlikely) == review.listed()[-1])
+    assert len(review.view_model.snapshot.waiting) == 2
+    review.press(Qt.Key.Key_End)
+    assert review.shows("mostly leave mail like this")
+    review.type("trav")
+    review.do(Qt.Key.Key_Return)
+    assert maildir.where(unlikely) == ["Travel"]
+
+
+def test_the_folders_are_a_tree_that_closes_and_can_be_searched(review):
+    def titles():
+        return [each.title for each in review.window.folders.rows.items]
+
+    review.press("3", CTRL)
+    assert titles() == ["Bills", "Projects", "Alpha", "Travel"]
+    review.press(Qt.Key.Key_Down)
+    review.press(Qt.Key.Key_Left)
+    assert titles() == ["Bills", "Projects", "Travel"]
+    review.type("alp")
+    assert titles() == ["Projects", "Alpha"]
+    review.press(Qt.Key.Key_Return)
+    assert "Projects/Alpha" in review.do(Qt.Key.Key_Space).text
+    review.type("zzz")
+    assert review.shows("No folder matches")
+    review.press(Qt.Key.Key_Escape)
+    assert titles() == ["Bills", "Projects", "Travel"]
+
+
+def test_a_button_starts_the_service(tmp_path, maildir, monkeypatch):
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    monkeypatch.setenv("GNUSMAIL_HOME", str(gnusmail.root))
+    monkeypatch.setattr("gnusmail.desktop.autostart.installed", list)
+    with view_model_at(gnusmail.home) as view_model:
+        review = Review(gnusmail, view_model, [])
+        try:
+            outcome_of(view_model, lambda: review.click("Start it"))
+            assert gnusmail.json("status")["running"]
+            assert not review.shows("The service is not running")
+        finally:
+            stop_and_wait(gnusmail.home)
 
 
 def test_new_mail_leaves_the_selection_alone_and_a_held_key_files_nothing(review, maildir):
@@ -212,7 +257,7 @@ def test_the_reasons_are_shown_and_older_mail_on_request(review, maildir):
     until(lambda: review.gnusmail.suggestion(old))
     wait_for_snapshot(review.view_model)
     assert message_id(old) not in review.listed()
-    review.click("Show older mail")
+    review.click("Show all mail")
     until(lambda: message_id(old) in review.listed())
 
 

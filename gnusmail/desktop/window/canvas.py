@@ -1,7 +1,7 @@
 """Paints one row of a list."""
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
 from gnusmail.desktop.window.theme import colours
 
@@ -56,6 +56,16 @@ class Canvas:
         size = room.height() - 6
         knob = QRect(room.right() - size - 2 if is_on else room.x() + 3, room.y() + 3, size, size)
         self.box(knob, self.colours.page if is_on else self.colours.muted, size / 2)
+
+    def indent(self, line: int, levels: int) -> None:
+        self._free[line].adjust(levels * self._em, 0, 0, 0)
+
+    def arrow(self, line: int, *, is_open: bool) -> None:
+        """Marks a row that has others below it, in the last level of its indent."""
+        middle = QPoint(self._free[line].x() - self._em * 2 // 3, self._free[line].center().y() + 1)
+        corners = ((-4, -2), (0, 2), (4, -2)) if is_open else ((-2, -4), (2, 0), (-2, 4))
+        self._painter.setPen(QPen(self.colours.muted, 1.5))
+        self._painter.drawPolyline([middle + QPoint(*corner) for corner in corners])
 
     def box(self, area: QRect, colour: QColor, radius: float) -> None:
         self._painter.setPen(Qt.PenStyle.NoPen)

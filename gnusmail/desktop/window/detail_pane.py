@@ -1,4 +1,4 @@
-"""Beside the list: the selected mail, its folders, and the reasons for them."""
+"""Beside the list: the selected mail, how it begins, its folders, and the reasons for them."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,13 +11,16 @@ from PySide6.QtWidgets import QProgressBar, QScrollArea
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
+from gnusmail.desktop.snapshot import message_ref
 from gnusmail.desktop.view_model import ViewModel
+from gnusmail.desktop.window.excerpt_box import ExcerptBox
 from gnusmail.desktop.window.widgets import STRETCH, Clickable, column, key_cap, label, panel, row
 from gnusmail.desktop.wording import bidi_isolate, subject, truncate
+from gnusmail.views.excerpts import Excerpt
+from gnusmail.views.suggestion_wording import doubt, offered
 from gnusmail.views.suggestions import Explanation, SuggestionView
 
-_EXPLAIN_DELAY_MS = 120  # each reason costs a download, so none is asked for while the user scrolls past
-_WORTH_EXPLAINING = 0.05
+_FETCH_DELAY_MS = 120  # the text and the reasons cost a download, so none is made while the user scrolls past
 _REASONS = 4
 _PLACES = ("first", "second", "third")
 
@@ -60,13 +63,17 @@ class DetailPane(QScrollArea):
         self._messages: Sequence[SuggestionView] = []
         self._heading, self._byline = label(style="heading", wraps=True), label(style="muted", wraps=True)
         self._held = label(style="held", wraps=True)
+        self._excerpt, self._doubt = ExcerptBox(), label(style="muted", wraps=True)
+        self._has_excerpt = False
         self._cards = [_Card(place, partial(file, place)) for place in range(len(_PLACES))]
-        self._timer = QTimer(self, singleShot=True, interval=_EXPLAIN_DELAY_MS)
-        self._timer.timeout.connect(self._ask_why)
+        self._timer = QTimer(self, singleShot=True, interval=_FETCH_DELAY_MS)
+        self._timer.timeout.connect(self._fetch)
         others = column(
             _plain_choice("A–Z", "Another folder…", find), _plain_choice("0", "Leave in the inbox", leave)
         )
-        head = column(self._heading, self._byline, self._held, gap=5, margins=(2, 6))
+        head = column(
+            self._heading, self._byline, self._held, self._excerpt, self._doubt, gap=5, margins=(2, 6)
+        )
         self.setWidget(panel("inside", column(head, *self._cards, others, STRETCH, gap=8, margins=(18, 12))))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -75,7 +82,13 @@ class DetailPane(QScrollArea):
         if messages == self._messages:
             return
         keeps_reasons = list(map(_outline, messages[:2])) == list(map(_outline, self._messages[:2]))
+        if list(map(message_ref, messages[:2])) != list(map(message_ref, self._messages[:2])):
+            self._has_excerpt = False
+            self._excerpt.present(None)
         self._messages = messages
+        self._excerpt.setVisible(len(messages) == 1)
+        self._doubt.setText(truncate(doubt(messages[0])) if len(messages) == 1 else "")
+        self._doubt.setVisible(bool(self._doubt.text()))
         self._held.setText(_holds(messages))
         self._held.setVisible(bool(self._held.text()))
         if len(messages) == 1:
@@ -85,13 +98,12 @@ class DetailPane(QScrollArea):
 
     def _present_one(self, message: SuggestionView, *, keeps_reasons: bool) -> None:
         self._heading.setText(subject(message))
-        usually_kept = "\nYou mostly leave mail like this in the inbox." if message["filed"] < 0.5 else ""
-        self._byline.setText(truncate(message["from"]) + usually_kept)
-        for card, choice in zip(self._cards, message["folders"], strict=False):
+        self._byline.setText(truncate(message["from"]))
+        for card, choice in zip(self._cards, offered(message), strict=False):
             card.offer(choice["name"], choice["probability"])
             if not keeps_reasons:
                 card.give_reasons(["…"] if card is self._cards[0] else [])
-        for card in self._cards[len(message["folders"]) :]:
+        for card in self._cards[len(offered(message)) :]:
             card.hide()
         self._timer.start()
 
@@ -99,7 +111,7 @@ class DetailPane(QScrollArea):
         self._heading.setText(f"{len(messages):,} messages selected" if messages else "Nothing is selected")
         self._byline.setText("Each goes to its own suggestion, or all to a folder that you type.")
         for place, card in enumerate(self._cards):
-            tally = Counter(each["folders"][place]["name"] for each in messages if each["folders"][place:])
+            tally = Counter(each["folders"][place]["name"] for each in messages if offered(each)[place:])
             card.offer(next(iter(tally)) if len(tally) == 1 else f"Each to its {_PLACES[place]} folder", None)
             lines = [f"{number:,} to {bidi_isolate(name)}" for name, number in tally.most_common(3)]
             card.give_reasons(
@@ -107,9 +119,19 @@ class DetailPane(QScrollArea):
             )
             card.setVisible(bool(tally))
 
-    def _ask_why(self) -> None:
-        if len(self._messages) == 1:
-            self._view_model.explain(self._messages[0], partial(self._give_reasons, self._messages[0]))
+    def _fetch(self) -> None:
+        if len(self._messages) != 1:
+            return
+        (message,) = self._messages
+        if not self._has_excerpt:
+            self._view_model.excerpt(message, partial(self._give_excerpt, message))
+        if offered(message):
+            self._view_model.explain(message, partial(self._give_reasons, message))
+
+    def _give_excerpt(self, message: SuggestionView, answer: Excerpt | GnusmailError | None) -> None:
+        if answer is not None and list(map(message_ref, self._messages[:2])) == [message_ref(message)]:
+            self._has_excerpt = not isinstance(answer, GnusmailError)
+            self._excerpt.present(answer)
 
     def _give_reasons(self, message: SuggestionView, answer: Explanation | GnusmailError | None) -> None:
         if answer is None or self._messages != [message]:
@@ -118,9 +140,8 @@ class DetailPane(QScrollArea):
             self._cards[0].give_reasons([f"The reasons cannot be shown. {answer.cause}"])
             return
         reasons = {folder["name"]: folder["reasons"] for folder in answer["folders"]}
-        for card, choice in zip(self._cards, message["folders"], strict=False):
-            is_worth_it = card is self._cards[0] or choice["probability"] >= _WORTH_EXPLAINING
-            card.give_reasons(reasons.get(choice["name"], []) if is_worth_it else [])
+        for card, choice in zip(self._cards, offered(message), strict=False):
+            card.give_reasons(reasons.get(choice["name"], [])[: _REASONS if card is self._cards[0] else 1])
 
 
 def _holds(messages: Sequence[SuggestionView]) -> str:
@@ -131,7 +152,7 @@ def _holds(messages: Sequence[SuggestionView]) -> str:
 
 
 def _outline(message: SuggestionView) -> tuple[object, ...]:
-    return message["id"], *(choice["name"] for choice in message["folders"])
+    return message["id"], *(choice["name"] for choice in offered(message))
 
 
 def _plain_choice(keys: str, text: str, act: Callable[[], object]) -> Clickable:

@@ -1,49 +1,18 @@
 """Finds a folder from a few typed letters, or offers to make one."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from gnusmail.core.plain import plain
+from gnusmail.core.folder_search import FolderMatch, matches
 from gnusmail.desktop.window.canvas import Canvas
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.widgets import STRETCH, column, key_cap, label, row
 from gnusmail.desktop.wording import truncate
 
 _NAVIGATION_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-
-
-class FolderMatch(NamedTuple):
-    """A folder that matches the typed text, or a new one of that name."""
-
-    name: str
-    is_new: bool = False
-
-
-def matches(typed: str, folders: Sequence[str]) -> list[FolderMatch]:
-    """Case and accents do not count. A name that starts with what was typed comes first."""
-    name = "/".join(filter(None, (level.strip() for level in plain(typed).split("/"))))
-    wanted = _bare(name)
-
-    def distance(folder: str) -> tuple[bool, ...]:
-        whole = _bare(folder)
-        last = whole.rpartition("/")[2]
-        return (
-            folder != name,
-            whole != wanted,
-            last != wanted,
-            not last.startswith(wanted),
-            wanted not in whole,
-        )
-
-    words = wanted.replace("/", " ").split()
-    found = sorted((each for each in folders if all(word in _bare(each) for word in words)), key=distance)
-    is_new = bool(name) and all(each.casefold() != name.casefold() for each in found)
-    return [*map(FolderMatch, found), *[FolderMatch(name, is_new=True)] * is_new]
 
 
 class FolderPicker(QWidget):
@@ -106,10 +75,6 @@ class FolderPicker(QWidget):
 def _paint(canvas: Canvas, match: FolderMatch) -> None:
     if match.is_new:
         canvas.note(0, "Make this folder", canvas.colours.accent)
+    elif match.is_guess:
+        canvas.note(0, "Did you mean this?", canvas.colours.accent)
     canvas.fill(0, truncate(match.name), canvas.colours.text)
-
-
-def _bare(text: str) -> str:
-    return "".join(
-        each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each)
-    )

@@ -34,10 +34,11 @@ class ReviewWindow(QFrame):
         )
         self._views: tuple[View[Any], ...] = (self.waiting, self.history, self.folders)
         self._tabs, self._stack, self._hints = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
-        self._warning, self._remark = label(style="warning", wraps=True), label(style="remark", wraps=True)
+        self._warning, self._remark = label(style="held", wraps=True), label(style="remark", wraps=True)
         self._failure, self._outcome = label(style="warning", wraps=True), label()
-        self._older = button("Show older mail", self._toggle_backlog)
+        self._older = button("Show all mail", self._toggle_backlog)
         self._pause = button("Pause", lambda: view_model.pause(not view_model.snapshot.is_paused))
+        self._start = button("Start it", view_model.start_service)
         self._undo = button("Undo", view_model.undo_last)
         self._fading = QTimer(self, singleShot=True, interval=_REPORT_STAYS_MS)
         self._lay_out()
@@ -77,7 +78,10 @@ class ReviewWindow(QFrame):
         top = panel("top", row(self._tabs, STRETCH, self._older, self._pause, gap=4, margins=(8, 0)))
         self._told = panel("outcome", row(self._outcome, self._undo, STRETCH, margins=(18, 0)))
         bottom = panel("bottom", row(self._hints, margins=(18, 9)))
-        layout = column(top, self._warning, self._remark, self._stack, self._failure, self._told, bottom)
+        warning = row(self._warning, self._start)
+        warning.setStretch(0, 1)
+        self._banner = panel("warning", warning)
+        layout = column(top, self._banner, self._remark, self._stack, self._failure, self._told, bottom)
         layout.setStretchFactor(self._stack, 1)
         self.setLayout(layout)
         em = self.fontMetrics().height()
@@ -104,7 +108,7 @@ class ReviewWindow(QFrame):
 
     def _toggle_backlog(self) -> None:
         self._has_backlog = not self._has_backlog
-        self._older.setText("Last 30 days only" if self._has_backlog else "Show older mail")
+        self._older.setText("Recent suggestions only" if self._has_backlog else "Show all mail")
         self._view_model.show_backlog(self._has_backlog)
 
     def _follow_snapshot(self) -> None:
@@ -114,9 +118,11 @@ class ReviewWindow(QFrame):
         snapshot = self._view_model.snapshot
         self._tabs.setTabText(0, f"Waiting  {len(snapshot.waiting):,}" if snapshot.waiting else "Waiting")
         self._pause.setText("Resume" if snapshot.is_paused else "Pause")
-        for banner, lines in ((self._warning, snapshot.warnings), (self._remark, snapshot.remarks)):
-            banner.setText("\n".join(map(plain, lines)))
-            banner.setVisible(bool(lines))
+        self._warning.setText("\n".join(map(plain, snapshot.warnings)))
+        self._banner.setVisible(bool(snapshot.warnings))
+        self._start.setVisible(snapshot.can_start_service)
+        self._remark.setText("\n".join(map(plain, snapshot.remarks)))
+        self._remark.setVisible(bool(snapshot.remarks))
         self._views[self._tabs.currentIndex()].follow_snapshot()
 
     def _report(self, report: ActionResult) -> None:

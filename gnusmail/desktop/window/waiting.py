@@ -4,17 +4,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from gnusmail.core.figures import percent
+from gnusmail.core.figures import count, percent
+from gnusmail.core.folder_search import FolderMatch
 from gnusmail.desktop.icons import StatusIcon
 from gnusmail.desktop.snapshot import Snapshot, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.canvas import Canvas
 from gnusmail.desktop.window.detail_pane import DetailPane
-from gnusmail.desktop.window.folder_picker import FolderMatch, FolderPicker
+from gnusmail.desktop.window.folder_picker import FolderPicker
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.window.widgets import confirm_bulk, row, shortcut
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate, when
+from gnusmail.views.suggestion_wording import in_place_of_folder, likeliest_first, offered
 from gnusmail.views.suggestions import SuggestionView
 
 _SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
@@ -53,7 +55,7 @@ class WaitingView(View[SuggestionView]):
 
     def follow_snapshot(self) -> None:
         self._empty.set_content(*_why_empty(self._view_model.snapshot))
-        self._list(self._view_model.snapshot.waiting)
+        self._list(self._view_model.snapshot.listed)
 
     def _on_moved(self) -> None:
         chosen = self.rows.chosen()
@@ -76,13 +78,13 @@ class WaitingView(View[SuggestionView]):
         return True
 
     def _file(self, place: int) -> None:
-        offered = {
+        folders = {
             message_ref(each): each["folders"][place]["name"]
             for each in self.rows.chosen()
-            if each["folders"][place:]
+            if offered(each)[place:]
         }
-        if offered and confirm_bulk(self, "File", len(offered)):
-            self._view_model.file(offered)
+        if folders and confirm_bulk(self, "File", len(folders)):
+            self._view_model.file(folders)
 
     def _leave(self) -> None:
         keys = [message_ref(each) for each in self.rows.chosen()]
@@ -97,7 +99,7 @@ class WaitingView(View[SuggestionView]):
         folders = {folder["name"] for account in owners for folder in account["folders"]}
         what = f"“{bidi_isolate(subject(chosen[0]))}”" if len(chosen) == 1 else f"{len(chosen):,} messages"
         self._side.setCurrentWidget(self._picker)
-        self._picker.start(f"File {what} in…", sorted(folders, key=str.casefold), typed)
+        self._picker.start(f"File {what} in…", likeliest_first(folders, chosen[0]), typed)
 
     def _found(self, match: FolderMatch | None) -> None:
         messages, self._picking_for = self._picking_for, []
@@ -118,8 +120,11 @@ class WaitingView(View[SuggestionView]):
         if message["held"]:
             canvas.note(0, "Held", colours.warning)
         canvas.fill(0, sender(message), colours.text, bold=True)
-        is_likely = best["probability"] * message["filed"] >= 0.5
-        canvas.chip(1, f"{bidi_isolate(best['name'])}  {percent(best['probability'])}", is_strong=is_likely)
+        if message["suggested"]:
+            chance = best["probability"]
+            canvas.chip(1, f"{bidi_isolate(best['name'])}  {percent(chance)}", is_strong=chance >= 0.5)
+        else:
+            canvas.note(1, in_place_of_folder(message), colours.muted)
         canvas.fill(1, subject(message), colours.text)
 
 
@@ -129,7 +134,8 @@ def _destination(message: SuggestionView) -> tuple[str, str, str | None]:
 
 def _describe(message: SuggestionView) -> str:
     held = f". {message['held']}" if message["held"] else ""
-    return f"{message['from']}: {message['subject']}. For {message['folders'][0]['name']}{held}"
+    where = f"For {message['folders'][0]['name']}" if message["suggested"] else in_place_of_folder(message)
+    return f"{message['from']}: {message['subject']}. {where}{held}"
 
 
 def _why_empty(snapshot: Snapshot) -> tuple[StatusIcon, str, str]:
@@ -149,4 +155,7 @@ def _why_empty(snapshot: Snapshot) -> tuple[StatusIcon, str, str]:
             "Nothing learned yet",
             "File some mail in your mail program, and gnusmail follows.",
         )
+    if snapshot.unsuggested:
+        unsure = count(len(snapshot.unsuggested), "message")
+        return StatusIcon.CLEAR, "No suggestions", f"No folder is likely for {unsure}. See “Show all mail”."
     return StatusIcon.CLEAR, "All filed", "New mail appears here, with the folders that suit it."

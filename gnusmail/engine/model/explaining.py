@@ -1,6 +1,7 @@
 """Puts the reasons for a suggestion into a person's terms."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import assert_never
 
@@ -8,15 +9,22 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.fields import Field
 from gnusmail.core.sender_names import full_sender
 from gnusmail.engine.engine import Engine
+from gnusmail.engine.excerpts import fetch_again
 from gnusmail.engine.model.suggesting import rule_input
 from gnusmail.learning import reasons
 from gnusmail.mail.parsing import parse
 from gnusmail.storage.departures import ERASED_SUBJECT
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
-from gnusmail.views.suggestions import Explanation, choices, held, offered_names
+from gnusmail.views.suggestions import Explanation, choices, held, is_suggested, offered_names
 
 _KEYWORDS = 8
+# Pieces of links, dates and quoted headers. They may help the learner, but tell a person nothing.
+_FRAGMENTS = re.compile(
+    "https?|www|com|org|net|html?|php|mailto|utm|fwd?|gmt|utc|[ecmp][sd]t|cet"
+    "|mon|tue|wed|thu|fri|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec",
+    re.IGNORECASE,
+)
 _SOURCES: dict[str, str] = {
     Field.SENDER: "from this sender",
     Field.DOMAIN: "from this domain",
@@ -44,7 +52,7 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
         ]
         return [words for words in worded if words] or ["no single clue stands out"]
 
-    keywords = model.keywords.of_message(example, _KEYWORDS)
+    keywords = model.keywords.of_message(example, 2 * _KEYWORDS)
     return {
         "id": message.id,
         "account": state.account,
@@ -52,22 +60,31 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
         "subject": message.subject,
         "rule": str(rule) if rule else None,
         "held": held(state.messages.get(message.number).hold) if message.waiting else None,
+        "suggested": is_suggested(suggestion),
         "filed": suggestion.filed,
         "folders": [
             {**choice, "reasons": why(choice["name"])} for choice in choices(suggestion, offered_names(state))
         ],
-        "keywords": [spellings[term] for term, _ in keywords if term in spellings],
+        "keywords": _real_words((term for term, _ in keywords), spellings)[:_KEYWORDS],
     }
 
 
 def _spellings(engine: Engine, message: KnownMessage) -> dict[int, str]:
     """The state holds no text, so the message is read again. Without the mailbox, words are left out."""
-    names = engine.state.folders.names()
     with suppress(GnusmailError):
-        for copy in engine.state.copies.of(message.number):
-            for fetched in engine.mailbox.fetch(names[copy.folder], [copy.key]):
-                return engine.extractor().spellings(parse(fetched.raw, fetched.size).message)
+        fetched = fetch_again(engine, message.number)
+        return engine.extractor().spellings(parse(fetched.raw, fetched.size).message)
     return {}
+
+
+def _real_words(terms: Iterable[int], spellings: Mapping[int, str]) -> list[str]:
+    return [word for term in terms if (word := spellings.get(term)) and is_real_word(word)]
+
+
+def is_real_word(word: str) -> bool:
+    """Whether it is worth citing: not a number, a code or a fragment. Other scripts have shorter words."""
+    is_long_enough = len(word) >= (3 if word.isascii() else 2)
+    return is_long_enough and not any(map(str.isdigit, word)) and not _FRAGMENTS.fullmatch(word)
 
 
 def _in_words(reason: reasons.Reason, state: State, spellings: Mapping[int, str]) -> str | None:
@@ -82,7 +99,7 @@ def _in_words(reason: reasons.Reason, state: State, spellings: Mapping[int, str]
         case reasons.SimilarMessage(key):
             return f"much like {_named(state, key)}"
         case reasons.IndicativeWords(terms):
-            words = [spellings[term] for term in terms if term in spellings]
+            words = _real_words(terms, spellings)
             return f"telling words: {', '.join(words)}" if words else None
         case reasons.NameInSubject():
             return "the folder's name is in the subject"
