@@ -9,6 +9,7 @@ from gnusmail.core.mailbox import Changes, Fetched, Folder, FolderSurvey, OnCopi
 from gnusmail.mail.imap.change_detector import ChangeDetector
 from gnusmail.mail.imap.changes import Stamp, read_changes
 from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
+from gnusmail.mail.imap.deleting import delete_if_empty
 from gnusmail.mail.imap.fetching import Downloader
 from gnusmail.mail.imap.folders import FolderListing, Namespaces, ask_statuses
 from gnusmail.mail.imap.idle import IdleWatcher
@@ -144,6 +145,10 @@ class ImapMailbox:
         with _explaining(f'create "{folder}"'), self._commands.connected() as connection:
             connection.command("CREATE", quote(wire_name))
             connection.pipeline("SUBSCRIBE", [[quote(wire_name)]])  # many programs hide a folder otherwise
+
+    def delete_if_empty(self, folder: str) -> None:
+        with _explaining(f'delete "{folder}"'), self._commands.connected() as connection:
+            delete_if_empty(connection, folder, lambda: self._list(connection))
 
     def wait(self) -> None:
         self._watcher.wait(self._poll_seconds)

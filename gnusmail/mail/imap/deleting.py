@@ -1,0 +1,37 @@
+"""Deletes a folder, provided that it holds nothing."""
+
+import secrets
+from collections.abc import Callable
+
+from gnusmail.mail.imap.connection import Connection, quote
+from gnusmail.mail.imap.folders import FolderListing, ask_statuses
+
+
+def delete_if_empty(connection: Connection, folder: str, list_folders: Callable[[], FolderListing]) -> None:
+    """DELETE destroys whatever has come in since the last look, and IMAP has no conditional form of it.
+
+    So the folder first takes a name that no other program knows, and is looked at again under that name.
+    """
+
+    def is_empty(name: str) -> bool:
+        names = list_folders().wire_names
+        if name not in names or any(other.startswith(f"{name}/") for other in names):
+            return False
+        status = ask_statuses(connection, [names[name]]).get(names[name])
+        return status is not None and status.messages == 0
+
+    if not is_empty(folder):
+        return
+    suffix = f"-{secrets.token_hex(3)}"
+    wire_name = list_folders().wire_names.get(folder, b"")
+    original, renamed = quote(wire_name), quote(wire_name + suffix.encode())
+    connection.command("RENAME", original, renamed)
+    is_deleted = False
+    try:
+        if is_empty(folder + suffix):
+            connection.command("DELETE", renamed)
+            is_deleted = True
+    finally:
+        if not is_deleted:
+            connection.command("RENAME", renamed, original)
+    connection.pipeline("UNSUBSCRIBE", [[original], [renamed]])
