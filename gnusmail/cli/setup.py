@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gnusmail.cli import auto, service
+from gnusmail.cli import auto, service, thunderbird
 from gnusmail.cli.account import TerminalPrompter
 from gnusmail.cli.connection import client
 from gnusmail.cli.dialogue import agrees, ask, choose, heading, interrupt_on_termination, need_terminal
@@ -40,6 +40,7 @@ def setup() -> int:
         if not status["auto"]:
             _offer_automatic_filing(status)
         _offer_start_at_login()
+        thunderbird.offer()
     except KeyboardInterrupt:
         say()
         if load_settings(home).accounts == before == ():

@@ -2,6 +2,7 @@
 
 from cyclopts import App
 
+from gnusmail.cli.dialogue import agrees, heading
 from gnusmail.cli.output import say
 
 app = App(name="thunderbird", help="Show the likely folders in Thunderbird, and file with one key.")
@@ -32,3 +33,14 @@ def uninstall() -> None:
         say("The helper is removed. Remove the add-on in Thunderbird, under Tools > Add-ons and Themes.")
     else:
         say("The helper was not registered.")
+
+
+def offer() -> None:
+    """The step of `setup`, for someone who has Thunderbird but not yet the helper."""
+    from gnusmail.desktop.thunderbird import installation
+
+    if installation.has_thunderbird() and not installation.is_installed():
+        heading("Thunderbird")
+        say("An add-on shows each message's likely folders in Thunderbird, and files it with one key.")
+        if agrees("Set it up?", default=True):
+            install()

@@ -20,6 +20,7 @@ from gnusmail.core.mailbox import Folder, Role
 from gnusmail.daemon.overview import Overview
 from gnusmail.desktop import autostart
 from gnusmail.desktop.launch import check_desktop
+from gnusmail.desktop.thunderbird import installation
 from gnusmail.diagnostics.redaction import redact
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.sync.exclusions import Exclusions
@@ -74,6 +75,8 @@ def examine(home: Home) -> Iterator[tuple[str, Iterable[Finding]]]:
     yield "Filters", _guarded(_filters(settings), home)
     yield "Service", _guarded(_service(home), home)
     yield "Desktop", _guarded(_desktop(home), home)
+    if installation.is_installed() or installation.has_thunderbird():
+        yield "Thunderbird", _guarded(_thunderbird(), home)
 
 
 def _guarded(findings: Iterator[Finding], home: Home, account: Account | None = None) -> Iterator[Finding]:
@@ -222,3 +225,14 @@ def _desktop(home: Home) -> Iterator[Finding]:
         yield Finding(Severity.NOTE, "No D-Bus session is named, so notifications may not show.")
     if "GNOME" in os.environ.get("XDG_CURRENT_DESKTOP", ""):
         yield Finding(Severity.NOTE, "GNOME shows tray icons only with its AppIndicator extension.")
+
+
+def _thunderbird() -> Iterator[Finding]:
+    remedy = "See how to add it: gnusmail thunderbird install"
+    if not installation.is_installed():
+        yield Finding(Severity.NOTE, "An add-on can show the likely folders in Thunderbird.", remedy)
+        return
+    installation.check_helper()
+    yield Finding(Severity.OK, "The add-on's helper is registered, and starts.")
+    if not installation.has_add_on():
+        yield Finding(Severity.NOTE, "The add-on was not found in Thunderbird's usual profiles.", remedy)

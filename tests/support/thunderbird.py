@@ -107,11 +107,16 @@ class Thunderbird(ExitStack):
     def toolbar_label(self):
         return self.script("return window.document.querySelector('.unified-toolbar [extension]').innerText")
 
+    def has_popup(self):
+        return bool(self._screen.windows("^gnusmail"))
+
     def popup(self):
         """The popup's text, which is empty while it is closed."""
+        if not self.has_popup():
+            return ""
         return self.script(
             """const popup = Services.wm.getMostRecentWindow("mail:extensionPopup");
-               const page = popup?.getBrowser()?.browsingContext?.currentWindowGlobal;
+               const page = popup?.getBrowser?.()?.browsingContext?.currentWindowGlobal;
                const actor = page?.getActor("MarionetteCommands");
                const text = actor?.executeScript("return document.body.innerText", [], {});
                return (await text?.catch(() => "")) ?? "";"""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.folder_search import matches
 from gnusmail.core.message_state import MessageState
 from gnusmail.core.plain import plain
 from gnusmail.daemon.client import Client
@@ -12,7 +13,6 @@ from gnusmail.desktop.thunderbird import display
 from gnusmail.desktop.thunderbird.display import Advice, Display, FilingOption
 from gnusmail.desktop.thunderbird.matching import MatchedAccount, UnknownAccountError, match_account
 from gnusmail.desktop.thunderbird.selection import SelectedMessage, Selection
-from gnusmail.desktop.window.folder_picker import matches
 from gnusmail.storage.home import Home
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State

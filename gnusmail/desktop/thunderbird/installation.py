@@ -21,8 +21,8 @@ _REGISTRY_KEY = rf"SOFTWARE\Mozilla\NativeMessagingHosts\{_HOST}"
 _PROFILE_FOLDERS = (
     ".thunderbird",
     ".config/thunderbird",
-    "Library/Thunderbird",
-    "AppData/Roaming/Thunderbird",
+    "Library/Thunderbird/Profiles",
+    "AppData/Roaming/Thunderbird/Profiles",
     "snap/thunderbird/common/.thunderbird",
 )
 _START_TIMEOUT = 30
@@ -31,6 +31,12 @@ _START_TIMEOUT = 30
 def has_thunderbird() -> bool:
     """Whether this user has ever run it."""
     return any((Path.home() / folder).is_dir() for folder in _PROFILE_FOLDERS)
+
+
+def has_add_on() -> bool:
+    """Whether a profile in one of the usual places holds the add-on."""
+    patterns = (f"{folder}/*/extensions/{ADD_ON_ID}.xpi" for folder in _PROFILE_FOLDERS)
+    return any(any(Path.home().glob(pattern)) for pattern in patterns)
 
 
 def is_installed() -> bool:

@@ -1,6 +1,6 @@
 """Works out which of gnusmail's accounts and folders are which of Thunderbird's."""
 
-from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from gnusmail.core.account import Account
@@ -51,9 +51,10 @@ def match_account(home: Home, theirs: ThunderbirdAccount) -> MatchedAccount | No
     return max((pair for pair in candidates if pair[0].suffices), default=(None, None))[1]
 
 
-def match_folders(names: Collection[str], ids_by_path: Mapping[str, str]) -> dict[str, str]:
+@lru_cache(maxsize=64)  # a name that one side lacks is compared with every path
+def _match_folders(names: tuple[str, ...], paths_and_ids: tuple[tuple[str, str], ...]) -> dict[str, str]:
     """Thunderbird's paths are the server's: in modified UTF-7, and on some servers all under the inbox."""
-    ids = {decode_name(path.removeprefix("/").encode()): folder for path, folder in ids_by_path.items()}
+    ids = {decode_name(path.removeprefix("/").encode()): folder for path, folder in paths_and_ids}
     ids = {path.removeprefix(f"{INBOX}/"): folder for path, folder in ids.items()} | ids
     return {name: ids[path] for name in names if (path := find_name(name, ids))}
 
@@ -65,7 +66,7 @@ def _compare(home: Home, ours: Account, theirs: ThunderbirdAccount) -> tuple[_Li
         recent = state.db.execute(
             "SELECT receivers FROM messages ORDER BY number DESC LIMIT ?", (_RECENT_MESSAGES,)
         ).fetchall()
-    folders = match_folders(offered, theirs["folders"])
+    folders = _match_folders(tuple(offered), tuple(theirs["folders"].items()))
     likeness = _Likeness(
         (ours.user or "").lower() in addresses,
         sum(not addresses.isdisjoint(receivers.lower().split()) for (receivers,) in recent)
