@@ -4,7 +4,10 @@ BIN := .venv/bin
 # The demo and the tests start gnusmail many times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test reference
+# Like pip, uv then trusts the certificates that the system does.
+UV := $(BIN)/uv --system-certs --quiet
+
+.PHONY: demo test test-platforms test-lowest reference
 
 demo: .venv/.base
 	$(BIN)/gnusmail demo
@@ -16,6 +19,20 @@ test: .venv/.everything
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
+
+test-platforms: .venv/.everything build/newest/.installed
+	sh tests/system-packages.sh
+	$(BIN)/pytest -q tests/platforms/test_wheels.py tests/platforms/test_installers.py
+	sh tests/platforms/windows.sh
+	build/newest/bin/pytest -q -n auto
+
+# The suite with the lowest version that pyproject.toml allows of each library. Use Python 3.11.
+test-lowest: .venv/.everything
+	sh tests/system-packages.sh
+	$(UV) venv --clear --python $(BIN)/python build/lowest
+	$(UV) pip install --python build/lowest --resolution lowest-direct --editable ".[desktop,fit,lab]"
+	$(UV) pip install --python build/lowest --editable ".[test]"
+	build/lowest/bin/pytest -q -n auto
 
 reference: .venv/.base
 	$(BIN)/python docs/make_reference.py
@@ -30,3 +47,11 @@ $(BIN)/python:
 .venv/.everything: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[desktop,lab,test]"
 	touch $@ .venv/.base
+
+build/python3.14:
+	sh tests/platforms/conda-forge.sh $@ python=3.14
+
+build/newest/.installed: pyproject.toml | build/python3.14 .venv/.everything
+	$(UV) venv --clear --python build/python3.14/bin/python build/newest
+	$(UV) pip install --python build/newest --editable ".[desktop,lab,test]"
+	touch $@

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Installs the real programs that the tests run against, unless they are there already.
+# Installs the real programs that the tests run against, or the packages named, unless they are there already.
 set -eu
 
 packages="dovecot-imapd isync offlineimap3 openssl chromium
 xvfb xauth xdotool xfce4-notifyd trayer dbus dbus-x11 systemd desktop-file-utils fonts-dejavu-core
 libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
 libxcb-render-util0 libxcb-shape0 thunderbird socat iproute2"
+[ $# = 0 ] || packages="$*"
 
 if ! command -v apt-get >/dev/null; then
     echo "The tests need your system's equivalents of these Debian packages:" $packages
