@@ -15,7 +15,7 @@ from gnusmail.core.plain import plain
 _GAP = "  "
 _NARROWEST = 6
 _WIDEST = 100
-_MOST_PADDED = 40
+_MOST_PADDED = 45
 
 
 class Advance(Protocol):

@@ -130,7 +130,8 @@ def _quote(answer: Future[Excerpt]) -> StyleAndTextTuples:
     columns, rows = shutil.get_terminal_size()
     width = max(10, min(columns - 5, _EXCERPT_WIDTH))
     lines = [piece for line in excerpt["lines"] for piece in textwrap.wrap(line, width)]
-    text: StyleAndTextTuples = [*(("dim", f"{line}\n") for line in facts(excerpt)), ("", "\n")]
+    about = (piece for line in facts(excerpt) for piece in textwrap.wrap(line, width))
+    text: StyleAndTextTuples = [*(("dim", f"{line}\n") for line in about), ("", "\n")]
     for line in lines[: max(2, min(rows - _OTHER_LINES, _EXCERPT_LINES))] or ["(no text)"]:
         text += [("dim", "  │ "), ("", f"{line}\n")]
     return text

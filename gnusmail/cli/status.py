@@ -145,12 +145,15 @@ def _print_account(account: "AccountStatus", *, in_full: bool) -> None:
 
 def _print_automatic_filing(account: "AccountStatus") -> None:
     switched_on = sum(folder["switched_on"] for folder in account["folders"])
-    earned = f"Earned by {sum(folder['automatic'] for folder in account['folders']):,} of "
+    automatic = sum(folder["automatic"] for folder in account["folders"])
+    earned = f"Earned by {automatic:,} of {count(switched_on, 'folder')}."
+    if automatic:
+        earned += " Only the surest suggestions move."
     if account["auto"]:
         terms = describe_policy(account["auto"])
-        say(f"Automatic filing is on: {terms}. {earned}{count(switched_on, 'folder')}.")
+        say(f"Automatic filing is on: {terms}. {earned}")
     elif switched_on:
-        say(f"Automatic filing is on for some folders. {earned}{switched_on:,}.")
+        say(f"Automatic filing is on for some folders. {earned}")
     else:
         say("Automatic filing is off. Turn it on: gnusmail auto on")
     if account["caution"]:

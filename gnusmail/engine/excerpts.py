@@ -1,5 +1,6 @@
 """Reads a known message again from the mailbox, since the state holds none of its text."""
 
+import re
 from itertools import islice
 
 from gnusmail.core.errors import GnusmailError
@@ -13,6 +14,9 @@ from gnusmail.views.excerpts import Excerpt
 _LINES = 20
 _LONGEST_LINE = 500
 _LONGEST_NAME = 60
+_READ = 16_000  # characters
+# A line of the length at which mail programs wrap, before one that is no quote, list item or header.
+_WRAPPED = re.compile(r"^([^>\n].{58,80})\n(?=[^\W\d])(?![\w-]+:)", re.MULTILINE)
 # Newsletters pad their first line with these, to fill a mail program's preview.
 _INVISIBLE = " \N{COMBINING GRAPHEME JOINER}\N{SOFT HYPHEN}\u200b\u200c\u200d\ufeff"
 
@@ -29,7 +33,8 @@ def fetch_again(engine: Engine, number: int) -> Fetched:
 def excerpt(engine: Engine, number: int) -> Excerpt:
     fetched = fetch_again(engine, number)
     message = parse(fetched.raw, fetched.size).message
-    lines = (_one_line(line, _LONGEST_LINE) for line in message.body.splitlines())
+    unwrapped = _WRAPPED.sub(r"\1 ", message.body[:_READ])
+    lines = (_one_line(line, _LONGEST_LINE) for line in unwrapped.splitlines())
     return {
         "lines": list(islice(filter(None, lines), _LINES)),
         "to": [_one_line(short_sender(full_sender(*each))) for each in message.to],

@@ -68,19 +68,18 @@ def wait_for_notice_of(view_model, deliver):
     QTest.qWait(100)
 
 
-def test_buttons_file_to_either_folder_or_leave(watching, gnusmail, maildir):
+def test_buttons_file_to_a_likely_folder_or_leave(watching, gnusmail, maildir):
     view_model, board = watching
-    for place in range(3):
+    for place, label in enumerate(("Travel", "Leave")):
         raw = arrive(maildir, "travel", 1000 + place, subject=f"flight hotel booking {place}")
         (notice,) = until(lambda: board.showing)
         assert notice.body.startswith(f"flight hotel booking {place}\nFile in Travel?")
-        label = notice.buttons[place][0]
+        assert [name for name, _ in notice.buttons] == ["Travel", "Leave"]
         press(view_model, notice, label)
-        assert maildir.where(raw) == [label if place < 2 else "INBOX"]
+        assert maildir.where(raw) == ["INBOX" if label == "Leave" else label]
         assert not gnusmail.suggestion(raw)
         assert not board.showing
-        gnusmail.attempt("undo")  # so that a wrong folder is not learned
-    assert len(board.ever) == 3
+    assert len(board.ever) == 2
 
 
 def test_a_notice_goes_once_its_message_is_filed_elsewhere(watching, maildir):
@@ -125,8 +124,8 @@ def test_settings_and_pause_keep_it_quiet(watching, gnusmail, maildir, setting):
 
 def test_mail_below_the_floor_is_not_announced(watching, gnusmail, maildir):
     view_model, board = watching
-    gnusmail.configure("notifications.floor = 0.8")
-    wait_for_notice_of(view_model, lambda: arrive(maildir, "choir"))
+    gnusmail.configure("notifications.floor = 1.0")
+    wait_for_notice_of(view_model, lambda: arrive(maildir, "travel"))
     assert (len(view_model.snapshot.waiting), board.ever) == (2, [])
 
 

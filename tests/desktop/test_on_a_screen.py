@@ -23,7 +23,7 @@ def test_a_notification_files_new_mail_and_the_window_undoes_it(tmp_path, imap):
         ((_, body, buttons),) = eventually(screen.notices)
         assert body.startswith("&lt;b&gt;flight&lt;/b&gt; &amp; hotel")
         assert not {"\x1b", "\u202e"} & set(body)
-        assert buttons[::2] == ["Travel", "Leave"]
+        assert buttons == ["Travel", "Leave"]
 
         *_, width, height = screen.area(bubble)
         screen.click(bubble, width // 5, height - 30)

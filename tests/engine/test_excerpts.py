@@ -41,6 +41,12 @@ def test_it_is_plain_text_and_is_neither_stored_nor_marked_read(tmp_path, progra
     )
 
 
+def test_wrapped_lines_are_joined_to_suit_any_width(tmp_path, maildir):
+    wrapped = "The hall is booked for the whole of Saturday, so that we can rehearse"
+    _, ask = start(tmp_path, maildir, arrive(maildir, "choir", body=f"Hi,\n{wrapped}\nin peace.\n\nAnn"))
+    assert ask()["lines"] == ["Hi,", f"{wrapped} in peace.", "Ann"]
+
+
 def test_a_message_that_has_gone_says_so(tmp_path, maildir):
     _, ask = start(tmp_path, maildir, raw := arrive(maildir, "bills"))
     maildir.delete(raw, "INBOX")

@@ -71,10 +71,9 @@ class DetailPane(QScrollArea):
         others = column(
             _plain_choice("A–Z", "Another folder…", find), _plain_choice("0", "Leave in the inbox", leave)
         )
-        head = column(
-            self._heading, self._byline, self._held, self._excerpt, self._doubt, gap=5, margins=(2, 6)
-        )
-        self.setWidget(panel("inside", column(head, *self._cards, others, STRETCH, gap=8, margins=(18, 12))))
+        head = column(self._heading, self._byline, self._held, gap=5)
+        about = column(head, self._excerpt, self._doubt, gap=10, margins=(2, 6))
+        self.setWidget(panel("inside", column(about, *self._cards, others, STRETCH, gap=8, margins=(18, 12))))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 

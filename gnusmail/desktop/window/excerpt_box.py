@@ -1,17 +1,17 @@
 """Shows the start of the selected message."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.desktop.window.widgets import column, label
 from gnusmail.desktop.wording import truncate
 from gnusmail.views.excerpts import Excerpt, facts
 
-_LINES = 9
+_LINES = 10
 
 
-class ExcerptBox(QWidget):
+class ExcerptBox(QFrame):
     """A message's receivers, attachments and first lines, as plain text.
 
     Its height is fixed, so that no button moves under the pointer when the text arrives.
@@ -19,12 +19,13 @@ class ExcerptBox(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setObjectName("excerpt")
         self._facts = label(style="hint", wraps=True)
         self._text = QPlainTextEdit(readOnly=True)
         self._text.setAccessibleName("The message")
         self._text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._text.document().setDocumentMargin(0)
-        self.setLayout(column(self._facts, self._text, gap=8))
+        self.setLayout(column(self._facts, self._text, gap=6, margins=(0, 9)))
         self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing())
 
     def present(self, excerpt: Excerpt | GnusmailError | None) -> None:

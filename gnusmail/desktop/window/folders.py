@@ -174,7 +174,7 @@ def _standing(folder: FolderStatus) -> str:
         return (
             "Automatic filing is off for it. Switched on, it files by itself once its record has earned that."
         )
-    return truncate(folder["why"] or "Its record has earned automatic filing.", 400)
+    return truncate(folder["why"] or "It has earned automatic filing. Only the surest suggestions move.", 400)
 
 
 def _record(folder: FolderStatus) -> str:

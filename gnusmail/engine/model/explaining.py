@@ -110,4 +110,4 @@ def _in_words(reason: reasons.Reason, state: State, spellings: Mapping[int, str]
 
 def _named(state: State, message: int) -> str:
     subject = state.messages.get(message).subject
-    return "an earlier message" if subject == ERASED_SUBJECT else f'"{subject}"'
+    return "an earlier message" if subject in ("", ERASED_SUBJECT) else f'"{subject}"'
