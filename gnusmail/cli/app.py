@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from gnusmail.cli.options import check_argument
 from gnusmail.cli.output import print_error
@@ -89,7 +89,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except CycloptsError as error:
         command = " ".join(("gnusmail", *(error.command_chain or ())))
-        return _fail(UsageError(" ".join(str(error).split()), f"See: {command} --help"))
+        cause = " ".join(str(error).split())
+        if isinstance(error, UnusedCliTokensError):
+            cause = f'"{command}" does not take: {" ".join(error.unused_tokens or ())}'
+        return _fail(UsageError(cause, f"See: {command} --help"))
     except GnusmailError as error:
         return _fail(error)
     except BrokenPipeError:

@@ -65,3 +65,8 @@ def test_a_huge_file(gnusmail, tmp_path):
     assert "limit of 20 MB" in refusal(gnusmail, "phrases", "--known", file)
     server = ("--imap", "127.0.0.1:1", "--user", "a", "--password-command", "echo a")
     assert "10 MB" in refusal(gnusmail, "account", "add", "b", *server, "--cafile", file)
+
+
+def test_a_stray_word_is_named_plainly(tmp_path):
+    ran = Gnusmail(tmp_path).attempt("status", "work")
+    assert (ran.status, ran.err.splitlines()[0]) == (2, '"gnusmail status" does not take: work')
