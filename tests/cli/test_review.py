@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.messages import message_about
 from tests.support.newcomer import FreshMachine
-from tests.support.product import DAY, fill_folders
+from tests.support.product import DAY, eventually, fill_folders
 
 
 @pytest.fixture
@@ -94,3 +94,18 @@ def test_a_script_is_told_what_to_use_instead(person):
     ran = person.gnusmail.attempt("review")
     assert (ran.status, ran.out) == (1, "")
     assert "gnusmail suggestions --json" in ran.err
+
+
+def test_a_silent_server_holds_up_neither_the_next_message_nor_quitting(tmp_path, imap, relay_for):
+    relay = relay_for(imap)
+    fill_folders(imap, 4)
+    with FreshMachine(tmp_path) as person:
+        person.gnusmail.add(imap)
+        wait_in_inbox(person, imap, "One", "Two")
+        before = relay.accepted
+        relay.stall()
+        terminal = person.opens("review").sees("2 to go")
+        eventually(lambda: relay.accepted > before)
+        terminal.send("s")
+        terminal.sees("1 to go").send("q")
+        assert terminal.sees("0 filed").ends() == 0

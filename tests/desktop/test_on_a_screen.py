@@ -26,7 +26,7 @@ def test_a_notification_files_new_mail_and_the_window_undoes_it(tmp_path, imap):
         assert buttons == ["Travel", "Leave"]
 
         *_, width, height = screen.area(bubble)
-        screen.click(bubble, width // 5, height - 30)
+        screen.click(bubble, width // 2, height - 30)
         eventually(lambda: gnusmail.json("history"))
         assert imap.where(raw) == ["Travel"]
         eventually(lambda: not screen.bubbles())
