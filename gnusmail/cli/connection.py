@@ -30,7 +30,8 @@ def report_failures(failures: Mapping[str, GnusmailError]) -> int:
 def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
     """`verb` reads "Filed in", or the like. Returns the exit status."""
     if as_json:
-        print_json({"done": result.done, "refused": [" ".join(error.args) for error in result.refused]})
+        refused = [" ".join(error.args) for error in result.refused]
+        print_json({"done": result.done, "refused": refused, "batch": result.batch})
     elif len(result.done) <= _LISTED:
         for done in result.done:
             say(f"{verb} {done['folder']}: {done['subject'] or '(no subject)'} [{done['id']}]")
@@ -38,6 +39,11 @@ def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
         folders = [done["folder"] for done in result.done]
         for folder in sorted(set(folders)):
             say(f"{verb} {folder}: {count(folders.count(folder), 'message')}")
+    if not as_json:
+        for folder in result.deleted_folders:
+            say(f"Removed the empty folder {folder}, which had been made for this mail.")
+        if result.batch:
+            say(f"This is batch {result.batch}. To take it back: gnusmail undo --batch {result.batch}")
     for error in result.refused[:_LISTED]:
         print_error(error)
     return 1 if result.refused else 0

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gnusmail.cli.connection import client
+from gnusmail.cli.message_input import PIPED, find_piped
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, say
 from gnusmail.cli.suggestions import NOTHING_LEARNED
@@ -20,8 +21,10 @@ def explain(message: str, /, *, account: AccountName = None, as_json: Json = Fal
     Parameters
     ----------
     message
-        An id from "gnusmail suggestions", or a Message-ID.
+        An id from "gnusmail suggestions", a Message-ID, or - for the message on standard input.
     """
+    if message == PIPED:
+        account, message = find_piped(account)
     explanation = client().explain(message, account=account)
     if as_json:
         print_json(explanation)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from gnusmail.cli.connection import client, print_result, report_failures
+from gnusmail.cli.message_input import PIPED, find_piped
 from gnusmail.cli.options import AccountName, Json, fraction
 from gnusmail.cli.output import print_table, progress, say
 from gnusmail.core.errors import GnusmailError, UsageError
@@ -23,9 +24,10 @@ def accept(
     Parameters
     ----------
     ids
-        Ids from "gnusmail suggestions", or Message-IDs. One that was filed automatically is confirmed.
+        Ids from "gnusmail suggestions", Message-IDs, or - for the message on standard input. One that
+        was filed automatically is confirmed.
     folder
-        File to this folder instead.
+        File to this folder instead. A message that is already in a folder is refiled.
     create
         Make that folder if it does not exist.
     above
@@ -43,9 +45,13 @@ def accept(
         raise UsageError("No message was named.", "Give an id from gnusmail suggestions, or --above 0.9.")
     if create and not folder:
         raise UsageError("--create needs the name of the folder.", "Add --folder NAME.")
-    return print_result(
-        client().accept(ids, folder=folder, create=create, account=account), "Filed in", as_json=as_json
-    )
+    if PIPED in ids:
+        if len(ids) > 1:
+            raise UsageError("Both - and ids were given.", "Give one or the other.")
+        account, message = find_piped(account)
+        ids = (message,)
+    result = client().accept(ids, folder=folder, create=create, refile=True, account=account)
+    return print_result(result, "Filed in", as_json=as_json)
 
 
 def dismiss(*ids: str, account: AccountName = None, as_json: Json = False) -> int:
@@ -81,10 +87,7 @@ def _clear_backlog(least: float, account: str | None, *, ask: bool, as_json: boo
             return failed
     with progress("Filing"):
         result = client().clear_backlog(plans)
-    status = print_result(result, "Filed in", as_json=as_json)
-    if result.done and not as_json:
-        say("To put them all back: gnusmail undo")
-    return status or failed
+    return print_result(result, "Filed in", as_json=as_json) or failed
 
 
 def _says_yes(question: str) -> bool:

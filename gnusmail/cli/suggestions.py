@@ -1,19 +1,19 @@
 """`gnusmail suggestions` and `gnusmail classify`."""
 
-import os
-import stat
 import sys
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from gnusmail.cli.connection import client, report_failures
+from gnusmail.cli.message_input import read_start
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import UsageError
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
+from gnusmail.core.plain import plain as plain_text
 from gnusmail.core.sender_names import short_sender
 from gnusmail.views.suggestion_wording import doubt, in_place_of_folder
 
@@ -23,9 +23,6 @@ if TYPE_CHECKING:
 
 NOTHING_LEARNED = "Nothing has been learned yet. gnusmail learns from the mail that you keep in folders."
 ALL_HELP = "Add inbox mail that is older than 30 days, or has no likely folder."
-
-_START = 128 * 1024  # more than the parser reads
-_LARGEST_PIPED = 1_000_000_000
 
 
 def suggestions(
@@ -82,7 +79,7 @@ def _print_holds(waiting: "list[SuggestionView]") -> None:
             ids_by_reason.setdefault(each["held"], []).append(each["id"] or "")
     if ids_by_reason:
         say()
-        say("These are held, and will not move by themselves:")
+        say("These are held back from automatic filing:")
     for reason, ids in ids_by_reason.items():
         say(f"{', '.join(ids)}: {reason}", lead="  ")
 
@@ -106,6 +103,7 @@ def classify(
     file: Annotated[str, Parameter(allow_leading_hyphen=True)],
     /,
     *,
+    plain: bool = False,
     account: AccountName = None,
     as_json: Json = False,
 ) -> None:
@@ -115,15 +113,17 @@ def classify(
     ----------
     file
         The message, or - for standard input.
+    plain
+        Print only the names of the folders, one a line, likeliest first.
     """
-    with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:  # noqa: PTH123
-        start = stream.read(_START)
-        size = len(start) + _length_of_rest(stream)
-    if not start.strip():
-        raise GnusmailError("The message is empty.", "Give a file that holds one message, or pipe one in.")
-    suggestion = client().classify(start, size, account=account)
+    if plain and as_json:
+        raise UsageError("Both --plain and --json were given.", "Give one or the other.")
+    suggestion = client().classify(*read_start(file), account=account)
     if as_json:
         print_json(suggestion)
+    elif plain:
+        for folder in suggestion["folders"]:
+            print(plain_text(folder["name"]))
     elif suggestion["folders"]:
         rows = ((each["name"], percent(each["probability"])) for each in suggestion["folders"])
         print_table(("Folder", "Sure"), rows, {1})
@@ -133,14 +133,3 @@ def classify(
             say(held_notice(suggestion["held"]))
     else:
         say("A rule keeps it in the inbox." if suggestion["filed"] == 0 else NOTHING_LEARNED)
-
-
-def _length_of_rest(stream: BinaryIO) -> int:
-    """A pipe is read to its end, or the program that writes to it would fail."""
-    if stat.S_ISREG((found := os.fstat(stream.fileno())).st_mode):
-        return max(0, found.st_size - stream.tell())
-    length = 0
-    while piece := stream.read(1 << 20):
-        if (length := length + len(piece)) > _LARGEST_PIPED:
-            raise GnusmailError("The input is larger than the limit of 1 GB.", "Pipe in a single message.")
-    return length

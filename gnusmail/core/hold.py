@@ -29,6 +29,11 @@ class Hold(StrEnum):
 # These are worked out afresh with each suggestion, and give way to any other reason.
 SCREENING_HOLDS = (Hold.FAILED_DMARC, Hold.SPAM, Hold.COPIED_NAME, Hold.UNCHECKED)
 
+# It passes when the message is read, so it is no `Hold`.
+HELD_UNTIL_READ = (
+    "It looks like a sign-in code, password reset or security alert, so it stays until you have read it."
+)
+
 _SENTENCES = {
     Hold.PLACEHOLDER: "It is mbsync's placeholder: flag it and run mbsync to fetch the real message.",
     Hold.FAILED_DMARC: "It may be forged: it failed its sender's DMARC check.",
@@ -45,4 +50,4 @@ _SENTENCES = {
 
 def held_notice(sentence: str) -> str:
     """What is shown beside a held message, given its reason's sentence."""
-    return f"{sentence} It will not move by itself."
+    return sentence if sentence == HELD_UNTIL_READ else f"{sentence} It will not move by itself."

@@ -1,11 +1,11 @@
 """Asks for a change: of the service if it is running, and otherwise of the same code in this process."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
+from gnusmail.core.batches import new_batch
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import run_after_move
 from gnusmail.daemon.auto_off import AutoOffRequests, accounts_to_switch_off, switch_off
@@ -16,16 +16,16 @@ from gnusmail.daemon.ipc import (
     service_or_lock,
 )
 from gnusmail.daemon.isolation import for_each_account, of_account
-from gnusmail.daemon.lookup import find_messages
+from gnusmail.daemon.lookup import find_messages, find_piped
 from gnusmail.daemon.overview import Overview, ServiceStatus
+from gnusmail.daemon.undo_selection import select_batch, select_last_action, select_since
 from gnusmail.storage.home import Home, make_private
-from gnusmail.storage.journal import Move, MoveKind
 from gnusmail.storage.settings import load_settings, settings_in_force
-from gnusmail.storage.state import State
 from gnusmail.views.results import HandledMessage, OperationResult
 from gnusmail.views.suggestions import Explanation, SuggestionView
 
 if TYPE_CHECKING:
+    from gnusmail.daemon.piped_message import PipedMessage
     from gnusmail.engine.operations import Operations
 
 T = TypeVar("T")
@@ -47,6 +47,19 @@ class CommandResult(NamedTuple):
 
     done: list[HandledMessage]
     refused: list[GnusmailError]
+    batch: str | None = None  # the id of the moves that were made, if they form a batch
+    deleted_folders: Sequence[str] = ()  # that an undone batch had made
+
+    @classmethod
+    def joined(cls, results: Iterable["CommandResult"]) -> "CommandResult":
+        """Several results of one command as one."""
+        results = list(results)
+        return cls(
+            [done for result in results for done in result.done],
+            [error for result in results for error in result.refused],
+            next((result.batch for result in results if result.batch), None),
+            [name for result in results for name in result.deleted_folders],
+        )
 
 
 class Client:
@@ -75,40 +88,44 @@ class Client:
         *,
         folder: str | None = None,
         create: bool = False,
+        refile: bool = False,
+        batch: int | None = None,
         account: str | None = None,
     ) -> CommandResult:
+        """With `refile`, also moves mail that lies in a folder. Calls with one `batch` are undone as one."""
+        batch = batch or _batch_for(ids)
         return self._for_messages(
-            ids, account, lambda engine, ids: engine.accept(ids=ids, folder=folder, create=create)
+            ids,
+            account,
+            lambda engine, ids: engine.accept(
+                ids=ids, folder=folder, create=create, refile=refile, batch=batch
+            ),
         )
 
-    def dismiss(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
-        return self._for_messages(ids, account, lambda engine, ids: engine.dismiss(ids=ids))
+    def dismiss(
+        self, ids: Sequence[str], *, batch: int | None = None, account: str | None = None
+    ) -> CommandResult:
+        batch = batch or _batch_for(ids)
+        return self._for_messages(ids, account, lambda engine, ids: engine.dismiss(ids=ids, batch=batch))
 
     def undo(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
         """Of a message that was dismissed, takes that back instead."""
-        return self._for_messages(ids, account, lambda engine, ids: engine.undo(ids=ids))
+        return self._for_messages(ids, account, lambda engine, ids: engine.undo(ids=ids, moves=None))
 
-    def undo_recent(self, seconds: float | None = None, *, account: str | None = None) -> CommandResult:
-        """Undoes the moves of the last so many seconds. Without, the last move, or all of its batch."""
-
-        def recent(state: State) -> list[tuple[Move, str, str]]:
-            moves = (
-                state.journal.undoable(limit=1)
-                if seconds is None
-                else state.journal.undoable(time.time() - seconds)
-            )
-            if seconds is None and moves and moves[0].batch:
-                moves = state.journal.batch(moves[0].batch)
-            return [(move, state.account, state.messages.get(move.message).id) for move in moves]
-
+    def undo_recent(
+        self, seconds: float | None = None, *, batch: int | None = None, account: str | None = None
+    ) -> CommandResult:
+        """Undoes the moves of the last so many seconds, or a batch. With neither, the last action."""
         overview = self.overview(account)
-        found = [moves for moves in overview.each(recent) if moves]
-        if seconds is None and found:
-            last = max(found, key=lambda moves: moves[-1][0].at)
-            shared = last[0][0].kind is MoveKind.BACKLOG
-            found = [moves for moves in found if moves[0][0].batch == last[0][0].batch] if shared else [last]
-        ids = {moves[0][1]: list({id_: None for *_, id_ in moves}) for moves in found}
-        return self._gather(ids, lambda engine, ids: engine.undo(ids=ids), overview.failures.values())
+        if batch is not None:
+            selections = select_batch(overview, batch)
+        else:
+            selections = select_last_action(overview) if seconds is None else select_since(overview, seconds)
+        return self._gather(
+            selections,
+            lambda engine, chosen: engine.undo(ids=chosen.ids, moves=chosen.moves),
+            overview.failures.values(),
+        )
 
     def plan_backlog(
         self, least: float, *, account: str | None = None
@@ -119,7 +136,7 @@ class Client:
         )
 
     def clear_backlog(self, plans: Mapping[str, Mapping[str, str]]) -> CommandResult:
-        batch = time.time_ns()  # the same in every account, so that it undoes as one
+        batch = new_batch()
         chosen = {name: dict(plan) for name, plan in plans.items() if plan}
         return self._gather(chosen, lambda engine, plan: engine.clear_backlog(plan=plan, batch=batch))
 
@@ -129,6 +146,10 @@ class Client:
             raise error
         ((account, (message,)),) = found.items()
         return self.operations(account).explain(message=message)
+
+    def find_piped(self, piped: "PipedMessage", *, account: str | None = None) -> tuple[str, str]:
+        """The account and the id of a message that a mail program has piped."""
+        return find_piped(self.overview(account), piped, partial(self._catch_up, self._names(account)))
 
     def classify(self, start: bytes, size: int, *, account: str | None = None) -> SuggestionView:
         name = load_settings(self._home).account(account).name
@@ -219,18 +240,20 @@ class Client:
         self, messages: Mapping[str, T], act: _Action[T], refused: Iterable[GnusmailError] = ()
     ) -> CommandResult:
         """Acts on each account's own messages, whatever becomes of the others."""
-        done = []
-        reasons: dict[tuple[str, ...], None] = {}
-        failures = list(refused)
+        results = [CommandResult([], list(refused))]
         for name, own in messages.items():
             try:
                 answer = act(self.operations(name), own)
             except GnusmailError as error:
-                failures.append(of_account(name, error) if len(self._names(None)) > 1 else error)
+                results.append(
+                    CommandResult([], [of_account(name, error) if len(self._names(None)) > 1 else error])
+                )
             else:
-                done += answer["done"]
-                reasons |= {tuple(each): None for each in answer["refused"]}
-        return CommandResult(done, failures + [GnusmailError(*each) for each in reasons])
+                reasons = [GnusmailError(*each) for each in dict.fromkeys(map(tuple, answer["refused"]))]
+                results.append(
+                    CommandResult(answer["done"], reasons, answer["batch"], answer["deleted_folders"])
+                )
+        return CommandResult.joined(results)
 
     def _find(
         self, names: Sequence[str], account: str | None
@@ -262,3 +285,8 @@ class Client:
                 session.close_state()
                 session.disconnect()
                 after_unlocking.callback(run_after_move, settings.after_move, session.take_moves())
+
+
+def _batch_for(ids: Sequence[str]) -> int | None:
+    """One message alone was handled by hand, which the filing policy tells by its having no batch."""
+    return new_batch() if len(set(ids)) > 1 else None

@@ -61,8 +61,19 @@ class Overview:
         )
         return sorted((one for some in found for one in some), key=lambda one: -(one["received"] or 0))
 
-    def history(self, *, limit: int = -1) -> list[PastMove]:
-        found = self.each(lambda state: history(state, limit=limit))
+    def history(
+        self, *, since: float = 0, automatic: bool = False, folder: str | None = None, limit: int = -1
+    ) -> list[PastMove]:
+        """Newest first. The limit is for each account."""
+        if folder is not None:
+            names = [
+                name for each in self.each(lambda state: state.folders.names()) for name in each.values()
+            ]
+            if not find_name(folder, names) and not self.failures:
+                raise GnusmailError(f'There is no folder "{folder}".', "See them: gnusmail folders")
+        found = self.each(
+            lambda state: history(state, since=since, automatic=automatic, folder=folder, limit=limit)
+        )
         return sorted((move for moves in found for move in moves), key=lambda move: move["at"], reverse=True)
 
     def status(self) -> ServiceStatus:

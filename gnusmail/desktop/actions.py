@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from gnusmail.core.batches import new_batch
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.mailbox import INBOX
 from gnusmail.daemon.client import Client, CommandResult
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.desktop.snapshot import MessageRef, message_ref
@@ -29,17 +31,17 @@ class Actions:
         self._client = client
         self._steps: list[set[MessageRef]] = []  # what each act touched, for undo
 
-    def file(self, folders: Mapping[MessageRef, str], *, create: bool) -> ActionResult:
+    def file(self, folders: Mapping[MessageRef, str], *, create: bool, refile: bool = False) -> ActionResult:
         by_folder = defaultdict(list)
         for message, folder in folders.items():
             by_folder[folder].append(message)
-        result = _joined(
-            _by_account(partial(self._client.accept, folder=folder, create=create), keys)
-            for folder, keys in by_folder.items()
+        accept = partial(
+            self._client.accept, create=create, refile=refile, batch=new_batch() if len(folders) > 1 else None
         )
-        first, *others = {each["folder"] for each in result.done} or {""}
-        where = f"{len(others) + 1} folders" if others else bidi_isolate(first)
-        return self._step(f"Filed {describe_messages(result.done)} in {where}.", result)
+        result = CommandResult.joined(
+            _by_account(partial(accept, folder=folder), keys) for folder, keys in by_folder.items()
+        )
+        return self._step(f"Filed {describe_messages(result.done)} in {_where(result)}.", result)
 
     def leave(self, keys: Sequence[MessageRef]) -> ActionResult:
         result = _by_account(self._client.dismiss, keys)
@@ -57,7 +59,7 @@ class Actions:
         restored = [message_ref(each) for each in result.done]
         for step in self._steps:
             step.difference_update(restored)
-        report = _report(f"Undone, and back in the inbox: {describe_messages(result.done)}.", result)
+        report = _report(f"Undone, and back in {_where(result)}: {describe_messages(result.done)}.", result)
         return report._replace(restored=restored)
 
     def switch(self, accounts: Sequence[AccountStatus], folder: str | None, *, on: bool) -> ActionResult:
@@ -91,15 +93,12 @@ def _by_account(operation: Callable[..., CommandResult], keys: Iterable[MessageR
     ids = defaultdict(list)
     for account, message in keys:
         ids[account].append(message)
-    return _joined(operation(messages, account=account) for account, messages in ids.items())
+    return CommandResult.joined(operation(messages, account=account) for account, messages in ids.items())
 
 
-def _joined(results: Iterable[CommandResult]) -> CommandResult:
-    joined = CommandResult([], [])
-    for done, refused in results:
-        joined.done.extend(done)
-        joined.refused.extend(refused)
-    return joined
+def _where(result: CommandResult) -> str:
+    first, *others = {each["folder"] for each in result.done} or {""}
+    return f"{len(others) + 1} folders" if others else "the inbox" if first == INBOX else bidi_isolate(first)
 
 
 def _report(success: str, result: CommandResult) -> ActionResult:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
+from gnusmail.core.batches import batch_id
 from gnusmail.core.errors import GnusmailError, UnreachableError
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.mailbox import INBOX
@@ -14,7 +15,7 @@ from gnusmail.core.rule import RuleInput
 from gnusmail.core.sender_names import full_sender
 from gnusmail.engine import excerpts
 from gnusmail.engine.engine import Engine
-from gnusmail.engine.filing import actions
+from gnusmail.engine.filing import actions, undoing
 from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
 from gnusmail.engine.policy.eligibility import stored_calibration
@@ -22,6 +23,7 @@ from gnusmail.engine.sync.fetching import plausible_time
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
 from gnusmail.storage.auto_file import AutoFilePolicy, set_policy
+from gnusmail.storage.journal import Move
 from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.results import HandledMessage, OperationResult
 from gnusmail.views.suggestions import Explanation, SuggestionView, choices, held, is_suggested, offered_names
@@ -37,14 +39,20 @@ class Operations:
         self._engine = engine
         self._state = engine.state
 
-    def accept(self, *, ids: list[str], folder: str | None, create: bool) -> OperationResult:
-        """What goes into a folder made for it is undone as one."""
+    def accept(
+        self, *, ids: list[str], folder: str | None, create: bool, refile: bool, batch: int | None
+    ) -> OperationResult:
         return self._moving(
-            ids, lambda numbers: actions.accept(self._engine, numbers, folder, create=create, together=create)
+            ids,
+            lambda numbers: actions.accept(
+                self._engine, numbers, folder, create=create, refile=refile, batch=batch
+            ),
         )
 
-    def undo(self, *, ids: list[str]) -> OperationResult:
-        return self._moving(ids, lambda numbers: actions.undo(self._engine, numbers))
+    def undo(self, *, ids: list[str], moves: list[int] | None) -> OperationResult:
+        """With `moves`, only the moves of those numbers are taken back."""
+        only = None if moves is None else set(moves)
+        return self._moving(ids, lambda numbers: undoing.undo(self._engine, numbers, only))
 
     def plan_backlog(self, *, least: float) -> dict[str, str]:
         return {message.id: folder for message, folder in actions.plan_backlog(self._engine, least)}
@@ -55,9 +63,9 @@ class Operations:
 
         return self._moving(list(plan), clear)
 
-    def dismiss(self, *, ids: list[str]) -> OperationResult:
+    def dismiss(self, *, ids: list[str], batch: int | None) -> OperationResult:
         numbers = self._numbers(ids)
-        return self._result(numbers, actions.dismiss(self._engine, numbers))
+        return self._result(numbers, actions.dismiss(self._engine, numbers, batch), [])
 
     def explain(self, *, message: str) -> Explanation:
         return explaining.explain(self._engine, self._state.messages.find_by_name(message)[0])
@@ -128,26 +136,37 @@ class Operations:
 
     def _moving(self, ids: list[str], move: Callable[[list[int]], actions.Refusals]) -> OperationResult:
         numbers = self._numbers(ids)
+        before = self._state.journal.last_number()
         refusals = move(numbers)
         if len(numbers) > 1:
             self._engine.finish_short_backtest()
         self._engine.refresh_suggestions()
-        return self._result(numbers, refusals)
+        return self._result(numbers, refusals, self._state.journal.after(before))
 
     def _numbers(self, ids: list[str]) -> list[int]:
         return [self._state.messages.find_by_name(each)[0].number for each in ids]
 
-    def _result(self, numbers: list[int], refusals: actions.Refusals) -> OperationResult:
+    def _result(self, numbers: list[int], refusals: actions.Refusals, made: list[Move]) -> OperationResult:
         state, names = self._state, self._state.folders.names()
-        done: list[HandledMessage] = []
-        for message in (state.messages.get(number) for number in numbers if number not in refusals):
-            locations = {copy.folder for copy in state.copies.of(message.number)}
-            filed = [move for move in state.journal.of(message.number) if not move.undone]
-            location = names[filed[-1].target] if filed and filed[-1].target in locations else INBOX
-            done.append(
-                {"id": message.id, "account": state.account, "subject": message.subject, "folder": location}
-            )
-        return {"done": done, "refused": [(error.cause, error.remedy) for error in refusals.values()]}
+        targets = {move.message: names[move.target] for move in made}
+
+        def handled(number: int) -> HandledMessage:
+            message = state.messages.get(number)
+            unmoved = [names[copy.folder] for copy in state.copies.of(number)]
+            location = targets.get(number) or (INBOX if INBOX in unmoved else next(iter(unmoved), INBOX))
+            return {
+                "id": message.id,
+                "account": state.account,
+                "subject": message.subject,
+                "folder": location,
+            }
+
+        return {
+            "done": [handled(number) for number in numbers if number not in refusals],
+            "refused": [(error.cause, error.remedy) for error in refusals.values()],
+            "batch": batch_id(made[-1].batch) if made else None,
+            "deleted_folders": [],
+        }
 
 
 OPERATIONS = {name: method for name, method in vars(Operations).items() if not name.startswith("_")}

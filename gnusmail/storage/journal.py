@@ -1,5 +1,6 @@
 """Every move, from the intent to the result. It is also the history, and what undo works from."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple, TypedDict, Unpack
 
@@ -38,6 +39,8 @@ class MoveIntent(NamedTuple):
     target_copies: int
     source_key: str | None = None  # of the copy that is to move
     size: int | None = None
+    probability: float | None = None  # as it was shown for the target
+    runner_up: Label | None = None  # the likeliest other folder
 
 
 class Move(NamedTuple):
@@ -105,19 +108,38 @@ class Journal(Table):
         """The times it was filed, oldest first."""
         return self._where("message = ? AND stage = 'done' AND kind != 'undo' ORDER BY number", message)
 
-    def undoable(self, since: float = 0, limit: int = -1) -> list[Move]:
+    def standing(self, message: int) -> list[Move]:
+        """The times it was filed that have not been undone, oldest first."""
+        return [move for move in self.of(message) if not move.undone]
+
+    def undoable(self, since: float = 0, limit: int = -1, *, automatic: bool = True) -> list[Move]:
         """The moves that can be undone, newest first."""
-        condition = (
-            "stage = 'done' AND kind != 'undo' AND NOT undone AND at >= ? ORDER BY number DESC LIMIT ?"
-        )
-        return self._where(condition, since, limit)
+        condition = """stage = 'done' AND kind != 'undo' AND NOT undone AND at >= ?
+                       AND (? OR kind != 'automatic') ORDER BY number DESC LIMIT ?"""
+        return self._where(condition, since, automatic, limit)
+
+    def last_number(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(number), 0) FROM moves").fetchone()[0])
+
+    def after(self, number: int) -> list[Move]:
+        """The finished moves that came after that one, those of `undo` included, oldest first."""
+        return self._where("number > ? AND stage = 'done' ORDER BY number", number)
 
     def batch(self, batch: int) -> list[Move]:
         """The moves of a batch that have not been undone."""
         return self._where("stage = 'done' AND NOT undone AND batch = ?", batch)
 
-    def next_batch(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(number), 0) + 1 FROM moves").fetchone()[0])
+    def has_batch(self, batch: int) -> bool:
+        return bool(self._where("stage = 'done' AND batch = ? LIMIT 1", batch))
+
+    def add_made_folders(self, batch: int, names: Iterable[str]) -> None:
+        self._db.executemany("REPLACE INTO made_folders VALUES (?, ?)", ((batch, name) for name in names))
+
+    def made_folders(self, batch: int) -> list[str]:
+        """The folders that were made for a batch, by the names that they were given."""
+        return [
+            name for (name,) in self._db.execute("SELECT name FROM made_folders WHERE batch = ?", (batch,))
+        ]
 
     def _where(self, condition: str, *values: object) -> list[Move]:
         rows = self._db.execute(f"SELECT {', '.join(Move._fields)} FROM moves WHERE {condition}", values)

@@ -37,10 +37,12 @@ class KnownMessage(NamedTuple):
     number: int
     id: str
     fingerprint: bytes
+    message_id: str | None
     sender_name: str
     sender_address: str
     mailing_list: str
     subject: str
+    date: str
     time: float
     received: float
     inboxed: bool
@@ -52,6 +54,7 @@ class KnownMessage(NamedTuple):
     read_since: float | None
     hold: str | None  # a value of `Hold`
     receivers: str  # one address a line
+    time_sensitive: bool  # a sign-in code, a password reset or a security alert
 
 
 class _MessageChanges(TypedDict, total=False):
@@ -65,6 +68,7 @@ class _MessageChanges(TypedDict, total=False):
     hold: Hold | None
     receivers: str
     not_junk: bool
+    time_sensitive: bool
 
 
 _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
@@ -95,14 +99,21 @@ class Messages(Table):
         return row[0] if row else None
 
     def find_by_name(self, name: str) -> list[KnownMessage]:
-        """Those that an id, a Message-ID or a fingerprint in hex may mean."""
+        """Those that an id, a Message-ID or a fingerprint in hex may mean. Inbox mail wins."""
         name = name.strip()
         if "@" in name or name.startswith("<"):
-            return self._where("inboxed AND message_id = ?", name if name.startswith("<") else f"<{name}>")
+            namesakes = self.with_message_id(name if name.startswith("<") else f"<{name}>")
+            return [message for message in namesakes if message.inboxed] or namesakes
         try:
             return self._where("id = ?", name.lower()) or self._where("fingerprint = ?", bytes.fromhex(name))
         except ValueError:
             return []
+
+    def with_message_id(self, message_id: str) -> list[KnownMessage]:
+        return self._where("message_id = ?", message_id)
+
+    def from_sender(self, address: str) -> list[KnownMessage]:
+        return self._where("sender_address = ?", address)
 
     def count(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(number), 0) FROM messages").fetchone()[0])

@@ -10,6 +10,7 @@ from gnusmail.storage.assessments import Assessments
 from gnusmail.storage.copies import Copies
 from gnusmail.storage.database import connect, is_garbled, needs_migration
 from gnusmail.storage.departures import Departures
+from gnusmail.storage.dismissals import Dismissals
 from gnusmail.storage.errors import DamagedStateError
 from gnusmail.storage.examples import Examples
 from gnusmail.storage.failures import Failures
@@ -58,6 +59,7 @@ class State:
         self.assessments = Assessments(db)
         self.outcomes = Outcomes(db)
         self.journal = Journal(db)
+        self.dismissals = Dismissals(db)
         self.aliases = Aliases(db)
         self.surveys = Surveys(db)
         self.keywords = Keywords(db)

@@ -17,3 +17,5 @@ class OperationResult(TypedDict):
 
     done: list[HandledMessage]
     refused: list[tuple[str, str]]  # cause and remedy
+    batch: str | None  # the id of the moves that were made, if they form a batch
+    deleted_folders: list[str]  # that an undone batch had made

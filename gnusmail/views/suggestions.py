@@ -4,9 +4,10 @@ import time
 from collections.abc import Mapping
 from typing import TypedDict
 
-from gnusmail.core.hold import Hold
+from gnusmail.core.hold import HELD_UNTIL_READ, Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.sender_names import full_sender
+from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.predictions import Suggestion, read_suggestion
 from gnusmail.storage.state import State
 
@@ -40,7 +41,7 @@ SuggestionView = TypedDict(
         "folders": list[FolderChoice],
         "suggested": bool,  # whether the first folder is likely enough to be shown as a suggestion
         "filed": float,  # the chance that it would be filed at all
-        "held": str | None,  # why it will not move by itself
+        "held": str | None,  # why it will not move by itself, or not yet
     },
 )
 
@@ -68,9 +69,14 @@ Explanation = TypedDict(
 )
 
 
-def held(hold: str | None) -> str | None:
-    """A stored hold as a sentence."""
-    return Hold(hold).sentence if hold else None
+def held(hold: str | None, *, until_read: bool = False) -> str | None:
+    """Why a message will not move by itself, as a sentence."""
+    return Hold(hold).sentence if hold else HELD_UNTIL_READ if until_read else None
+
+
+def filed_on_arrival(state: State) -> set[Label]:
+    """The folders whose mail may move unread."""
+    return {label for label, policy in active_policies(state).items() if policy.when == "arrival"}
 
 
 def offered_names(state: State) -> dict[Label, str]:
@@ -90,10 +96,10 @@ def suggestions(
     state: State, *, backlog: bool = False, only_suggested: bool = False, limit: int = -1
 ) -> list[SuggestionView]:
     """Newest first."""
-    names = offered_names(state)
+    names, on_arrival = offered_names(state), filed_on_arrival(state)
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
-                   folder, from_user_rule, ranking, filed
+                   time_sensitive AND read_since IS NULL, folder, from_user_rule, ranking, filed
             FROM {_WAITING} AND {_SUGGESTED if only_suggested else "TRUE"}
             ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
         (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
@@ -110,9 +116,9 @@ def suggestions(
             "folders": choices(suggestion := read_suggestion(*stored), names),
             "suggested": is_suggested(suggestion),
             "filed": round(suggestion.filed, 4),
-            "held": held(hold),
+            "held": held(hold, until_read=is_urgent and suggestion.folder in on_arrival),
         }
-        for short_id, message_id, name, address, subject, date, received, hold, *stored in rows
+        for short_id, message_id, name, address, subject, date, received, hold, is_urgent, *stored in rows
     ]
 
 

@@ -89,7 +89,7 @@ def test_a_state_of_each_version_carries_on(version, maildir, tmp_path):
     assert gnusmail.learned() == {"Travel": 3}
     assert gnusmail.account()["auto"]["precision"] == 0.9
     assert [each["subject"] for each in gnusmail.json("suggestions", "--all")] == ["waiting"]
-    gnusmail("undo")
+    gnusmail("undo", gnusmail.json("history")[0]["id"])
     assert (maildir.where(ACCEPTED), gnusmail.learned()) == (["INBOX"], {"Travel": 2})
 
 

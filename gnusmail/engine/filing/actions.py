@@ -1,19 +1,20 @@
-"""What the user can ask of the mail itself: accept, dismiss, clear a backlog and undo."""
+"""What the user can ask of the mail itself: accept, refile, dismiss and clear a backlog."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.folder_spelling import find_name
+from gnusmail.core.folder_spelling import find_name, is_within
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
-from gnusmail.core.message_state import MessageState
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing.moving import MoveRequest
 from gnusmail.engine.policy.lessons import update_lessons
 from gnusmail.engine.policy.lifecycle import LifeEvent
 from gnusmail.engine.sync.folders import apply_chosen_roles
 from gnusmail.mail.roles import assign_roles
+from gnusmail.storage.dismissals import Dismissal
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.messages import KnownMessage
@@ -29,36 +30,47 @@ def accept(
     folder: str | None,
     *,
     create: bool = False,
-    together: bool = False,
+    refile: bool = False,
+    batch: int | None = None,
 ) -> Refusals:
-    """Files each to `folder`, or to the first suggestion that the user was shown, not to a newer one."""
+    """Files each to `folder`, or to the first suggestion that the user was shown, not to a newer one.
+
+    Mail that has left the inbox stays where it is, unless it is to be refiled.
+    """
     state = engine.state
     if not folder:
         engine.suggester.suggest([number for number in numbers if not state.predictions.of(number)])
     shown = {number: suggestion.folder for number in numbers if (suggestion := state.predictions.of(number))}
     engine.catch_up()
     messages = [state.messages.get(number) for number in numbers]
-    if folder and create and any(_in_inbox(engine, each) for each in messages):
-        _create(engine, folder)
+    if (
+        folder
+        and create
+        and any(state.copies.of(each.number) if refile else _in_inbox(engine, each) for each in messages)
+    ):
+        _create(engine, folder, batch)
     named = destination(engine, folder).label if folder else None
     requests, refusals = [], {}
     for message in messages:
         try:
-            if not _confirm(engine, message, named):
+            if _confirm(engine, message, named):
+                continue
+            if refile and named and not _in_inbox(engine, message):
+                requests.append(_refiling_request(engine, message, named))
+            else:
                 requests.append(_filing_request(engine, message, named or shown.get(message.number)))
         except GnusmailError as error:
             refusals[message.number] = error
-    return refusals | engine.mover.move(
-        requests, MoveKind.ACCEPTED, state.journal.next_batch() if together else None
-    )
+    return refusals | engine.mover.move(requests, MoveKind.ACCEPTED, batch)
 
 
-def dismiss(engine: Engine, numbers: Sequence[int]) -> Refusals:
+def dismiss(engine: Engine, numbers: Sequence[int], batch: int | None = None) -> Refusals:
     refusals = {}
     with engine.state.db:
         for message in map(engine.state.messages.get, numbers):
             if _in_inbox(engine, message):
                 update_lessons(engine.state, [message], LifeEvent.DISMISS)
+                engine.state.dismissals.add(Dismissal(message.number, time.time(), batch))
             else:
                 refusals[message.number] = _left_inbox_error(engine, message)
     return refusals
@@ -96,18 +108,6 @@ def clear_backlog(engine: Engine, plan: Mapping[int, str], batch: int) -> Refusa
     return refusals | engine.mover.move(requests, MoveKind.BACKLOG, batch)
 
 
-def undo(engine: Engine, numbers: Sequence[int]) -> Refusals:
-    engine.catch_up()
-    requests, refusals = [], {}
-    for message in map(engine.state.messages.get, numbers):
-        try:
-            if not _undo_dismissal(engine, message):
-                requests.append(_undo_request(engine, message))
-        except GnusmailError as error:
-            refusals[message.number] = error
-    return refusals | engine.mover.move(requests, MoveKind.UNDO)
-
-
 def destination(engine: Engine, name: str) -> KnownFolder:
     present, offered = _present(engine), engine.state.folders.offered()
     name = find_name(name, present) or name
@@ -128,7 +128,7 @@ def destination(engine: Engine, name: str) -> KnownFolder:
     )
 
 
-def _create(engine: Engine, name: str) -> None:
+def _create(engine: Engine, name: str, batch: int | None) -> None:
     present = _present(engine)
     if find_name(name, present):
         return
@@ -139,6 +139,10 @@ def _create(engine: Engine, name: str) -> None:
         )
     engine.mailbox.create(name)
     engine.catch_up()
+    if batch:
+        made = [each for each in _present(engine).keys() - present.keys() if is_within(name, each)]
+        with engine.state.db:
+            engine.state.journal.add_made_folders(batch, made)
 
 
 def _present(engine: Engine) -> dict[str, KnownFolder]:
@@ -163,51 +167,41 @@ def _filing_request(engine: Engine, message: KnownMessage, target: Label | None)
     return MoveRequest(message, inbox.label, target)
 
 
+def _refiling_request(engine: Engine, message: KnownMessage, target: Label) -> MoveRequest:
+    """Of a message in several folders, the copy that gnusmail filed is the one meant."""
+    state = engine.state
+    locations = {copy.folder for copy in state.copies.of(message.number)}
+    if not locations:
+        raise GnusmailError(
+            f"Message {message.id} is no longer in your inbox, or in a folder that mail is filed to.",
+            "If it was archived or deleted, move it in your mail program.",
+        )
+    ours = {move.target for move in state.journal.standing(message.number)[-1:]}
+    source, *others = locations & ours or locations
+    if target in locations and (others or source == target):
+        raise GnusmailError(
+            f'Message {message.id} is already in "{state.folders.get(target).name}", so it was left alone.',
+            "Nothing needs doing.",
+        )
+    if others:
+        names = " and ".join(sorted(f'"{state.folders.get(label).name}"' for label in locations))
+        raise GnusmailError(
+            f"Message {message.id} is in {names}, so it was left alone.",
+            "Move the copy that you mean in your mail program.",
+        )
+    return MoveRequest(message, source, target)
+
+
 def _confirm(engine: Engine, message: KnownMessage, named: Label | None) -> bool:
     """Accepting a message that was filed automatically says that the move was right."""
     state = engine.state
-    for move in state.journal.of(message.number)[-1:]:
+    for move in state.journal.standing(message.number)[-1:]:
         locations = {copy.folder for copy in state.copies.of(message.number)}
         if move.is_guess and locations == {move.target} and named in (None, move.target):
             with state.db:
                 update_lessons(state, [message], LifeEvent.CONFIRM)
             return True
     return False
-
-
-def _undo_dismissal(engine: Engine, message: KnownMessage) -> bool:
-    """Takes back a dismissal."""
-    state = engine.state
-    if (
-        message.state not in (MessageState.DISMISSED, MessageState.PUT_BACK)
-        or not _in_inbox(engine, message)
-        or any(not move.undone for move in state.journal.of(message.number))
-    ):
-        return False
-    with state.db:
-        state.messages.update(message.number, arrived=None)
-        update_lessons(state, [message], LifeEvent.UNDO)
-    return True
-
-
-def _undo_request(engine: Engine, message: KnownMessage) -> MoveRequest:
-    state = engine.state
-    undoable = [move for move in state.journal.of(message.number) if not move.undone]
-    if not undoable:
-        raise GnusmailError(f"There is no move of {message.id} to undo.", "See the moves: gnusmail history")
-    move = undoable[-1]
-    name, by_hand = state.folders.get(move.target).name, "Move it back in your mail program."
-    if all(copy.folder != move.target for copy in state.copies.of(message.number)):
-        if _in_inbox(engine, message):
-            raise GnusmailError(
-                f"Message {message.id} is already back in your inbox.", "Nothing needs doing."
-            )
-        raise GnusmailError(f'Message {message.id} is no longer in "{name}", so it was left alone.', by_hand)
-    if move.target_copies and engine.mailbox.has_labels:
-        raise GnusmailError(
-            f'Undo would take away the label "{name}", which {message.id} already had.', by_hand
-        )
-    return MoveRequest(message, move.target, move.source)
 
 
 def _left_inbox_error(engine: Engine, message: KnownMessage) -> GnusmailError:

@@ -2,6 +2,7 @@
 
 import time
 
+from gnusmail.core.batches import new_batch
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.core.message_state import MessageState
@@ -62,7 +63,7 @@ class AutomaticFiler:
         requests = self._due_moves()
         if self._suggester.suggest([request.message.number for request in requests]):
             requests = self._due_moves()  # the latest lessons may have changed its mind
-        stayed = self._mover.move(requests, MoveKind.AUTOMATIC)
+        stayed = self._mover.move(requests, MoveKind.AUTOMATIC, new_batch() if len(requests) > 1 else None)
         refusals = {number: error for number, error in stayed.items() if state.messages.get(number).waiting}
         self._refused_at |= dict.fromkeys(refusals, now)
         with state.db:
@@ -88,7 +89,7 @@ class AutomaticFiler:
                 and self._is_untouched(message, inbox.label)
                 and (suggestion.from_user_rule or self._is_cleared(message, suggestion, policy))
             ):
-                needs = Flag.SEEN if policy.when == "read" else Flag(0)
+                needs = Flag.SEEN if policy.when == "read" or message.time_sensitive else Flag(0)
                 requests.append(MoveRequest(message, inbox.label, suggestion.folder, needs, Flag.FLAGGED))
         return requests
 
@@ -120,5 +121,7 @@ def _is_covered(message: KnownMessage, policy: AutoFilePolicy) -> bool:
 
 
 def _has_waited(message: KnownMessage, policy: AutoFilePolicy) -> bool:
+    if message.time_sensitive and message.read_since is None:
+        return False
     start = message.read_since if policy.when == "read" else message.arrived
     return _is_covered(message, policy) and start is not None and time.time() >= start + policy.after

@@ -153,6 +153,7 @@ class Mover:
                 intent = MoveIntent(
                     message.number, source, target, kind, time.time(), batch, copy.flags, *counts
                 )
+                intent = self._with_suggestion(intent) if message.waiting else intent
                 number = state.journal.intend(intent._replace(source_key=copy.key, size=copy.size))
                 intents[message.number] = keys[copy.key] = number
             if not self._may_move(kind):  # asked as late as the intents can still be rolled back
@@ -165,6 +166,14 @@ class Mover:
 
         if keys:
             self._mailbox.move(names[source], list(keys), names[target], record_copies)
+
+    def _with_suggestion(self, intent: MoveIntent) -> MoveIntent:
+        """Adds what was suggested at this moment, which later lessons will change."""
+        if not (suggestion := self._state.predictions.of(intent.message)):
+            return intent
+        chances = {label: probability * suggestion.filed for label, probability in suggestion.ranking}
+        probability = chances.pop(intent.target, None)
+        return intent._replace(probability=probability, runner_up=next(iter(chances), None))
 
     def _confirm_copies(self, folder: Label, messages: Sequence[KnownMessage]) -> dict[int, Fetched]:
         """Each message's last copy there, read again so that no stale key can ever move another message."""
@@ -197,7 +206,7 @@ class Mover:
         for move in moves:
             filing = move
             if move.kind is MoveKind.UNDO:
-                filing = [earlier for earlier in state.journal.of(move.message) if not earlier.undone][-1]
+                filing = state.journal.standing(move.message)[-1]
                 state.journal.update(filing.number, undone=True)
                 event = LifeEvent.RECALL if filing.kind is MoveKind.AUTOMATIC else LifeEvent.UNDO
                 undone[event].append(state.messages.get(move.message))

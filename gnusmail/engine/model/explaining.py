@@ -16,7 +16,14 @@ from gnusmail.mail.parsing import parse
 from gnusmail.storage.departures import ERASED_SUBJECT
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
-from gnusmail.views.suggestions import Explanation, choices, held, is_suggested, offered_names
+from gnusmail.views.suggestions import (
+    Explanation,
+    choices,
+    filed_on_arrival,
+    held,
+    is_suggested,
+    offered_names,
+)
 
 _KEYWORDS = 8
 # Pieces of links, dates and quoted headers. They may help the learner, but tell a person nothing.
@@ -52,6 +59,8 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
         ]
         return [words for words in worded if words] or ["no single clue stands out"]
 
+    is_urgent = message.time_sensitive and message.read_since is None
+    until_read = is_urgent and suggestion.folder in filed_on_arrival(state)
     keywords = model.keywords.of_message(example, 2 * _KEYWORDS)
     return {
         "id": message.id,
@@ -59,7 +68,9 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
         "from": full_sender(message.sender_name, message.sender_address),
         "subject": message.subject,
         "rule": str(rule) if rule else None,
-        "held": held(state.messages.get(message.number).hold) if message.waiting else None,
+        "held": held(state.messages.get(message.number).hold, until_read=until_read)
+        if message.waiting
+        else None,
         "suggested": is_suggested(suggestion),
         "filed": suggestion.filed,
         "folders": [

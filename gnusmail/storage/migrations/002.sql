@@ -213,3 +213,29 @@ DELETE FROM metadata WHERE name = 'trials';
 UPDATE metadata SET value = json_set(value, '$.moves', 0) WHERE name = 'preview' AND value != 'null';
 INSERT INTO metadata SELECT 'backtest due', 'true' FROM metadata WHERE name = 'first sync stage' AND value = '"synced"';
 INSERT INTO metadata SELECT 'attended at', strftime('%s', 'now') FROM metadata WHERE name = 'first sync stage';
+
+-- Mail that was never in the inbox can be refiled by its Message-ID.
+DROP INDEX messages_message_id;
+CREATE INDEX messages_message_id ON messages (message_id);
+
+-- A sign-in code, a password reset or a security alert.
+ALTER TABLE messages ADD COLUMN time_sensitive INTEGER NOT NULL DEFAULT 0;
+
+-- What was suggested when a move was made: the figure for its target, and the likeliest other folder.
+ALTER TABLE moves ADD COLUMN probability REAL;
+ALTER TABLE moves ADD COLUMN runner_up INTEGER;
+
+-- A batch has 40 bits, and is the same in every account. In schema 1 it was the time in nanoseconds for
+-- `accept --above`, and otherwise a count that other accounts repeated, for which its time now stands.
+CREATE TEMP TABLE batches (old INTEGER PRIMARY KEY, new INTEGER);
+INSERT INTO batches
+    SELECT batch, 1 + iif(kind = 'backlog', batch, CAST(min(at) * 1e6 AS INTEGER)) % 0xFFFFFFFFFF
+    FROM moves WHERE batch IS NOT NULL GROUP BY batch;
+UPDATE moves SET batch = (SELECT new FROM batches WHERE old = batch) WHERE batch IS NOT NULL;
+DROP TABLE batches;
+CREATE INDEX moves_batch ON moves (batch) WHERE batch IS NOT NULL;
+
+-- The folders that were made for each batch, which undoing it removes again.
+CREATE TABLE made_folders (batch INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (batch, name)) WITHOUT ROWID;
+
+CREATE TABLE dismissals (message INTEGER PRIMARY KEY, at REAL NOT NULL, batch INTEGER);

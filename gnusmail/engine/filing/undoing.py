@@ -1,0 +1,86 @@
+"""Takes back moves and dismissals, and deletes the folders that an undone batch had made."""
+
+from collections.abc import Collection, Sequence
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.core.message_state import MessageState
+from gnusmail.engine.engine import Engine
+from gnusmail.engine.filing.actions import Refusals
+from gnusmail.engine.filing.moving import MoveRequest
+from gnusmail.engine.policy.lessons import update_lessons
+from gnusmail.engine.policy.lifecycle import LifeEvent
+from gnusmail.storage.journal import Move, MoveKind
+from gnusmail.storage.messages import KnownMessage
+from gnusmail.storage.state import State
+
+_BY_HAND = "Move it back in your mail program."
+
+
+def undo(engine: Engine, numbers: Sequence[int], only: Collection[int] | None = None) -> Refusals:
+    """Takes back each message's dismissal or last move. With `only`, the moves of those numbers instead."""
+    state = engine.state
+    engine.catch_up()
+    refusals: Refusals = {}
+    while numbers:
+        requests = []
+        for message in map(state.messages.get, numbers):
+            moves = state.journal.standing(message.number)
+            is_chosen = only is not None and any(move.number in only for move in moves)
+            try:
+                if is_chosen or not _undo_dismissal(state, message, has_moves=bool(moves)):
+                    requests.append(_undo_request(engine, message, moves, only))
+            except GnusmailError as error:
+                refusals[message.number] = error
+        refusals |= engine.mover.move(requests, MoveKind.UNDO)
+        # A message that was filed and then refiled goes back one move at a time.
+        numbers = [
+            message.number
+            for message, _, target, *_ in requests
+            for move in state.journal.standing(message.number)[-1:]
+            if message.number not in refusals and move.number in (only or ()) and move.target == target
+        ]
+    return refusals
+
+
+def _undo_dismissal(state: State, message: KnownMessage, *, has_moves: bool) -> bool:
+    """Has a message that the user kept in the inbox wait again. False if there is none to take back."""
+    is_kept = message.state in (MessageState.DISMISSED, MessageState.PUT_BACK)
+    is_last_action = not has_moves or state.dismissals.of(message.number)
+    if not (is_kept and is_last_action and state.copies.is_in_inbox(message.number)):
+        return False
+    with state.db:
+        state.dismissals.remove(message.number)
+        state.messages.update(message.number, arrived=None)
+        update_lessons(state, [message], LifeEvent.UNDO)
+    return True
+
+
+def _undo_request(
+    engine: Engine, message: KnownMessage, moves: list[Move], only: Collection[int] | None
+) -> MoveRequest:
+    state = engine.state
+    if not moves:
+        raise GnusmailError(f"There is no move of {message.id} to undo.", "See the moves: gnusmail history")
+    move = moves[-1]
+    name, source = state.folders.get(move.target).name, state.folders.get(move.source)
+    if all(copy.folder != move.target for copy in state.copies.of(message.number)):
+        if state.copies.is_in_inbox(message.number):
+            raise GnusmailError(
+                f"Message {message.id} is already back in your inbox.", "Nothing needs doing."
+            )
+        raise GnusmailError(f'Message {message.id} is no longer in "{name}", so it was left alone.', _BY_HAND)
+    if only is not None and move.number not in only:
+        raise GnusmailError(
+            f'Message {message.id} has since been filed in "{name}", so it was left alone.',
+            f"To take that back: gnusmail undo {message.id}",
+        )
+    if not source.watched:
+        raise GnusmailError(
+            f'Message {message.id} came from "{source.name}", which has gone or is no longer filed to.',
+            f"Choose a folder: gnusmail accept {message.id} --folder NAME",
+        )
+    if move.target_copies and engine.mailbox.has_labels:
+        raise GnusmailError(
+            f'Undo would take away the label "{name}", which {message.id} already had.', _BY_HAND
+        )
+    return MoveRequest(message, move.target, move.source)

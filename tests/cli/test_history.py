@@ -1,0 +1,48 @@
+import time
+from unittest import mock
+
+import pytest
+
+from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id
+
+
+@pytest.fixture
+def gnusmail(maildir, tmp_path):
+    fill_folders(maildir)
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    gnusmail.catch_up()
+    return gnusmail
+
+
+def test_a_move_keeps_the_figure_that_was_shown_and_follows_its_message(gnusmail, maildir):
+    raw = arrive(maildir, "bills")
+    gnusmail.catch_up()
+    shown = gnusmail.suggestion(raw)
+    gnusmail("accept", shown["id"])
+    maildir.move(raw, "Bills", "Travel")
+    gnusmail.catch_up()
+    (move,) = gnusmail.json("history")
+    assert (move["from"], move["probability"]) == (shown["from"], shown["folders"][0]["probability"])
+    assert (move["now_in"], move["runner_up"]) == ("Travel", shown["folders"][1]["name"])
+    assert "now in Travel" in gnusmail("history")
+    maildir.delete(raw, "Travel")
+    gnusmail.catch_up()
+    assert gnusmail.json("history")[0]["now_in"] is None
+
+
+def test_the_flags_narrow_the_list(gnusmail, maildir):
+    def folders(*flags):
+        return [move["folder"] for move in gnusmail.json("history", *flags)]
+
+    gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
+    gnusmail("auto", "on", "--when", "arrival", "--after", "0")
+    arrive(maildir, "travel")
+    gnusmail.catch_up()
+    gnusmail("accept", message_id(arrive(maildir, "bills")))
+    assert folders() == folders("--since", "1h") == ["Bills", "Travel"]
+    assert folders("--automatic", "--limit", "1") == folders("--folder", "Travel") == ["Travel"]
+    assert folders("--limit", "1") == ["Bills"]
+    with mock.patch("time.time", return_value=time.time() + 2 * DAY):
+        assert folders("--since", "1d") == []
+    assert "no folder" in gnusmail.attempt("history", "--folder", "Travle").err
+    assert gnusmail.attempt("history", "--limit", "0").status == 2
