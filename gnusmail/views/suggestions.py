@@ -93,14 +93,20 @@ def choices(suggestion: Suggestion, names: Mapping[Label, str]) -> list[FolderCh
 
 
 def suggestions(
-    state: State, *, backlog: bool = False, only_suggested: bool = False, limit: int = -1
+    state: State,
+    *,
+    backlog: bool = False,
+    only_suggested: bool = False,
+    limit: int = -1,
+    number: int | None = None,
 ) -> list[SuggestionView]:
-    """Newest first."""
+    """Newest first. Given a message's `number`, only that one."""
     names, on_arrival = offered_names(state), filed_on_arrival(state)
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
                    time_sensitive AND read_since IS NULL, folder, from_user_rule, ranking, filed
             FROM {_WAITING} AND {_SUGGESTED if only_suggested else "TRUE"}
+                AND {"TRUE" if number is None else f"number = {number:d}"}
             ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
         (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
     )

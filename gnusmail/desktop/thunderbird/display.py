@@ -1,14 +1,16 @@
 """What the add-on shows for a selection, and the moves that each of its keys and rows stands for."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import SCREENING_HOLDS
+from gnusmail.core.plain import plain
 from gnusmail.desktop.thunderbird.matching import MatchedAccount
 from gnusmail.desktop.wording import bidi_isolate
-from gnusmail.views.suggestions import FolderChoice
+from gnusmail.views.suggestion_wording import doubt, offered
+from gnusmail.views.suggestions import FolderChoice, SuggestionView
 
 _KEYS = {"file-1": "①", "file-2": "②", "file-3": "③"}
 _GAP = "\N{EM SPACE}"
@@ -23,6 +25,12 @@ class Advice(NamedTuple):
     account: MatchedAccount
     folders: Sequence[FolderChoice] = ()
     held: str | None = None
+    remark: str = ""
+    can_dismiss: bool = True
+
+    @classmethod
+    def of(cls, message: int, account: MatchedAccount, view: SuggestionView) -> "Advice":
+        return cls(message, account, offered(view) if view["suggested"] else (), view["held"], doubt(view))
 
 
 class FilingOption(TypedDict):
@@ -77,17 +85,19 @@ def for_one(advice: Advice) -> Display:
             parts.append(f"{sign} {_shorten(each['folder'])} {each['figure']}")
     return Display(
         label=_GAP.join(parts),
-        notice=advice.held or ("" if options else "gnusmail has no suggestion for this message."),
+        notice=advice.held
+        or plain(advice.remark)
+        or ("" if options else "gnusmail has no suggestion for this message."),
         is_warning=is_warning,
         options=options,
-        can_dismiss=True,
+        can_dismiss=advice.can_dismiss,
     )
 
 
 def for_several(advised: Sequence[Advice], selected: int) -> Display:
     """Each goes to its first folder. Suspect mail stays, because its warning is not in view."""
     moves: defaultdict[str, list[int]] = defaultdict(list)
-    totals: defaultdict[str, int] = defaultdict(int)
+    totals: Counter[str] = Counter()
     for advice in advised:
         folder = advice.folders[0]["name"] if advice.folders and advice.held not in _WARNINGS else ""
         if target := advice.account.folders.get(folder):
@@ -95,22 +105,30 @@ def for_several(advised: Sequence[Advice], selected: int) -> Display:
             totals[folder] += 1
     if not moves:
         return notice_only("gnusmail has no suggestion for these messages.", can_dismiss=True)
-    moving = sum(totals.values())
-    notes = [f"{count(total, 'message')} to {bidi_isolate(folder)}" for folder, total in _most_first(totals)]
-    if moving < selected:
-        notes.append(f"{count(selected - moving, 'message')} not moved: held, or with no suggestion")
-    figure = f"{moving:,} of {selected:,}"
-    each = FilingOption(
+    notes = [f"{count(total, 'message')} to {bidi_isolate(name)}" for name, total in totals.most_common()]
+    if staying := selected - totals.total():
+        notes.append(f"{count(staying, 'message')} not moved: held, or with no suggestion")
+    figure = f"{totals.total():,} of {selected:,}"
+    where = _shorten(next(iter(totals))) if len(totals) == 1 else count(len(totals), "folder")
+    apart = FilingOption(
         command="file-1", folder="", title="Each to its own folder", figure=figure, notes=notes, moves=moves
     )
-    where = _shorten(next(iter(totals))) if len(totals) == 1 else count(len(totals), "folder")
+    options = [apart, *_together(advised, selected, totals)]
     return Display(
-        label=f"① {figure} to {where}", notice="", is_warning=False, options=[each], can_dismiss=True
+        label=f"① {figure} to {where}", notice="", is_warning=False, options=options, can_dismiss=True
     )
 
 
-def _most_first(totals: Mapping[str, int]) -> list[tuple[str, int]]:
-    return sorted(totals.items(), key=lambda pair: -pair[1])
+def _together(advised: Sequence[Advice], selected: int, totals: Counter[str]) -> list[FilingOption]:
+    """The options that keep a selection, such as a thread, in one folder."""
+    account, messages = advised[0].account, [advice.message for advice in advised]
+    if len(advised) < selected or any(each.account != account or each.held in _WARNINGS for each in advised):
+        return []
+    return [
+        {**option(folder, account, messages), "title": f"All to {bidi_isolate(folder)}"}
+        for folder, total in totals.most_common(len(_KEYS))
+        if total < selected
+    ]
 
 
 def _shorten(folder: str) -> str:

@@ -13,10 +13,12 @@ from gnusmail.desktop.thunderbird import display
 from gnusmail.desktop.thunderbird.display import Advice, Display, FilingOption
 from gnusmail.desktop.thunderbird.matching import MatchedAccount, UnknownAccountError, match_account
 from gnusmail.desktop.thunderbird.selection import SelectedMessage, Selection
+from gnusmail.mail.digests import is_digest
+from gnusmail.mail.parsing import fingerprint
 from gnusmail.storage.home import Home
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
-from gnusmail.views.suggestions import choices, held, offered_names
+from gnusmail.views.suggestions import suggestions
 
 PROTOCOL = 1  # the same as in packaging/thunderbird/helper.js
 MOST_SELECTED = 1_000  # the add-on stops listing a selection once it is larger
@@ -63,10 +65,9 @@ class Helper:
                         advised.append(advice)
                     else:
                         unknown.append((account, message))
-        del unknown[_MOST_DOWNLOADED:]
-        if wanted := [message["id"] for _, message in unknown if "start" not in message]:
-            return TextWanted(wanted=wanted)
-        advised += [self._classify(account, message) for account, message in unknown]
+        if unknown and not any("start" in message for message in messages):
+            return TextWanted(wanted=[message["id"] for _, message in unknown[:_MOST_DOWNLOADED]])
+        advised += [self._classify(account, message) for account, message in unknown if "start" in message]
         if len(messages) == 1:
             return display.for_one(advised[0])
         return display.for_several(advised, len(messages))
@@ -116,28 +117,36 @@ class Helper:
             connection.check_version()
 
     def _classify(self, account: MatchedAccount, message: SelectedMessage) -> Advice:
+        if is_digest(message["start"].encode("latin-1")):
+            return Advice(message["id"], account, remark="It is gnusmail's own digest.", can_dismiss=False)
         view = self._client.operations(account.name).classify(start=message["start"], size=message["size"])
-        return Advice(message["id"], account, view["folders"], view["held"])
+        return Advice.of(message["id"], account, view)
 
     def _name(self, account: MatchedAccount, message: SelectedMessage) -> str:
-        """Its id, or else its Message-ID, for which the service catches up first."""
+        """Its id, or else a name for which the service catches up first."""
         with State.read(self._home, account.name) as state:
             known = _recognise(state, message)
-        return known.id if known else f"<{message['message_id']}>"
+        return known.id if known else _lasting_name(message)
 
 
 def _recognise(state: State, message: SelectedMessage) -> KnownMessage | None:
     """A Message-ID can be repeated or copied, so it must name one message, and the sender must agree."""
-    match state.messages.find_by_name(f"<{message['message_id']}>"):
+    match state.messages.find_by_name(_lasting_name(message)):
         case [known] if known.sender_address.lower() in message["author"].lower():
             return known
     return None
 
 
+def _lasting_name(message: SelectedMessage) -> str:
+    if "start" in message:
+        return fingerprint(message["start"].encode("latin-1")).hex()
+    return f"<{message['message_id']}>"
+
+
 def _stored_advice(state: State, account: MatchedAccount, message: SelectedMessage) -> Advice | None:
     if known := _recognise(state, message):
-        if known.state == MessageState.DISMISSED:
-            return Advice(message["id"], account, held="You chose to leave it in the inbox.")
-        if known.waiting and (stored := state.predictions.of(known.number)):
-            return Advice(message["id"], account, choices(stored, offered_names(state)), held(known.hold))
+        if known.state is MessageState.DISMISSED:
+            return Advice(message["id"], account, remark="You chose to leave it here.", can_dismiss=False)
+        for view in suggestions(state, backlog=True, number=known.number):
+            return Advice.of(message["id"], account, view)
     return None

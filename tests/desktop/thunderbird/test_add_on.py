@@ -5,7 +5,9 @@ It is one test, because Thunderbird takes longer to start than all the steps tak
 
 import pytest
 
-from tests.support.product import Gnusmail, arrive, eventually, fill_folders
+from gnusmail.core.message_state import MessageState
+from gnusmail.storage.state import State
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
 from tests.support.thunderbird import Thunderbird
 
 MARKUP = "<b>flight</b> <img src=x> hotel"
@@ -18,9 +20,11 @@ def test_folders_show_keys_file_and_ctrl_z_takes_it_back(tmp_path, imap):
     mail = {
         subject: arrive(imap, topic, 1000 + number, "S", subject=subject)
         for number, (topic, subject) in enumerate(
-            [("travel", MARKUP), ("travel", "flight"), ("bills", "invoice"), ("alpha", "sprint")]
+            [("travel", MARKUP), ("travel", "flight"), ("alpha", "sprint")]
         )
     }
+    # With no Message-ID to be known by, it is classified from its text, as mail is that has just arrived.
+    mail["invoice"] = arrive(imap, "bills", 2000, "S", subject="invoice", headers={"Message-ID": None})
     gnusmail = Gnusmail(tmp_path).add(imap)
     with Thunderbird(gnusmail, imap) as thunderbird:
         thunderbird.select("sprint")
@@ -46,6 +50,7 @@ def one_key_files_and_is_undone(thunderbird, gnusmail, imap, raw):
     thunderbird.press("ctrl+z")
     eventually(lambda: imap.where(raw) == ["INBOX"])
     eventually(lambda: gnusmail.learned() == before)
+    eventually(lambda: lessons_of(gnusmail, raw) == (MessageState.PUT_BACK, 0))  # nor one for the inbox
     thunderbird.select("sprint")
     eventually(lambda: thunderbird.label().startswith("① Projects/Alpha"))
     thunderbird.select(MARKUP)
@@ -67,14 +72,22 @@ def the_popup_explains_dismisses_and_finds(thunderbird, gnusmail, imap, raw):
     close_popup(thunderbird, "Down", "Down", "Down", "Return")
     assert gnusmail.suggestion(raw) is None
     assert imap.where(raw) == ["INBOX"]
+    eventually(lambda: thunderbird.label() == "")
 
     thunderbird.press("ctrl+shift+4")
-    eventually(lambda: "Leave in the inbox" in thunderbird.popup())
+    eventually(lambda: "You chose to leave it" in thunderbird.popup())
     thunderbird.type("kuch")
     close_popup(thunderbird, "Return")
     eventually(lambda: imap.where(raw) == ["Küche & Co"])
 
 
+def lessons_of(gnusmail, raw):
+    """The message's state, and how many lessons it is."""
+    with State.read(gnusmail.home, "test") as state:
+        (message,) = state.messages.find_by_name(message_id(raw))
+        return message.state, len(state.lessons.of(message.number))
+
+
 def close_popup(thunderbird, *keys):
     thunderbird.press(*keys)
-    eventually(lambda: not thunderbird.popup())
+    eventually(lambda: not thunderbird.has_popup())
