@@ -14,7 +14,7 @@ from gnusmail.lab.fitting.training_rows import TrainingRow, overlooked_rows, sta
 from gnusmail.learning.ensemble import MIXER_INPUTS
 from gnusmail.learning.mixer import WEIGHT_FILE, Mixer, load_mixer
 
-STEPS = {"where": 2400, "whether": 1200, "overlooked": 1200}  # of a teacher
+STEPS = {"where": 2400, "whether": 2000, "overlooked": 1200}  # of a teacher
 
 
 def refit(folder: Path, names: Collection[str], file: Path = WEIGHT_FILE) -> None:

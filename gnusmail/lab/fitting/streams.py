@@ -1,5 +1,6 @@
 """Turns a few mailboxes into many streams of lessons and queries, as varied as the service will meet."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -19,6 +20,7 @@ from gnusmail.mail.archives import find_archives
 from gnusmail.replay.stream import load_stream
 
 SYNTHETIC_MAILBOXES = 300
+LAPSED_SHARES = (0, 0), (0.1, 0.02), (0.5, 0.1), (0.5, 0.3)  # from an absent user to a relaxed one
 DAY = 24 * 60 * 60
 
 FolderNames: TypeAlias = dict[Label, NDArray[np.uint32]]
@@ -74,26 +76,44 @@ def where_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStre
 
 
 def whether_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStream]:
+    """What is kept is the owner's own unfiled mail, or the mail of a few of their folders."""
     rng = Random(2)
     strangers = [example for mailbox in mailboxes for example, _ in mailbox.lessons]
     for names, lessons in mailboxes:
-        yield TrainingStream(names, by_day(lessons))
+        yield TrainingStream(names, sample_queries(by_day(lessons), 1500, rng))
         varied = modernised(_thinned(_backwards(lessons), rng), strangers, rng)
         yield TrainingStream(names, sample_queries(by_day(varied), 600, rng))
-        for thinned in _thinned(lessons, rng), _thinned(_backwards(lessons), rng):
-            yield TrainingStream(
-                names, sample_queries(backlog_steps(thinned, rng.uniform(0.05, 0.3), rng), 400, rng)
-            )
+        filed = [lesson for lesson in lessons if lesson[1] != UNFILED]
+        for mail in filed, _backwards(filed):
+            for kept in _keeping_folders(mail, rng), modernised(_keeping_folders(mail, rng), strangers, rng):
+                yield TrainingStream(names, sample_queries(by_day(kept), 500, rng))
+            for filed_share, kept_share in LAPSED_SHARES:
+                steps = _lapsing(_keeping_folders(mail, rng), filed_share, kept_share, rng)
+                yield TrainingStream(names, sample_queries(steps, 300, rng))
     extractor = FeatureExtractor(disabled=[Field.OWN_WORDS])
     for _ in range(SYNTHETIC_MAILBOXES):
         past, later = synthetic_mailbox(extractor, rng, unfiled=True)
-        if rng.random() < 0.4:
-            steps = in_turn(past, rng.choice([1, 5, 20]))
-            yield TrainingStream({}, sample_queries(steps, 25, rng) + _queries(later))
-        else:
-            yield TrainingStream(
-                {}, sample_queries(backlog_steps(past, rng.uniform(0.1, 0.75), rng), 50, rng)
-            )
+        steps = in_turn(past, rng.choice([1, 5, 20]))
+        yield TrainingStream({}, sample_queries(steps, 25, rng) + _queries(later))
+
+
+def _keeping_folders(filed: LabelledExamples, rng: Random) -> LabelledExamples:
+    """Up to three folders of middling size become kinds of mail that the owner keeps in the inbox."""
+    sizes = Counter(label for _, label in filed)
+    middling = [label for label, size in sizes.items() if 0.02 <= size / len(filed) <= 0.35]
+    kept = rng.sample(middling, min(len(middling), rng.choice([1, 1, 2, 3])))
+    return [(example, UNFILED if label in kept else label) for example, label in filed]
+
+
+def _lapsing(lessons: LabelledExamples, filed: float, kept: float, rng: Random) -> list[Step]:
+    """From some point on, only these shares of the filed and of the kept mail still become lessons."""
+    point = int(len(lessons) * rng.uniform(0.3, 0.7))
+    later = by_day(lessons[point : point + 1200])
+    return [Step(example, label, True) for example, label in lessons[:point]] + [
+        step
+        for step in later
+        if not step.is_lesson or rng.random() < (kept if step.label == UNFILED else filed)
+    ]
 
 
 def in_turn(lessons: LabelledExamples, batch: int = 1) -> list[Step]:
