@@ -81,8 +81,7 @@ def build_app(wanted: str | None = None) -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     # The products of small matrices are slower on several threads, which also cost memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    _set_encodings()
     try:
         arguments = sys.argv[1:] if arguments is None else arguments
         status = build_app(*arguments[:1])(arguments, exit_on_error=False, print_error=False)
@@ -106,6 +105,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         return _fail(to_user_error(error))
     return status if isinstance(status, int) else 0
+
+
+def _set_encodings() -> None:
+    """Windows gives pipes and files its ANSI code page, which lacks most of the world's letters."""
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        # PowerShell may start what it pipes with a byte-order mark.
+        for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8")):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding=encoding, errors=stream.errors)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 def _fail(error: GnusmailError) -> int:

@@ -1,11 +1,11 @@
 """`gnusmail demo`: runs real commands on a sample mailbox."""
 
-import shlex
 import sys
 import time
 
 from gnusmail.cli.dialogue import interrupt_on_termination
 from gnusmail.cli.output import say
+from gnusmail.core import shell
 from gnusmail.core.errors import GnusmailError
 
 _STEP_PAUSE = 0.7  # seconds between steps, for the eye to follow
@@ -46,6 +46,6 @@ def _step(caption: str, *command: str) -> None:
         time.sleep(_STEP_PAUSE)
     say()
     say(caption, lead="# ")
-    say(f"$ gnusmail {shlex.join(command)}", bold=True)
+    say(f"$ gnusmail {shell.join(command)}", bold=True)
     if build_app()(command, exit_on_error=False):
         raise GnusmailError("The demo stopped, as that command failed.", "Please report what it printed.")

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from gnusmail.cli.mailbox_options import account_dir, check_options, open_chosen_mailbox
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, progress, say, warn
+from gnusmail.core.dates import local_time
 from gnusmail.core.errors import UsageError
 from gnusmail.storage.home import INDEX_FILE, Home
 
@@ -92,4 +93,4 @@ def _document(result: "SearchResult") -> dict[str, object]:
 
 
 def _day(date: str | None) -> str:
-    return datetime.fromisoformat(date).astimezone().date().isoformat() if date else ""
+    return local_time(datetime.fromisoformat(date).timestamp()).date().isoformat() if date else ""

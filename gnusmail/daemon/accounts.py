@@ -2,9 +2,11 @@
 
 import shutil
 from collections.abc import Callable
+from pathlib import Path
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import UsageError
+from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.files import retry_while_in_use
 from gnusmail.core.plain import plain
 from gnusmail.daemon.client import Client
 from gnusmail.daemon.ipc import service_or_lock
@@ -36,5 +38,15 @@ def remove_account(home: Home, name: str) -> None:
         drop_account(home, name)
         if service:
             service.control("wake")  # which lets go of the account before it answers
-        if home.account_dir(name).exists():
-            shutil.rmtree(home.account_dir(name))
+        _erase(home.account_dir(name))
+
+
+def _erase(directory: Path) -> None:
+    try:
+        if directory.exists():
+            retry_while_in_use(lambda: shutil.rmtree(directory))
+    except OSError as error:
+        raise GnusmailError(
+            f"The account is removed, but what was learned from it could not be deleted ({error.strerror}).",
+            f"Close any program that is using {directory}, and delete that folder.",
+        ) from error

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, cast
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.files import delete_file
 from gnusmail.daemon.after_move import is_within_after_move
 from gnusmail.storage.database import SCHEMA_VERSION
 from gnusmail.storage.home import Home, lock_if_free, replace_text
@@ -245,7 +246,7 @@ def listening(home: Home) -> Iterator[tuple[Listener, str]]:
         try:
             yield listener, token
         finally:
-            home.service_file.unlink(missing_ok=True)
+            delete_file(home.service_file)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """The log, which rotates and holds no secret and no text of a message."""
 
 import logging
+import os
+import shutil
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -17,6 +19,14 @@ class _PrivateLog(RotatingFileHandler):
     def _open(self) -> TextIOWrapper:
         make_private(Path(self.baseFilename))
         return super()._open()
+
+    def rotate(self, source: str, dest: str) -> None:
+        """Windows renames no file that a viewer or another command has open, but lets it be emptied."""
+        try:
+            super().rotate(source, dest)
+        except PermissionError:
+            shutil.copy(source, dest)
+            os.truncate(source, 0)
 
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
         """A full disk is reported by whatever it stops, not once for each line of the log."""

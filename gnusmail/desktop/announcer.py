@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.desktop.notices import Notices
-from gnusmail.desktop.notifier import Notice, Notifier, PlainNotifier
+from gnusmail.desktop.notifier import Notice, Notifier, SilentNotifier
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate
@@ -41,7 +41,7 @@ class _NoticeBatcher(Generic[T]):
     def __init__(
         self,
         parent: QObject,
-        notifier: Notifier | PlainNotifier,
+        notifier: Notifier | SilentNotifier,
         current: Callable[[], Mapping[MessageRef, T]],
         word: Callable[[Sequence[T]], Notice],
     ) -> None:
@@ -100,7 +100,7 @@ class Announcer:
     """
 
     def __init__(
-        self, view_model: ViewModel, notifier: Notifier | PlainNotifier, notices: Notices, memory: Path
+        self, view_model: ViewModel, notifier: Notifier | SilentNotifier, notices: Notices, memory: Path
     ) -> None:
         self._view_model, self._notifier, self._notices = view_model, notifier, notices
         self._memory = QSettings(str(memory), QSettings.Format.IniFormat, view_model)

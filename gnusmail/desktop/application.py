@@ -33,7 +33,7 @@ def run_window(home: Home) -> int:
 def run_tray(home: Home) -> int:
     from gnusmail.desktop.announcer import Announcer
     from gnusmail.desktop.notices import Notices
-    from gnusmail.desktop.notifier import Notifier, PlainNotifier
+    from gnusmail.desktop.notifier import start_notifier
 
     def open_window() -> None:
         window().present()
@@ -51,7 +51,7 @@ def run_tray(home: Home) -> int:
     with _view_model(home) as view_model:
         QApplication.setQuitOnLastWindowClosed(False)
         window = cache(lambda: ReviewWindow(view_model))
-        notifier = PlainNotifier() if sys.platform == "darwin" else Notifier(packaged(_ICON), open_window)
+        notifier = start_notifier(packaged(_ICON), open_window)
         announcer = Announcer(
             view_model,
             notifier,

@@ -15,6 +15,11 @@ _QT_NEEDS = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
     "libxcb-keysyms1 libxcb-shape0"
 )
+_QT_REMEDY_ON_UNIX = f"Install it. On Debian or Ubuntu: sudo apt install {_QT_NEEDS}"
+_QT_REMEDIES = {
+    "win32": "Update Windows, and install Microsoft's Visual C++ Redistributable.",
+    "darwin": "Install gnusmail again, so that it gets a Qt that suits this version of macOS.",
+}
 
 
 def run_desktop(home: Home, *, window: bool) -> int:
@@ -55,8 +60,7 @@ def check_desktop() -> None:
             _try_x11()
     except (ImportError, OSError) as error:
         raise GnusmailError(
-            f"Qt lacks a system library ({error}).",
-            f"Install it. On Debian or Ubuntu: sudo apt install {_QT_NEEDS}",
+            f"Qt lacks a system library ({error}).", _QT_REMEDIES.get(sys.platform, _QT_REMEDY_ON_UNIX)
         ) from error
 
 

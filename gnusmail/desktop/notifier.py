@@ -38,9 +38,11 @@ class Notifier:
     def __init__(self, icon: Path, on_click: Callable[[], object]) -> None:
         logging.getLogger("desktop_notifier").addHandler(logging.NullHandler())  # or it prints tracebacks
         self._system = DesktopNotifier("gnusmail", Icon(path=icon))
-        self._on_click = on_click
         self._dispatcher = GuiThreadDispatcher()
         self._names: dict[Notice, str] = {}
+        # On Windows, a toast that has timed out into the notification centre loses callbacks of its own.
+        self._system.on_clicked = lambda _: self._dispatcher.call(on_click)
+        self._system.on_button_pressed = lambda *names: self._dispatcher.call(partial(self._press, *names))
         self._in_turn = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
         Thread(target=self._loop.run_forever, daemon=True).start()
@@ -50,8 +52,7 @@ class Notifier:
             notice.title,
             # On a Linux desktop the body is markup, and the title is not.
             html.escape(notice.body, quote=False) if sys.platform == "linux" else notice.body,
-            buttons=tuple(Button(text, partial(self._dispatcher.call, act)) for text, act in notice.buttons),
-            on_clicked=partial(self._dispatcher.call, self._on_click),
+            buttons=tuple(Button(text, identifier=str(at)) for at, (text, _) in enumerate(notice.buttons)),
         )
         self._names[notice] = notification.identifier
         self._start(self._send(notification))
@@ -63,6 +64,11 @@ class Notifier:
         """Buttons do nothing once the tray has gone, so no notice is left behind."""
         with suppress(TimeoutError):
             self._start(self._system.clear_all()).exception(timeout=2)
+
+    def _press(self, name: str, button: str) -> None:
+        if notice := next((notice for notice, shown in self._names.items() if shown == name), None):
+            _, act = notice.buttons[int(button)]
+            act()
 
     async def _send(self, notification: Notification) -> None:
         name = await self._system.send_notification(notification)
@@ -81,7 +87,20 @@ class Notifier:
         return asyncio.run_coroutine_threadsafe(in_turn(), self._loop)
 
 
-class PlainNotifier:
+class SilentNotifier:
+    """Shows nothing, for a system whose notifications cannot be used."""
+
+    def show(self, notice: Notice) -> None:
+        pass
+
+    def withdraw(self, notice: Notice) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class PlainNotifier(SilentNotifier):
     """Shows notices without buttons.
 
     For macOS, which gives buttons only to a signed bundle, and does not let a script withdraw a notice.
@@ -91,8 +110,13 @@ class PlainNotifier:
         command = ("osascript", "-e", _SCRIPT, "--", notice.title, notice.body)
         Thread(target=subprocess.run, args=(command,), daemon=True).start()
 
-    def withdraw(self, notice: Notice) -> None:
-        pass
 
-    def close(self) -> None:
-        pass
+def start_notifier(icon: Path, on_click: Callable[[], object]) -> Notifier | SilentNotifier:
+    """The best that this system offers. The tray is of use without one, so a failure is only reported."""
+    if sys.platform == "darwin":
+        return PlainNotifier()
+    try:
+        return Notifier(icon, on_click)
+    except Exception as error:  # each system's back end has failures of its own
+        print(f"Notifications are not available ({error}). The tray and the window work.", file=sys.stderr)
+        return SilentNotifier()

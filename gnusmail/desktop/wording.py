@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from gnusmail.core.dates import local_time
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.core.plain import plain
@@ -53,7 +54,7 @@ def desktop_error(error: GnusmailError, messages: Iterable[SuggestionView | Past
 
 
 def when(moment: float) -> str:
-    local, now = datetime.fromtimestamp(moment, UTC).astimezone(), datetime.now(UTC).astimezone()
+    local, now = local_time(moment), datetime.now(UTC).astimezone()
     days = (now.date() - local.date()).days
     if days == 0:
         return f"{local:%H:%M}"

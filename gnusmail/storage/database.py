@@ -7,7 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.files import replace_file
 from gnusmail.storage.errors import DamagedStateError
+from gnusmail.storage.sqlite_features import check_sqlite
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_VERSION = len(list(MIGRATIONS.glob("*.sql")))
@@ -26,11 +28,13 @@ class Table:
 
 def connect(file: Path | None, migrations: Path = MIGRATIONS, *, copy: bool = False) -> sqlite3.Connection:
     """Opens and migrates the file, or with `copy` a temporary copy. Without a file, gives an empty state."""
+    check_sqlite()
     db = sqlite3.connect("" if copy else file or ":memory:", timeout=30)
     try:
         if file and copy:
             with closing(sqlite3.connect(file)) as original:
                 original.backup(db)
+        db.execute("PRAGMA fullfsync = ON")  # without which macOS leaves a commit in the drive's cache
         _migrate(db, file, sorted(migrations.glob("*.sql")))
         # The intent to move must be on disk before the move is made, also if the power fails.
         db.execute("PRAGMA synchronous = FULL")
@@ -72,7 +76,7 @@ def set_aside(file: Path) -> Path:
     aside = file.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}.sqlite")
     for suffix in ("-wal", "-shm", ""):
         if (part := Path(f"{file}{suffix}")).exists():
-            part.replace(f"{aside}{suffix}")
+            replace_file(part, Path(f"{aside}{suffix}"))
     return aside
 
 

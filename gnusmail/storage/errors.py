@@ -4,6 +4,18 @@ import errno
 import sqlite3
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.files import is_in_use
+
+USE_A_LOCAL_DISK = "Set GNUSMAIL_HOME to a folder on a local disk, and copy config.toml there."
+
+# What a file system without locks or shared memory, such as some on a network, makes SQLite say.
+_UNSUITED_DISK = (
+    sqlite3.SQLITE_IOERR_LOCK,
+    sqlite3.SQLITE_IOERR_RDLOCK,
+    sqlite3.SQLITE_IOERR_SHMLOCK,
+    sqlite3.SQLITE_IOERR_SHMMAP,
+    sqlite3.SQLITE_PROTOCOL,
+)
 
 
 class DamagedStateError(GnusmailError):
@@ -28,6 +40,11 @@ def to_user_error(error: Exception) -> GnusmailError:
         return GnusmailError(
             "The disk is full. No mail was lost.", "Free some space, and gnusmail carries on."
         )
+    if getattr(error, "sqlite_errorcode", 0) in _UNSUITED_DISK or getattr(error, "errno", 0) == errno.ENOLCK:
+        return GnusmailError(
+            f"The state is on a disk that cannot share it safely, such as a network disk ({error}).",
+            USE_A_LOCAL_DISK,
+        )
     if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
         return GnusmailError(
             f"gnusmail could not use its state file ({error}). No mail was lost.",
@@ -35,9 +52,12 @@ def to_user_error(error: Exception) -> GnusmailError:
         )
     if isinstance(error, OSError):
         where = f": {error.filename}" if error.filename else ""
-        return GnusmailError(
-            f"{error.strerror or error}{where}.", "Check the path, and your permission to use it."
+        remedy = (
+            "Close any program that has it open, or check your permission to change it. Then try again."
+            if is_in_use(error)
+            else "Check the path, and your permission to use it."
         )
+        return GnusmailError(f"{error.strerror or error}{where}.", remedy)
     return GnusmailError(
         f"gnusmail met a fault of its own ({type(error).__name__}: {error}).",
         "Please report it, with the output of: gnusmail doctor (GNUSMAIL_DEBUG=1 shows where it arose)",

@@ -1,7 +1,8 @@
 """Where gnusmail keeps its files."""
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Self
 from urllib.parse import quote
 
 import platformdirs
+
+from gnusmail.core.errors import GnusmailError
+from gnusmail.core.files import flush_file, replace_file
 
 # What commands leave in an account's folder. They quote mail, so engine/sync/erasing.py must know each.
 INDEX_FILE = "search.sqlite"
@@ -62,6 +66,27 @@ class Home:
         """Holds all that was learned from an account. Use `make_private` before writing to it."""
         return self.state_dir / f"account-{quote(name, safe='@')}"
 
+    def check_distinct(self, names: Iterable[str]) -> None:
+        """Raises if two accounts of these names would get one folder."""
+        seen: dict[str, str] = {}
+        for name in names:
+            folder = self.account_dir(name).name.lower()
+            other = seen.setdefault(folder.rstrip(".") if sys.platform == "win32" else folder, name)
+            if other != name and _ignores_case(self.state_dir):
+                raise GnusmailError(
+                    f'the accounts "{other}" and "{name}" would share a folder, as this disk ignores case.',
+                    "Give one of them a name that differs by more.",
+                )
+
+
+def _ignores_case(directory: Path) -> bool:
+    """Tries the nearest existing folder that has letters in its name."""
+    for folder in (directory, *directory.parents):
+        if folder.name != folder.name.swapcase() and folder.exists():
+            twin = folder.with_name(folder.name.swapcase())
+            return twin.exists() and twin.samefile(folder)
+    return False
+
 
 def make_private(file: Path) -> Path:
     """Creates the file if need be, and the folders above it, for their owner alone."""
@@ -93,8 +118,7 @@ def replace_text(file: Path, text: str) -> None:
     try:
         with draft.open("w", encoding="utf-8", newline="") as stream:
             stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
+            flush_file(stream)
+        replace_file(draft, file)
     finally:
         draft.unlink(missing_ok=True)

@@ -2,9 +2,12 @@
 
 import os
 import plistlib
+import time
 from pathlib import Path
 
 from gnusmail.desktop.autostart.entry import AutostartEntry, call, environment, packaged, succeeds
+
+EXIT_TIMEOUT = 25  # seconds; launchd kills a job that has not ended after 20
 
 
 class LaunchAgent(AutostartEntry):
@@ -36,8 +39,15 @@ class LaunchAgent(AutostartEntry):
         return succeeds("launchctl", "print", self._domain)  # over ssh there may be no such session
 
     def start(self) -> None:
+        """launchd refuses a job until its earlier process has ended, which is seconds after `bootout`."""
         self._unload()
-        call("launchctl", "bootstrap", self._domain, str(self.file))
+        bootstrap = "launchctl", "bootstrap", self._domain, str(self.file)
+        deadline = time.monotonic() + EXIT_TIMEOUT
+        while time.monotonic() < deadline:
+            if succeeds(*bootstrap):
+                return
+            time.sleep(0.25)
+        call(*bootstrap)  # which says why not
 
     def uninstall(self) -> None:
         self._unload()

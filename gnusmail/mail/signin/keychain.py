@@ -1,14 +1,16 @@
 """An account's secrets, in its `secrets_dir` or else in the system's keyring, which is slow to import."""
 
-import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal, get_args
 
+from gnusmail.core import shell
 from gnusmail.core.account import Account
 from gnusmail.core.errors import SignInError
 from gnusmail.core.paths import expand_path
 from gnusmail.mail.signin.secret_files import SecretFiles
+from gnusmail.mail.signin.split_secrets import SplitSecrets
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
@@ -57,7 +59,7 @@ def uses_keyring(account: Account) -> bool:
 
 
 def sign_in_again(account: Account) -> str:
-    return f"Sign in again: gnusmail account sign-in {shlex.quote(account.name)}"
+    return f"Sign in again: gnusmail account sign-in {shell.quote(account.name)}"
 
 
 def _entry(account: Account, kind: SecretKind) -> str:
@@ -76,7 +78,7 @@ def _look_again_if_none() -> None:
 
 
 @contextmanager
-def _store_of(account: Account) -> Iterator["KeyringBackend | SecretFiles"]:
+def _store_of(account: Account) -> Iterator["KeyringBackend | SecretFiles | SplitSecrets"]:
     """Gives where its secrets are kept, and explains whatever fails there."""
     if account.secrets_dir:
         yield SecretFiles(expand_path(account.secrets_dir))
@@ -91,7 +93,7 @@ def _store_of(account: Account) -> Iterator["KeyringBackend | SecretFiles"]:
     )
     try:
         _look_again_if_none()
-        yield get_keyring()
+        yield SplitSecrets(get_keyring()) if sys.platform == "win32" else get_keyring()
     except NoKeyringError:
         raise SignInError("This system has no keyring to keep a secret in.", f"Use {instead}.") from None
     except Exception as error:  # each backend has failures of its own, such as D-Bus's

@@ -6,6 +6,8 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from gnusmail.core.files import delete_file, flush_file, replace_file
+
 
 class SecretFiles:
     """One file for each secret, behind the calls of a keyring."""
@@ -25,14 +27,13 @@ class SecretFiles:
         try:
             with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
                 stream.write(secret)
-                stream.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(self._file(service, entry))
+                flush_file(stream)
+            replace_file(Path(draft), self._file(service, entry))
         finally:
             Path(draft).unlink(missing_ok=True)
 
     def delete_password(self, service: str, entry: str) -> None:
-        self._file(service, entry).unlink(missing_ok=True)
+        delete_file(self._file(service, entry))
 
     def _file(self, service: str, entry: str) -> Path:
         return self._directory / f"{service}-{sha256(entry.encode()).hexdigest()[:16]}"

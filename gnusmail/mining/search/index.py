@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from gnusmail.core import Address, GnusmailError
+from gnusmail.core.files import delete_file
 from gnusmail.core.mailbox import Changes, Fetched, ReadableMailbox, Role
 from gnusmail.core.sender_names import full_sender, short_sender
 from gnusmail.mail.parsing import fingerprint, parse
@@ -20,6 +21,7 @@ from gnusmail.mining.reading import Progress, skipping_refused
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
 from gnusmail.storage.home import INDEX_FILE, Home, make_private
+from gnusmail.storage.sqlite_features import check_sqlite
 
 FORMAT = 1
 BATCH = 1000  # messages between commits, which is the most that an interruption loses
@@ -39,6 +41,7 @@ def index_of_path(home: Home, path: Path) -> Path:
 @contextmanager
 def open_index(file: Path) -> Iterator[sqlite3.Connection]:
     """Waits for any other search to end. Starts afresh where the file is new or outdated."""
+    check_sqlite(search=True)
     with FileLock(make_private(file.with_suffix(".lock")), mode=0o600):
         try:
             if not _is_current(file):
@@ -59,7 +62,7 @@ def open_index(file: Path) -> Iterator[sqlite3.Connection]:
 
 def erase_index(file: Path) -> None:
     for part in (file, file.with_name(f"{file.name}-journal"), purge_marker(file)):
-        part.unlink(missing_ok=True)
+        delete_file(part)
 
 
 def erase_indexes(home: Home, only: Path | None) -> int:
