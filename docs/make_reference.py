@@ -7,7 +7,7 @@ from pathlib import Path
 from gnusmail.cli.app import COMMANDS, build_app
 from gnusmail.core.account import Account
 from gnusmail.core.rule import Rule
-from gnusmail.storage.settings import Notifications, UserSettings
+from gnusmail.storage.settings import DigestSettings, Notifications, UserSettings
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -90,6 +90,7 @@ def reference():
     keys = ", ".join(f"`{field.name}`" for field in fields(Account)[1:])
     lines.append(ACCOUNTS.format(keys=keys))
     lines += settings_section("`[notifications]`", Notifications)
+    lines += settings_section("`[digest]`", DigestSettings)
     lines += settings_section("`[[rules]]`", Rule)
     return "\n".join(lines)
 

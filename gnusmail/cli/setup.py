@@ -12,6 +12,7 @@ from gnusmail.cli.output import print_error, progress, say
 from gnusmail.cli.run import serve
 from gnusmail.cli.status import print_preview
 from gnusmail.core.account import Account
+from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 from gnusmail.storage.home import Home
@@ -39,6 +40,7 @@ def setup() -> int:
         print_preview(status := account_status(home, name))
         if not status["auto"]:
             _offer_automatic_filing(status)
+        _offer_digest(home)
         _offer_start_at_login()
         thunderbird.offer()
     except KeyboardInterrupt:
@@ -134,6 +136,18 @@ def _offer_automatic_filing(status: "AccountStatus") -> None:
         auto.on(account=status["name"])
     else:
         say("It stays off. When you are ready: gnusmail auto on")
+
+
+def _offer_digest(home: Home) -> None:
+    """With no desktop the digest is the only news, so there it is the default."""
+    from gnusmail.storage.settings_editing import save_digest_schedule
+
+    if load_settings(home).digest.deliver != "off":
+        return
+    heading("A digest in your inbox")
+    say("gnusmail can leave you a short message of what it filed, what is waiting, and any failing account.")
+    if agrees("Would you like one?", default=not has_display()):
+        save_digest_schedule(home, choose("How often", {"Daily": "daily", "Weekly": "weekly"}))
 
 
 def _offer_start_at_login() -> None:

@@ -34,7 +34,13 @@ def type_password(terminal, password=PASSWORD):
 
 
 def decline_the_rest(terminal):
-    return terminal.sees("It stays off for now").answers("at each login?", "n").sees("All set").ends()
+    return (
+        terminal.sees("It stays off for now")
+        .answers("like one?", "n")
+        .answers("at each login?", "n")
+        .sees("All set")
+        .ends()
+    )
 
 
 def test_from_an_address_to_a_running_service(person, imap):
@@ -49,7 +55,9 @@ def test_from_an_address_to_a_running_service(person, imap):
     assert PASSWORD not in terminal.before
     terminal.answers("Leave out", "trvel").sees('Did you mean "Travel"?').answers("Leave out", "travel")
     terminal.answers("Leave out").sees("Learned from 16 messages in 2 folders")
-    terminal.sees("It stays off for now").answers("at each login?").sees("All set: 1 suggestion waiting")
+    terminal.sees("It stays off for now").answers("like one?", "n").answers("at each login?").sees(
+        "All set: 1 suggestion waiting"
+    )
     assert terminal.ends() == 0
 
     status = person.gnusmail.json("status")
@@ -113,7 +121,7 @@ def test_ctrl_c_while_learning_keeps_a_whole_account_and_setup_carries_on(person
 
     terminal = person.opens("setup", SSL_CERT_FILE=str(imap.server.cafile)).sees('Carry on with "firm"')
     terminal.answers("Which").sees("Learned from 75 messages").answers("Turn it on?", "maybe")
-    terminal.answers("Turn it on?", "y").sees("at each login?").sendeof()
+    terminal.answers("Turn it on?", "y").answers("like one?", "n").sees("at each login?").sendeof()
     assert terminal.ends() == 130
     assert person.gnusmail.account()["auto"]["when"] == "read"
     assert person.files() == []
@@ -144,3 +152,13 @@ def test_a_servers_name_is_taken_without_a_look_up(person, imap):
     terminal.answers("STARTTLS?", "n").answers("User name", imap.user).answers("Which")
     assert decline_the_rest(type_password(terminal)) == 0
     assert [(each.name, each.imap) for each in accounts(person)] == [("mail", imap.account.imap)]
+
+
+@pytest.mark.parametrize(("desktop", "chosen"), [({}, "weekly"), ({"WAYLAND_DISPLAY": "made-up"}, "off")])
+def test_a_digest_is_the_default_only_without_a_desktop(person, maildir, desktop, chosen):
+    person.gnusmail.add(maildir)
+    terminal = person.opens("setup", **desktop).answers("Which").answers("Turn it on?").answers("like one?")
+    if not desktop:
+        terminal.answers("How often", "2")
+    assert terminal.answers("at each login?", "n").ends() == 0
+    assert load_settings(person.gnusmail.home).digest.deliver == chosen
