@@ -1,10 +1,12 @@
 """The `report` command."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName, output_file
 from gnusmail.cli.output import say, warn
 from gnusmail.storage.home import REPORT_FILE, Home, replace_text
@@ -18,7 +20,7 @@ def report(
     account: AccountName = None,
     open_it: Annotated[bool, Parameter(name="--open")] = False,
 ) -> None:
-    """Write a page that shows how well your mail is being predicted.
+    """Write a page that shows what was lately filed, and how well your mail is being predicted.
 
     Parameters
     ----------
@@ -31,12 +33,16 @@ def report(
 
     from gnusmail.replay.report.sources import account_report
     from gnusmail.storage.state import State
+    from gnusmail.views.digest import digest, failing_accounts
 
     home = Home.find()
-    name = load_settings(home).account(account).name
+    name = (settings := load_settings(home)).account(account).name
     file = checked_page(file) if file else home.account_dir(name) / REPORT_FILE
+    failing = failing_accounts(client().overview().status()["accounts"])
     with State.read(home, name) as state:
-        replace_text(file, account_report(state))
+        replace_text(
+            file, account_report(state, digest(state, time.time() - settings.digest.seconds, failing))
+        )
     say(f"Wrote {file}")
     if open_it and not webbrowser.open(file.resolve().as_uri()):
         warn("No browser was found to show it.")

@@ -28,6 +28,7 @@ def render(
     grid: Grid,
     keywords: Sequence[Keywords],
     comparison: ComparisonCards | None = None,
+    opening: Content = "",
 ) -> str:
     """`method` says how the results came about, and `keywords` has an entry for each mailbox."""
     head = (
@@ -37,9 +38,8 @@ def render(
         tag("title", f"{title} · gnusmail"),
         tag("style", Markup(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))),
     )
-    header = tag(
-        "header", tag("p", "gnusmail", class_="brand"), tag("h1", title), tag("p", method, class_="note")
-    )
+    brand = tag("p", "gnusmail", class_="brand")
+    header = tag("header", brand, opening, tag("h1", title), tag("p", method, class_="note"))
     links = (tag("a", results[0].mailbox, href=f"#{_anchor(place)}") for place, results in enumerate(grid))
     navigation = tag("nav", tag("a", "Overview", href="#"), links) if len(grid) > 1 else ""
     mailboxes = (

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.markup import tag
+from gnusmail.engine.digest.message import html_summary
 from gnusmail.mail.archives import Archive
 from gnusmail.replay.keywords import keywords_of_stream
 from gnusmail.replay.report.folders import WORDS_IN_CLOUD
@@ -11,6 +13,7 @@ from gnusmail.replay.results import ReplayResult, grid_of
 from gnusmail.replay.run import Progress, ReplayPlan
 from gnusmail.replay.stream import load_stream
 from gnusmail.storage.state import State
+from gnusmail.views.digest import Digest
 
 
 def replay_report(
@@ -33,7 +36,8 @@ def replay_report(
     return render(f"Replay of {subject}", method, grid, keywords, comparison)
 
 
-def account_report(state: State) -> str:
+def account_report(state: State, summary: Digest) -> str:
+    """The digest's plain summary, and below it the measures."""
     recorded = state.outcomes.newest()
     # Folders that a server's rule fills are easy, and would flatter every figure.
     outcomes = [outcome for outcome in recorded if not outcome.filled_by_server]
@@ -46,4 +50,11 @@ def account_report(state: State) -> str:
     method = "Your latest mail. Each message was predicted before gnusmail knew where you put it."
     if len(outcomes) < len(recorded):
         method += " Folders that a rule on the server fills are left out."
-    return render(f"How well {state.account} is predicted", method, [[result]], [state.keywords.by_folder()])
+    opening = tag("section", html_summary(summary), class_="card", style="margin:1rem 0 2.5rem")
+    return render(
+        f"How well {state.account} is predicted",
+        method,
+        [[result]],
+        [state.keywords.by_folder()],
+        opening=opening,
+    )
