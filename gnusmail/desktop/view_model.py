@@ -34,6 +34,7 @@ class ViewModel(QObject):
     arrived = Signal(object)  # keys, once the snapshot holds them
     filed = Signal(object)  # likewise, of automatic moves
     reported = Signal(object)
+    refile_wanted = Signal(object)  # a move, for which the user wants to choose another folder
     folder_touched = Signal()  # the folder of gnusmail's state
 
     def __init__(self, home: Home) -> None:
@@ -70,6 +71,10 @@ class ViewModel(QObject):
 
     def file(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
         self._act(partial(self._actions.file, folders, create=create), leaving=list(folders))
+
+    def refile(self, moves: Sequence[PastMove], folder: str, *, create: bool = False) -> None:
+        folders = dict.fromkeys(map(message_ref, moves), folder)
+        self._act(partial(self._actions.file, folders, create=create, refile=True))
 
     def leave(self, keys: Sequence[MessageRef]) -> None:
         self._act(partial(self._actions.leave, keys), leaving=keys)

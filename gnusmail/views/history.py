@@ -43,6 +43,11 @@ def timestamp(moment: float, timespec: str = "seconds") -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec=timespec)
 
 
+def stands(move: PastMove) -> bool:
+    """Whether its message still lies where it put it, so that it can be undone."""
+    return not move["undone"] and move["now_in"] == move["folder"]
+
+
 def history(
     state: State,
     *,

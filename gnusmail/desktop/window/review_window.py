@@ -15,6 +15,7 @@ from gnusmail.desktop.window.theme import style_sheet
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.window.waiting import WaitingView
 from gnusmail.desktop.window.widgets import STRETCH, button, column, key_cap, label, panel, row, shortcut
+from gnusmail.views.history import PastMove
 
 _REPORT_STAYS_MS = 10_000
 _VIEWS_HINT = ("Ctrl+1 2 3", "views")
@@ -54,6 +55,12 @@ class ReviewWindow(QFrame):
             self.waiting.rows.choose_first()
         self.raise_()
         self.activateWindow()
+
+    def refile(self, move: PastMove) -> None:
+        """Opens at this move in History, asking for its new folder."""
+        self.present()
+        self._tabs.setCurrentIndex(self._views.index(self.history))
+        self.history.refile(move)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ApplicationPaletteChange:
