@@ -5,7 +5,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 # Like pip, uv then trusts the certificates that the system does.
-UV := $(BIN)/uv --system-certs --quiet
+UV := $(BIN)/uv --system-certs --no-python-downloads --quiet
 
 .PHONY: demo test test-platforms test-lowest reference
 

@@ -24,7 +24,7 @@ def run(*command, **options):
 
 
 def uv(*arguments, **options):
-    return run(find_uv_bin(), "--system-certs", "--quiet", *arguments, **options)
+    return run(find_uv_bin(), "--system-certs", "--no-python-downloads", "--quiet", *arguments, **options)
 
 
 def copy_source(folder):
