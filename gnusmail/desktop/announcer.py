@@ -14,7 +14,7 @@ from gnusmail.desktop.notifier import Notice, Notifier, SilentNotifier
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate
-from gnusmail.views.history import PastMove, timestamp
+from gnusmail.views.history import PastMove, stands, timestamp
 from gnusmail.views.suggestions import SuggestionView
 
 T = TypeVar("T")
@@ -135,7 +135,7 @@ class Announcer:
 
     def _undoable_moves(self) -> dict[MessageRef, PastMove]:
         moves = self._view_model.snapshot.history if self._mode() == "each" else []
-        return {message_ref(move): move for move in moves if move["automatic"] and not move["undone"]}
+        return {message_ref(move): move for move in moves if move["automatic"] and stands(move)}
 
     def _reconsider(self) -> None:
         self._arrivals.withdraw_stale()

@@ -59,6 +59,7 @@ def run_tray(home: Home) -> int:
             make_private(home.state_dir / "announced.ini"),
         )
         tray = Tray(view_model, open_window)
+        view_model.refile_wanted.connect(lambda move: window().refile(move))
         view_model.reported.connect(tell_if_unseen)
         view_model.folder_touched.connect(answer_requests)
         QTimer.singleShot(0, answer_requests)

@@ -47,7 +47,11 @@ class Notices:
             return Notice(f"Filed {len(moves):,} messages", folders, [("Undo all", undo), self._review])
         (move,) = moves
         body = f"{self._subject(move)}Moved automatically."
-        return Notice(f"Filed in {bidi_isolate(move['folder'])}", body, [("Undo", undo)])
+        buttons: list[tuple[str, Callable[[], object]]] = [("Undo", undo)]
+        if other := move["runner_up"]:
+            buttons.append((f"Move to {truncate(other, 20)}", partial(self._view_model.refile, moves, other)))
+        buttons.append(("Other folder…", partial(self._view_model.refile_wanted.emit, move)))
+        return Notice(f"Filed in {bidi_isolate(move['folder'])}", body, buttons)
 
     def digest(self, waiting: Sequence[SuggestionView], filed: int) -> Notice:
         lines = (

@@ -111,6 +111,16 @@ def test_an_automatic_move_offers_undo(watching, gnusmail, maildir):
     assert (board.showing, maildir.where(raw)) == ([], ["INBOX"])
 
 
+def test_an_automatic_move_is_corrected_from_its_notice(watching, gnusmail, maildir):
+    view_model, board = watching
+    gnusmail("auto", "on", "--when", "arrival", "--precision", "0.6")
+    raw = arrive(maildir, "travel")
+    (notice,) = until(lambda: board.showing)
+    other = view_model.snapshot.history[0]["runner_up"]
+    press(view_model, notice, f"Move to {other}")
+    assert (board.showing, maildir.where(raw)) == ([], [other])
+
+
 @pytest.mark.parametrize("setting", ['mode = "off"', 'mode = "digest"', None])
 def test_settings_and_pause_keep_it_quiet(watching, gnusmail, maildir, setting):
     view_model, board = watching
