@@ -22,6 +22,7 @@ COMMANDS = {
         "completion": "completion:completion",
     },
     "Filing": {
+        "tidy": "tidy:app",
         "suggestions": "suggestions:suggestions",
         "review": "review:review",
         "accept": "filing:accept",

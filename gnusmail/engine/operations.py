@@ -19,12 +19,17 @@ from gnusmail.engine.filing import actions, undoing
 from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
 from gnusmail.engine.policy.eligibility import stored_calibration
+from gnusmail.engine.policy.routing import retract_undone_routes
 from gnusmail.engine.sync.fetching import plausible_time
+from gnusmail.engine.tidy import deciding, listing
+from gnusmail.mail.kinds import kind_of
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
 from gnusmail.storage.auto_file import AutoFilePolicy, set_policy
 from gnusmail.storage.journal import Move
+from gnusmail.storage.kinds import Source
 from gnusmail.views.excerpts import Excerpt
+from gnusmail.views.piles import FilingStep, PileChoice, PileMember, PileView
 from gnusmail.views.results import HandledMessage, OperationResult
 from gnusmail.views.suggestions import Explanation, SuggestionView, choices, held, is_suggested, offered_names
 
@@ -52,10 +57,12 @@ class Operations:
     def undo(self, *, ids: list[str], moves: list[int] | None) -> OperationResult:
         """With `moves`, only the moves of those numbers are taken back."""
         only = None if moves is None else set(moves)
-        return self._moving(ids, lambda numbers: undoing.undo(self._engine, numbers, only))
+        result = self._moving(ids, lambda numbers: undoing.undo(self._engine, numbers, only))
+        retract_undone_routes(self._state)
+        return result
 
     def plan_backlog(self, *, least: float) -> dict[str, str]:
-        return {message.id: folder for message, folder in actions.plan_backlog(self._engine, least)}
+        return listing.plan_backlog(self._engine, least)
 
     def clear_backlog(self, *, plan: dict[str, str], batch: int) -> OperationResult:
         def clear(numbers: list[int]) -> actions.Refusals:
@@ -66,6 +73,36 @@ class Operations:
     def dismiss(self, *, ids: list[str], batch: int | None) -> OperationResult:
         numbers = self._numbers(ids)
         return self._result(numbers, actions.dismiss(self._engine, numbers, batch), [])
+
+    def piles(self, *, thoroughly: bool) -> list[PileView]:
+        return listing.list_piles(self._engine, thoroughly=thoroughly)
+
+    def pile_members(self, *, pile: str) -> list[PileMember]:
+        return listing.members_of(self._state, pile)
+
+    def file_pile(
+        self, *, choice: PileChoice, folder: str | None, archive: bool, batch: int, start: int
+    ) -> FilingStep:
+        """Files the next slice of a listed pile, so that progress shows and other work fits between."""
+        before = self._state.journal.last_number()
+        filing = deciding.PileFiling(self._engine, choice, folder, batch, archive=archive)
+        numbers, refusals = filing.file_slice(start)
+        return {
+            "result": self._result(numbers, refusals, self._state.journal.after(before)),
+            "folder": filing.folder,
+            "handled": start + len(numbers),
+            "total": filing.total,
+            "awaits_sync": deciding.awaits_sync(refusals),
+        }
+
+    def leave_pile(self, *, choice: PileChoice, batch: int) -> OperationResult:
+        return self._result(*deciding.leave(self._engine, choice, batch), [])
+
+    def keep_filing(self, *, batch: int) -> dict[str, str]:
+        return deciding.keep_filing(self._engine, batch)
+
+    def forget_routes(self) -> None:
+        deciding.forget_routes(self._state)
 
     def explain(self, *, message: str) -> Explanation:
         return explaining.explain(self._engine, self._state.messages.find_by_name(message)[0])
@@ -85,8 +122,12 @@ class Operations:
         )
         prediction = stored_calibration(state).apply(engine.model().predict(example))
         suggestion = apply_rules(prediction, rule, state.folders.offered())
+        origin = origin_of(message)
+        if not rule:
+            source = Source(kind_of(message), origin.address, origin.mailing_list)
+            suggestion = engine.suggester.router().apply(suggestion, source, time.time())
         with state.db:
-            hold = engine.suggester.screener.screen(origin_of(message), suggestion.folder)
+            hold = engine.suggester.screener.screen(origin, suggestion.folder)
         return {
             "id": None,
             "account": state.account,

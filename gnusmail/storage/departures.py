@@ -31,6 +31,7 @@ class Departures(Table):
                                    mailing_list = '', receivers = '' WHERE number = ?""",
             (ERASED_SUBJECT, message),
         )
+        self._db.execute("UPDATE kinds SET list_name = '' WHERE message = ?", (message,))
         self._db.execute("UPDATE examples SET version = 0 WHERE message = ?", (message,))
         self._db.execute("DELETE FROM departures WHERE message = ?", (message,))
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 from typing import NamedTuple, TypedDict, Unpack
 
 from gnusmail.core.hold import SCREENING_HOLDS, Hold
@@ -108,6 +109,9 @@ class Messages(Table):
             return self._where("id = ?", name.lower()) or self._where("fingerprint = ?", bytes.fromhex(name))
         except ValueError:
             return []
+
+    def with_ids(self, ids: list[str]) -> list[KnownMessage]:
+        return self._where("id IN (SELECT value FROM json_each(?)) ORDER BY received", json.dumps(ids))
 
     def with_message_id(self, message_id: str) -> list[KnownMessage]:
         return self._where("message_id = ?", message_id)

@@ -18,6 +18,7 @@ MetadataKey = Literal[
     "learned revision",  # up to which the log has been through the model
     "recent suggestions revision",  # at which waiting mail was last predicted
     "older suggestions revision",  # likewise for the backlog
+    "piles revision",  # at which some waiting mail was last predicted for `tidy`
     "rules",  # those that the stored predictions obey
     "eligibility stale",  # outcomes or policies have changed since eligibility was worked out
     "eligibility ends",  # when the next suspension does

@@ -18,11 +18,13 @@ from gnusmail.storage.folders import Folders
 from gnusmail.storage.home import Home, lock_if_free, make_private
 from gnusmail.storage.journal import Journal
 from gnusmail.storage.keywords import Keywords
+from gnusmail.storage.kinds import Kinds
 from gnusmail.storage.lessons import Lessons
 from gnusmail.storage.messages import Messages
 from gnusmail.storage.metadata import Metadata
 from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
+from gnusmail.storage.routes import Routes
 from gnusmail.storage.surveys import Surveys
 
 _FILE = "state.sqlite"
@@ -54,6 +56,8 @@ class State:
         self.examples = Examples(db)
         self.departures = Departures(db)
         self.origins = Origins(db)
+        self.kinds = Kinds(db)
+        self.routes = Routes(db)
         self.lessons = Lessons(db)
         self.predictions = Predictions(db)
         self.assessments = Assessments(db)

@@ -24,7 +24,8 @@ LARGE = 30
 
 
 def purity(messages, folders, terms):
-    affinity = affinities(Vectors(terms, map(people_of, messages)).similarities(len(messages)), messages)
+    times = [message.date and message.date.timestamp() for message in messages]
+    affinity = affinities(Vectors(terms, map(people_of, messages)).similarities(len(messages)), times)
     groups = groups_after(merges(affinity)[: len(messages) - len(set(folders))], len(messages))
     clusters = defaultdict(Counter)
     for group, folder in zip(reassign(affinity, groups, smallest=1, floor=0), folders, strict=True):
@@ -52,7 +53,7 @@ def purities(filed):
 
 def is_found(inbox, emptied, kept):
     """Whether one proposal is 80% the emptied messages, and holds half of them."""
-    for group in proposals.new_groups([*emptied, *inbox], kept):
+    for group in proposals.new_groups(proposals.documents([*emptied, *inbox]), proposals.documents(kept)):
         hits = sum(member < len(emptied) for member in group)
         if hits >= 0.8 * len(group) and hits >= 0.5 * len(emptied):
             return True

@@ -1,6 +1,7 @@
 """`phrases`, `keywords --phrases` and `propose`, as they are typed."""
 
 from dataclasses import replace
+from unittest.mock import ANY
 
 import pytest
 
@@ -104,7 +105,7 @@ def test_accepting_files_the_group_that_was_shown_and_undoes_as_one(user, home, 
     name = garden_proposal(user, run)
     user.deliver(latecomer := message_about("garden", 99))
     before = user.messages()
-    assert run("propose", "--accept", name, "--json") == {"folder": name, "filed": 8}
+    assert run("propose", "--accept", name, "--json") == {"folder": name, "filed": 8, "batch": ANY}
     assert {kept.raw for kept in user.messages(name)} == set(GARDEN)
     assert user.where(latecomer) == ["INBOX"]
     Client(home).undo_recent()
@@ -115,7 +116,11 @@ def test_what_was_moved_since_it_was_shown_is_left_alone(user, run):
     name = garden_proposal(user, run)
     user.create_folder("Keep")
     user.move(GARDEN[0], "INBOX", "Keep")
-    assert run("propose", "--accept", name, "--as", "Grünes", "--json") == {"folder": "Grünes", "filed": 7}
+    assert run("propose", "--accept", name, "--as", "Grünes", "--json") == {
+        "folder": "Grünes",
+        "filed": 7,
+        "batch": ANY,
+    }
     assert user.where(GARDEN[0]) == ["Keep"]
     assert "left alone" in run.warnings
 

@@ -48,7 +48,7 @@ def accept(
         and create
         and any(state.copies.of(each.number) if refile else _in_inbox(engine, each) for each in messages)
     ):
-        _create(engine, folder, batch)
+        create_folder(engine, folder, batch)
     named = destination(engine, folder).label if folder else None
     requests, refusals = [], {}
     for message in messages:
@@ -58,7 +58,7 @@ def accept(
             if refile and named and not _in_inbox(engine, message):
                 requests.append(_refiling_request(engine, message, named))
             else:
-                requests.append(_filing_request(engine, message, named or shown.get(message.number)))
+                requests.append(filing_request(engine, message, named or shown.get(message.number)))
         except GnusmailError as error:
             refusals[message.number] = error
     return refusals | engine.mover.move(requests, MoveKind.ACCEPTED, batch)
@@ -72,26 +72,8 @@ def dismiss(engine: Engine, numbers: Sequence[int], batch: int | None = None) ->
                 update_lessons(engine.state, [message], LifeEvent.DISMISS)
                 engine.state.dismissals.add(Dismissal(message.number, time.time(), batch))
             else:
-                refusals[message.number] = _left_inbox_error(engine, message)
+                refusals[message.number] = left_inbox_error(engine, message)
     return refusals
-
-
-def plan_backlog(engine: Engine, least: float) -> list[tuple[KnownMessage, str]]:
-    """The read, unflagged inbox mail that is at least this likely to belong in a folder, with that folder."""
-    state = engine.state
-    engine.catch_up_fully()
-    names, plan = state.folders.names(), []
-    for message in map(state.messages.get, state.messages.waiting(float("-inf"), float("inf"))):
-        suggestion = state.predictions.of(message.number)
-        if message.hold or not (
-            suggestion and suggestion.folder and suggestion.chance >= least and message.read_since
-        ):
-            continue
-        flagged = any(copy.flags & Flag.FLAGGED for copy in state.copies.of(message.number))
-        # Whoever undoes a whole batch may try again with a higher bar; any other undo was about the message.
-        if not flagged and all(move.kind is MoveKind.BACKLOG for move in state.journal.of(message.number)):
-            plan.append((message, names[suggestion.folder]))
-    return plan
 
 
 def clear_backlog(engine: Engine, plan: Mapping[int, str], batch: int) -> Refusals:
@@ -101,7 +83,7 @@ def clear_backlog(engine: Engine, plan: Mapping[int, str], batch: int) -> Refusa
     for number, name in plan.items():
         try:
             target = offered.get(name) or destination(engine, name)
-            request = _filing_request(engine, state.messages.get(number), target.label)
+            request = filing_request(engine, state.messages.get(number), target.label)
             requests.append(request._replace(needs=Flag.SEEN, forbids=Flag.FLAGGED))
         except GnusmailError as error:
             refusals[number] = error
@@ -128,7 +110,7 @@ def destination(engine: Engine, name: str) -> KnownFolder:
     )
 
 
-def _create(engine: Engine, name: str, batch: int | None) -> None:
+def create_folder(engine: Engine, name: str, batch: int | None) -> None:
     present = _present(engine)
     if find_name(name, present):
         return
@@ -153,11 +135,11 @@ def _in_inbox(engine: Engine, message: KnownMessage) -> bool:
     return engine.state.copies.is_in_inbox(message.number)
 
 
-def _filing_request(engine: Engine, message: KnownMessage, target: Label | None) -> MoveRequest:
+def filing_request(engine: Engine, message: KnownMessage, target: Label | None) -> MoveRequest:
     choose = f"Choose a folder: gnusmail accept {message.id} --folder NAME"
     inbox = engine.state.folders.inbox()
     if not inbox or not _in_inbox(engine, message):
-        raise _left_inbox_error(engine, message)
+        raise left_inbox_error(engine, message)
     if not target:
         raise GnusmailError(f"There is no suggestion for {message.id}, so it is still in your inbox.", choose)
     if not (folder := engine.state.folders.get(target)).offered:
@@ -204,7 +186,7 @@ def _confirm(engine: Engine, message: KnownMessage, named: Label | None) -> bool
     return False
 
 
-def _left_inbox_error(engine: Engine, message: KnownMessage) -> GnusmailError:
+def left_inbox_error(engine: Engine, message: KnownMessage) -> GnusmailError:
     locations = [
         engine.state.folders.get(copy.folder).name for copy in engine.state.copies.of(message.number)
     ]

@@ -53,7 +53,7 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
 
     def why(folder: str) -> list[str]:
         if suggestion.from_user_rule:
-            return ["your rule says so"]
+            return ["your rule says so" if rule else "you sent such mail there when you tidied"]
         worded = [
             _in_words(reason, state, spellings) for reason in model.learner.reasons(example, labels[folder])
         ]

@@ -10,6 +10,7 @@ from gnusmail.core.rule import Rule, RuleInput
 from gnusmail.engine.failures import is_item_failure, record_failure
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.policy.eligibility import stored_calibration
+from gnusmail.engine.policy.routing import Router
 from gnusmail.engine.policy.screener import Screener
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import KnownMessage
@@ -50,29 +51,38 @@ def apply_rules(prediction: Prediction, rule: Rule | None, offered: dict[str, Kn
 
 
 class Suggester:
-    """Predicts a message's folder, applies the user's rules, and stores the suggestion."""
+    """Predicts a message's folder, applies the user's rules and routes, and stores the suggestion."""
 
     def __init__(self, state: State, model: Callable[[], Model], rules: Rules) -> None:
         self._state = state
         self._model = model
         self._rules = rules
+        self._router: tuple[int, Router] | None = None
         self.screener = Screener(state)
         with state.db:
             if state.metadata.get("rules") != str(rules):
                 state.metadata.set("rules", str(rules))
                 invalidate_suggestions(state)
 
+    def router(self) -> Router:
+        revision = self._state.metadata.get("revision", 0)
+        if not self._router or self._router[0] != revision:
+            self._router = revision, Router(self._state)
+        return self._router[1]
+
     def suggest(self, numbers: Sequence[int]) -> bool:
         if not numbers:
             return False
         state, calibration = self._state, stored_calibration(self._state)
         self._model().learn_next()
-        offered, suggested = state.folders.offered(), {}
+        offered, router, suggested = state.folders.offered(), self.router(), {}
         with state.db:
             for number in numbers:
                 message = state.messages.get(number)
                 rule = self._rules.first_match(rule_input(message))
                 new = apply_rules(calibration.apply(self.predict(number)), rule, offered)
+                if router.routes and not rule and (source := state.kinds.source_of(number)):
+                    new = router.apply(new, source, message.arrived)
                 suggested[number] = new.folder
                 if _differs(state.predictions.of(number), new):
                     state.predictions.put(number, new)

@@ -6,15 +6,18 @@ from functools import cache
 from gnusmail.core.hold import SCREENING_HOLDS, Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag
+from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Message
 from gnusmail.core.screening import FiledMail, FiledOrigin, Origin, OriginPart, Suspicion, screen
+from gnusmail.mail.kinds import kind_of
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.storage.state import State
 
 
 def record_origin(state: State, number: int, message: Message) -> None:
-    """Stores a message's origin and receivers. It may be called again for a message that is read again."""
+    """Stores a message's origin, kind and receivers. It is called again for a message that is read again."""
     state.origins.put(number, origin_of(message))
+    state.kinds.put(number, kind_of(message), mailing_list(message).name)
     state.messages.update(number, receivers="\n".join(receivers_of(message)))
 
 
@@ -48,8 +51,8 @@ class Screener:
         if self._has_all_origins:
             return
         missing = self._state.origins.missing()
-        for number, sender, mailing_list in missing:
-            self._state.origins.put(number, Origin.of(sender, mailing_list, Suspicion.UNCHECKED))
+        for number, sender, its_list in missing:
+            self._state.origins.put(number, Origin.of(sender, its_list, Suspicion.UNCHECKED))
         self._has_all_origins = not missing  # what was just added may yet be rolled back
 
 

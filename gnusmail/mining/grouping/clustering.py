@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gnusmail.core import Message
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.grouping.vectors import Matrix
 from gnusmail.mining.sequences import Numbers
@@ -25,14 +24,12 @@ class Merge(NamedTuple):
     other: int
 
 
-def affinities(similarities: Matrix, messages: Sequence[Message], hubness: Floats | None = None) -> Matrix:
+def affinities(similarities: Matrix, sent: Sequence[float | None], hubness: Floats | None = None) -> Matrix:
     """Lowers, in place, the similarities of mail sent far apart, and of mail that is a little like all.
 
     `hubness` is each message's mean similarity to other mail: by default, to the rest of these.
     """
-    times = np.array(
-        [message.date.timestamp() / DECAY_TIME if message.date else np.nan for message in messages]
-    )
+    times = np.array(sent, float) / DECAY_TIME
     for row, time in zip(similarities, times, strict=True):
         row *= DECAY_FLOOR + (1 - DECAY_FLOOR) * np.exp(-np.nan_to_num(np.abs(times - time)))
     hubness = similarities.mean(axis=1, dtype=float) if hubness is None else hubness

@@ -8,6 +8,7 @@ from gnusmail.core import Message
 from gnusmail.core.mailbox import Role
 from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.text import topic, words
+from gnusmail.mail.folder_names import safe_name
 from gnusmail.mail.roles import assign_roles
 from gnusmail.mining.corpus import tokens
 from gnusmail.mining.matching import Matcher
@@ -18,7 +19,6 @@ PHRASE, LIST, WORD, SENDER = 1.5, 1.3, 1.0, 0.6  # how well each kind of name re
 BODY_WEIGHT = 0.5  # beside a mention in the subject
 
 _LONGEST = 40
-_UNSAFE = re.compile(r"[./\\%*\"<>:|?]")  # in a folder's name, on some server or disk
 _CODE = re.compile(r"@|[0-9a-f]{12}|\d{6}", re.IGNORECASE)  # an address, or a bulk mailer's number for a list
 
 NameKey = tuple[str, ...]
@@ -62,7 +62,7 @@ class Namer:
             key: weight**2 / self._everywhere[key] * self._names[key][1] for key, weight in within.items()
         }
         for key in sorted(scores, key=lambda key: (-scores[key], key)):
-            name = " ".join(_UNSAFE.sub(" ", self._names[key][0]).split())
+            name = safe_name(self._names[key][0])
             yield name.title() if name.islower() else name
         yield from (f"Group {number}" for number in range(1, len(self._taken) + 2))
 

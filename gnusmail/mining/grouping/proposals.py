@@ -1,14 +1,13 @@
 """New folders for the tight groups of unfiled mail that fit no folder there is."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from gnusmail.core.mailbox import Folder, ReadableMailbox, Role
-from gnusmail.core.text import topic
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.grouping.clustering import UNASSIGNED, affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.naming import Namer
@@ -30,16 +29,20 @@ FOLDER_FIT = 0.5  # a folder fits when its typical messages come to this share o
 SMALL_FOLDER = 20  # a smaller one counts as this large, so that a few messages cannot claim a large group
 
 
+class Document(NamedTuple):
+    """A message as clustering sees it. Its terms may be text or hashes."""
+
+    words: Sequence[Hashable]
+    people: Sequence[Hashable]
+    time: float | None
+    folder: Hashable
+
+
 class Proposal(NamedTuple):
     """A new folder, and the inbox mail that would go into it."""
 
     name: str
     members: list[FolderMessage]  # the most typical first
-
-    def examples(self, number: int) -> list[str]:
-        """Different subjects, from the core of the group toward its edge."""
-        subjects = list(dict.fromkeys(filter(None, (topic(one.message.subject) for one in self.members))))
-        return subjects[:: max(1, len(subjects) // (number + 1))][:number]
 
 
 def read_mail(
@@ -61,23 +64,33 @@ def propose(
     unfiled: Sequence[FolderMessage], filed: Sequence[FolderMessage], folders: Iterable[str]
 ) -> list[Proposal]:
     """Large and tight ones first. No message is in two, and no name is that of one of the `folders`."""
-    groups = new_groups(unfiled, filed)
+    groups = new_groups(documents(unfiled), documents(filed))
     if not groups:
         return []
     namer = Namer([item.message for item in unfiled], folders)
     return [Proposal(namer.name(group), [unfiled[member] for member in group]) for group in groups]
 
 
-def new_groups(unfiled: Sequence[FolderMessage], filed: Sequence[FolderMessage]) -> list[list[int]]:
+def documents(mail: Iterable[FolderMessage]) -> list[Document]:
+    return [
+        Document(
+            words_of(message), people_of(message), message.date.timestamp() if message.date else None, folder
+        )
+        for message, _, _, folder in mail
+    ]
+
+
+def new_groups(unfiled: Sequence[Document], filed: Sequence[Document]) -> list[list[int]]:
+    """Places in `unfiled`: large and tight groups first, each with its most typical member first."""
     smallest = SMALLEST[min(len(unfiled) // MESSAGES_A_STEP, len(SMALLEST) - 1)]
     if len(unfiled) < smallest:
         return []
-    messages = [item.message for item in (*unfiled, *filed)]
-    vectors = Vectors(map(words_of, messages), map(people_of, messages))
+    messages = [*unfiled, *filed]
+    vectors = Vectors((each.words for each in messages), (each.people for each in messages))
     hubness = None
     if len(filed) >= BASELINE_SIZE:
         hubness = vectors.similarity_to(np.arange(len(unfiled), len(messages)))[: len(unfiled)]
-    affinity = affinities(vectors.similarities(len(unfiled)), messages[: len(unfiled)], hubness)
+    affinity = affinities(vectors.similarities(len(unfiled)), [each.time for each in unfiled], hubness)
     background = min(vectors.similarity_to(np.arange(len(unfiled))).mean(), affinity.mean())
     link = max(LINK, float(background))
     close = [merge for merge in merges(affinity) if merge.similarity >= link]
@@ -99,7 +112,7 @@ def _is_tight(group: Numbers, similarity: Floats) -> bool:
     return bool(similarity[group].mean() >= CONTRAST * background + CHANCE / len(group))
 
 
-def _fits(group: Numbers, similarity: Floats, filed: Sequence[FolderMessage]) -> bool:
+def _fits(group: Numbers, similarity: Floats, filed: Sequence[Document]) -> bool:
     """Whether a folder already holds mail that is as typical of the group as most of the group's own."""
     typical = similarity[len(similarity) - len(filed) :] >= np.quantile(similarity[group], 0.4)
     sizes = Counter(item.folder for item in filed)

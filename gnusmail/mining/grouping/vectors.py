@@ -1,7 +1,7 @@
 """Messages as sparse TF-IDF vectors of their words and their people."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 
 import numpy as np
@@ -16,14 +16,14 @@ from gnusmail.mining.sequences import Numbers
 Matrix = NDArray[np.float32]
 
 PEOPLE_SHARE = 0.2  # of a similarity; the rest is the words'
+SUBJECT_REPEATS = 3
 
-_SUBJECT_REPEATS = 3
 _TEXT_LIMIT = 3000
 _DENSE = 30  # a term in over one message of so many is cheaper in a matrix product
 
 
 def words_of(message: Message) -> list[str]:
-    features = stem_features("text", f"{message.subject} " * _SUBJECT_REPEATS + message.body[:_TEXT_LIMIT])
+    features = stem_features("text", f"{message.subject} " * SUBJECT_REPEATS + message.body[:_TEXT_LIMIT])
     return [feature.value for feature in features if not feature.value.isdigit()]
 
 
@@ -35,7 +35,7 @@ def people_of(message: Message) -> list[str]:
 class Vectors:
     """A sparse TF-IDF matrix with a row for each message. The product of two rows lies between 0 and 1."""
 
-    def __init__(self, words: Iterable[Sequence[str]], people: Iterable[Sequence[str]]) -> None:
+    def __init__(self, words: Iterable[Sequence[Hashable]], people: Iterable[Sequence[Hashable]]) -> None:
         rows, terms, weights, self.size = _weigh(words, 1 - PEOPLE_SHARE)
         more_rows, more_terms, more_weights, _ = _weigh(people, PEOPLE_SHARE)
         self._rows = np.concatenate([rows, more_rows])
@@ -67,9 +67,9 @@ class Vectors:
         return np.bincount(self._rows, self._weights * others, self.size) / np.maximum(len(group) - member, 1)
 
 
-def _weigh(documents: Iterable[Sequence[str]], share: float) -> tuple[Numbers, Numbers, Floats, int]:
+def _weigh(documents: Iterable[Sequence[Hashable]], share: float) -> tuple[Numbers, Numbers, Floats, int]:
     """Rows, terms and weights, whose squares sum to `share` or less in each row; and the number of rows."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
     sizes: list[int] = []
     found: list[int] = []
     repeats: list[int] = []

@@ -239,3 +239,13 @@ CREATE INDEX moves_batch ON moves (batch) WHERE batch IS NOT NULL;
 CREATE TABLE made_folders (batch INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (batch, name)) WITHOUT ROWID;
 
 CREATE TABLE dismissals (message INTEGER PRIMARY KEY, at REAL NOT NULL, batch INTEGER);
+
+-- Whether each message came from a list, a newsletter, a notifier or a person: a value of `MailKind`.
+CREATE TABLE kinds (message INTEGER PRIMARY KEY, kind TEXT NOT NULL, list_name TEXT NOT NULL);
+CREATE INDEX kinds_bulk ON kinds (kind) WHERE kind != 'person';
+
+-- Where later mail goes, as the user decided while tidying. A source is a hash, as in `origins`.
+CREATE TABLE routes (kind TEXT NOT NULL, source INTEGER NOT NULL, folder INTEGER, at REAL NOT NULL, batch INTEGER);
+
+-- The policies that a batch gave its folders, and those that undoing it brings back.
+CREATE TABLE batch_policies (batch INTEGER NOT NULL, folder INTEGER NOT NULL, earlier TEXT, given TEXT);

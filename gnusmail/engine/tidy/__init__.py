@@ -1,0 +1,1 @@
+"""Sorts the inbox into piles, and carries out the decision on each."""
