@@ -157,7 +157,7 @@ def test_a_servers_name_is_taken_without_a_look_up(person, imap):
 @pytest.mark.parametrize(("desktop", "chosen"), [({}, "weekly"), ({"WAYLAND_DISPLAY": "made-up"}, "off")])
 def test_a_digest_is_the_default_only_without_a_desktop(person, maildir, desktop, chosen):
     person.gnusmail.add(maildir)
-    terminal = person.opens("setup", **desktop).answers("Which").answers("Turn it on?").answers("like one?")
+    terminal = person.opens("setup", **desktop).answers("Which").answers("like one?")
     if not desktop:
         terminal.answers("How often", "2")
     assert terminal.answers("at each login?", "n").ends() == 0
