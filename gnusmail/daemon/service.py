@@ -149,7 +149,7 @@ class Service:
             self._settings_stamp, self._is_complete = stamp, is_complete
             if error:
                 log.warning("%s Until then, nothing is filed automatically.", error)
-            elif is_complete:
+            else:
                 self._start_workers(settings)
         self._publish("changed")
 

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from types import UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
@@ -96,10 +96,10 @@ class UserSettings:
 
 
 class SettingsInForce(NamedTuple):
-    """The settings to go by. They are the last good ones while the file is incomplete or broken."""
+    """The settings to go by. They are the last good ones while the file is open, emptied or broken."""
 
     settings: UserSettings
-    is_complete: bool
+    is_complete: bool  # False while the file may be half-written
     error: GnusmailError | None  # why the file cannot be used
 
     @property
@@ -118,17 +118,27 @@ def load_settings(home: Home) -> UserSettings:
 def settings_in_force(home: Home) -> SettingsInForce:
     try:
         file = SettingsFile(home)
-        if not file.is_complete and not file.last_good.startswith(file.present):
-            parse_settings(home, file.present)  # a mistake that is no mere cut is named at once
         settings = parse_settings(home, file.text)
+        if file.may_be_cut:
+            settings = _with_lost_exclusions(settings, parse_settings(home, file.last_good))
     except (GnusmailError, OSError) as error:
         settings = UserSettings()
         with suppress(GnusmailError):
             settings = parse_settings(home, last_good_text(home))
         return SettingsInForce(settings, is_complete=True, error=to_user_error(error))
-    if settings.accounts:  # an empty file is no measure of what the next one should hold
+    is_complete = not (file.is_open or file.may_be_cut)
+    if is_complete and settings.accounts:  # an empty file is no measure of what the next one should hold
         file.keep(file.text)
-    return SettingsInForce(settings, file.is_complete, None)
+    return SettingsInForce(settings, is_complete, None)
+
+
+def _with_lost_exclusions(settings: UserSettings, before: UserSettings) -> UserSettings:
+    """Reading an excluded folder could not be taken back. A file without accounts counts for nothing yet."""
+    excluded = {account.name: account.exclude for account in before.accounts}
+    accounts = [
+        replace(each, exclude=each.exclude or excluded.get(each.name, ())) for each in settings.accounts
+    ]
+    return replace(settings, accounts=tuple(accounts)) if accounts else before
 
 
 def parse_settings(home: Home, text: str) -> UserSettings:

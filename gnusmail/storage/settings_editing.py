@@ -12,9 +12,10 @@ from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.home import Home, make_private, replace_text
 from gnusmail.storage.settings import UserSettings, parse_settings
-from gnusmail.storage.settings_file import QUIET_TIME, SettingsFile
+from gnusmail.storage.settings_file import SettingsFile
 
-_TIMEOUT = QUIET_TIME + 5
+_TIMEOUT = 25  # seconds
+_QUIET_TIME = 1  # for which a file that has lost its end must stay unchanged before it is edited
 
 
 def save_account(home: Home, account: Account, *, must_be_new: bool = False) -> None:
@@ -80,7 +81,7 @@ def _editing(home: Home) -> Iterator[tuple[tomlkit.TOMLDocument, UserSettings]]:
 def _wait_until_complete(home: Home) -> SettingsFile:
     """Editing a half-written file would lose the rest of it for good."""
     deadline = time.monotonic() + _TIMEOUT
-    while not (file := SettingsFile(home)).is_complete:
+    while (file := SettingsFile(home)).is_open or (file.may_be_cut and file.age < _QUIET_TIME):
         if time.monotonic() > deadline:
             raise GnusmailError(
                 f"Another program is still writing {home.settings_file}, so nothing was changed.",

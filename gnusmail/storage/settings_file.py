@@ -1,7 +1,7 @@
 """Tells a finished `config.toml` from one that was caught half-written.
 
 A file cut at the end of a line is still valid TOML, and looks just like one whose last rule was deleted.
-Only time tells them apart, so a copy of the last finished text stays in force meanwhile.
+Only time tells them apart, so it is compared with a copy of the last finished text.
 """
 
 import re
@@ -30,27 +30,23 @@ _keeping = Lock()
 
 
 class SettingsFile:
-    """The file as it stood at one moment. `text` is what is in force: `present` once it `is_complete`."""
+    """The file as it stood at one moment. `text` is the last good one while a program is writing it."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self.last_good = last_good_text(home)
-        text = self.present = _present_text(home.settings_file)
-        self.is_complete = text == self.last_good or not self._may_be_unfinished(text)
-        self.text = text if self.is_complete else self.last_good
+        text = _present_text(home.settings_file)
+        file, is_changed = home.settings_file.resolve(), text != self.last_good
+        self.age = _seconds_unchanged(file)
+        self.is_open = is_changed and self.age < _WRITER_TIMEOUT and _is_open_for_writing(file)
+        self.may_be_cut = is_changed and self.age < QUIET_TIME and _has_lost_its_end(text, self.last_good)
+        self.text = self.last_good if self.is_open else text
 
     def keep(self, text: str) -> None:
         """Makes this the last good text."""
         if text != self.last_good:
             with _keeping, suppress(OSError):  # settings can be read on a full disk
                 replace_text(_copy(self._home), text)
-
-    def _may_be_unfinished(self, text: str) -> bool:
-        file = self._home.settings_file.resolve()
-        age = _seconds_unchanged(file)
-        if age < QUIET_TIME and _has_lost_its_end(text, self.last_good):
-            return True
-        return age < _WRITER_TIMEOUT and _is_open_for_writing(file)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -70,8 +66,8 @@ def last_good_text(home: Home) -> str:
 def incomplete_notice(home: Home) -> str:
     return (
         f"{home.settings_file} has just lost its end or is still being written, so it may be half-written. "
-        "The settings from before stay in force, and nothing is filed automatically, until it has been "
-        f"closed and left unchanged for {QUIET_TIME} seconds."
+        "Exclusions stay in force, and nothing is filed automatically, until it has been closed and left "
+        f"unchanged for {QUIET_TIME} seconds."
     )
 
 

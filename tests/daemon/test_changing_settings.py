@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from gnusmail.storage.settings import load_settings
+from gnusmail.storage.settings import load_settings, settings_in_force
 from tests.support.mail_programs import MaildirProgram
 from tests.support.product import arrive, eventually, fill_folders
 
@@ -27,13 +27,15 @@ def age(file, seconds):
     os.utime(file, (time.time() - seconds,) * 2)
 
 
-def test_a_cut_at_any_byte_drops_nothing(gnusmail):
+def test_a_cut_at_any_byte_ends_no_exclusion_and_lets_nothing_be_filed(gnusmail):
     file, settings = gnusmail.home.settings_file, load_settings(gnusmail.home)
     whole = file.read_bytes()
     for length in range(len(whole)):
         file.write_bytes(whole[:length])
         assert gnusmail.client.status()[0]["accounts"], length
-        assert gnusmail.attempt("account", "list").status or load_settings(gnusmail.home) == settings, length
+        in_force = settings_in_force(gnusmail.home)
+        assert in_force.settings.account(None).exclude == ("Projects",), length
+        assert not in_force.is_current or in_force.settings == settings, length
     file.unlink()
     assert load_settings(gnusmail.home) == settings
 
@@ -64,6 +66,24 @@ def test_a_rule_that_was_really_deleted_goes_after_a_while(gnusmail, maildir):
     age(file, 21)
     gnusmail.catch_up()
     assert (maildir.where(raw), len(load_settings(gnusmail.home).rules)) == (["Travel"], 1)
+
+
+def test_commands_go_by_a_deleted_last_rule_at_once(gnusmail):
+    file = gnusmail.home.settings_file
+    file.write_text(file.read_text().removesuffix(NEVER))
+    assert len(load_settings(gnusmail.home).rules) == 1
+    gnusmail("folders", "exclude", "Bills")
+    assert settings_in_force(gnusmail.home).is_current
+
+
+def test_commands_go_by_a_deleted_last_account_at_once(gnusmail):
+    file = gnusmail.home.settings_file
+    whole = file.read_text()
+    file.write_text(f'{whole}\n[accounts.broken]\nmaildir = "/nowhere"\n')
+    assert gnusmail.attempt("run", "--once").status
+    file.write_text(whole)
+    assert not gnusmail.attempt("run", "--once").status
+    assert gnusmail.json("search", "travel")
 
 
 def test_other_edits_count_at_once(gnusmail):
