@@ -1,5 +1,6 @@
-"""The folders and messages that could not be listed, fetched or predicted, and when each is tried again."""
+"""The folders and messages that could not be listed, fetched, learned or predicted, and their retries."""
 
+import math
 import time
 from typing import TypedDict
 
@@ -10,6 +11,7 @@ WHOLE_FOLDER = ""  # in place of a message's key
 
 # After the first failure, the second and so on. Most first ones are only a message that has just gone.
 _RETRY_SECONDS = (0, 60, 300, 1800, 3600)
+_NEVER = math.inf  # in place of the time of a retry
 _FEW = 50
 
 
@@ -40,13 +42,27 @@ class Failures(Table):
         self._db.execute(f"UPDATE copies SET urgency = NULL WHERE {here}", place)
         return not attempts
 
+    def add_unlearned(self, message: int, cause: str) -> None:
+        """Names a message on which learning failed. No retry is timed: the next lesson on it is the retry."""
+        self._db.execute(
+            """REPLACE INTO failures SELECT folder, key, ?, 1, ?, 0, NULL
+               FROM copies WHERE message = ? LIMIT 1""",
+            (cause, _NEVER, message),
+        )
+
+    def unlearned(self) -> set[int]:
+        query = "SELECT message FROM failures CROSS JOIN copies USING (folder, key) WHERE retry_at = ?"
+        return {message for (message,) in self._db.execute(query, (_NEVER,))}
+
     def clear_folder(self, folder: Label) -> None:
         self._db.execute("DELETE FROM failures WHERE folder = ? AND key = ?", (folder, WHOLE_FOLDER))
 
-    def clear_message(self, message: int) -> None:
+    def clear_message(self, message: int, *, unlearned: bool = False) -> None:
+        """Clears its failure to be predicted or, if `unlearned`, to be learned."""
         self._db.execute(
-            "DELETE FROM failures WHERE (folder, key) IN (SELECT folder, key FROM copies WHERE message = ?)",
-            (message,),
+            """DELETE FROM failures WHERE (retry_at = ?) = ?
+               AND (folder, key) IN (SELECT folder, key FROM copies WHERE message = ?)""",
+            (_NEVER, unlearned, message),
         )
 
     def folders(self) -> dict[Label, float]:
@@ -77,7 +93,8 @@ class Failures(Table):
         rows = self._db.execute(
             """SELECT name, key, id, cause FROM failures JOIN folders ON label = failures.folder
                LEFT JOIN copies USING (folder, key) LEFT JOIN messages ON number = message
-               WHERE id IS NULL OR waiting ORDER BY key != '', name, length(key), key"""
+               WHERE id IS NULL OR waiting OR retry_at = ? ORDER BY key != '', name, length(key), key""",
+            (_NEVER,),
         )
         return [
             Failure(folder=name, key=key or None, message=known, cause=cause)
@@ -85,6 +102,9 @@ class Failures(Table):
         ]
 
     def are_substantial(self, messages_fetched: int) -> bool:
-        """Whether a folder lists less than its own count, or more than a little mail has failed."""
-        query = "SELECT total(miscounted) OR count(urgency) > ? FROM failures"
-        return bool(self._db.execute(query, (min(messages_fetched, _FEW),)).fetchone()[0])
+        """Whether a folder is unlisted in whole or part or has given no message, or much mail has failed."""
+        query = """SELECT total(is_whole) OR total(unfetched) > ? OR total(unfetched AND NOT EXISTS (
+                       SELECT 1 FROM copies WHERE folder = failed.folder AND message IS NOT NULL))
+                   FROM (SELECT folder, max(key = ?) AS is_whole, count(urgency) AS unfetched
+                         FROM failures GROUP BY folder) AS failed"""
+        return bool(self._db.execute(query, (min(messages_fetched, _FEW), WHOLE_FOLDER)).fetchone()[0])

@@ -127,7 +127,7 @@ def test_one_folder_that_the_server_cannot_open_stops_no_other(gnusmail, server,
     server.refusals = {f'{command} "Bills"': reply}
     for _ in range(2):
         gnusmail.add(server).catch_up()
-    assert (gnusmail.learned(), gnusmail.account()["synced"]) == ({"Bills": 0, "Travel": 3}, True)
+    assert (gnusmail.learned(), gnusmail.account()["synced"]) == ({"Bills": 0, "Travel": 3}, False)
     assert 'the folder "Bills"' in gnusmail("status")
     assert len(gnusmail.json("search", "travel")) == 3
 

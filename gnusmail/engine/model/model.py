@@ -1,14 +1,14 @@
 """The account's learner and sketches: its checkpoint, brought up to date from the lesson log."""
 
 import logging
-from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from collections.abc import Callable
 
 import numpy as np
 
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Prediction
+from gnusmail.engine.model.confined_learner import ConfinedLearner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.learning.ensemble import Ensemble
@@ -25,7 +25,6 @@ _CHECKPOINT_IN_BACKFILL_EVERY = 25_000
 _KEYWORDS_KEPT = 50
 
 log = logging.getLogger(__name__)
-LoggedLesson: TypeAlias = tuple[Example, LogEntry]
 
 
 def relearn_everything(state: State) -> None:
@@ -106,8 +105,7 @@ class Model:
             name_folders(self._state, self._namer, self._extractor)
             if not entries:
                 return False
-            _apply(self.learner, lessons := self._lessons(_uncancelled(entries)))
-            _apply(self.keywords, lessons)
+            self._apply(_uncancelled(entries))
             self._position = entries[-1].position
             self._unsaved += len(entries)
             self._touched.update(entry.label for entry in entries)
@@ -138,8 +136,11 @@ class Model:
         )
         return any((each.message, each.label) in withdrawn for each in applied)
 
-    def _lessons(self, entries: Iterable[LogEntry]) -> list[LoggedLesson]:
-        return [(Example.unpack(*self._state.examples.learned(entry.message)), entry) for entry in entries]
+    def _apply(self, entries: list[LogEntry]) -> None:
+        learner = ConfinedLearner(self._state, self.learner, self.keywords)
+        for entry in entries:
+            example = Example.unpack(*self._state.examples.learned(entry.message))
+            (learner.unlearn if entry.withdrawn else learner.learn)(example, entry.label)
 
     def _save_if_due(self) -> None:
         if self._unsaved < CHECKPOINT_EVERY:
@@ -148,11 +149,6 @@ class Model:
             save_model(self._state, self.learner, self.keywords)
             self._state.lessons.cut_log(self._position)
             self._unsaved = 0
-
-
-def _apply(model: Ensemble | FolderKeywords, lessons: list[LoggedLesson]) -> None:
-    for example, entry in lessons:
-        (model.unlearn if entry.withdrawn else model.learn)(example, entry.label)
 
 
 def _uncancelled(entries: list[LogEntry]) -> list[LogEntry]:

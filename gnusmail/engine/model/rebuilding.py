@@ -10,6 +10,7 @@ from itertools import islice
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Prediction
 from gnusmail.engine.model.backtest import backtest, choose_tried
+from gnusmail.engine.model.confined_learner import ConfinedLearner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.model import name_folders, publish_keywords, save_model
@@ -84,8 +85,8 @@ class ModelRebuilder:
             name_folders(state, FolderNamer(learner), self._extractor)
         examples = ((Example.unpack(*state.examples.latest(message)), label) for message, label in lessons)
         tried = choose_tried(lessons, offered) if with_backtest else ()
-        for done, (example, label, prediction) in enumerate(backtest(learner, examples, tried), 1):
-            keywords.learn(example, label)
+        confined = ConfinedLearner(state, learner, keywords)
+        for done, (example, _, prediction) in enumerate(backtest(confined, examples, tried), 1):
             if prediction and example.key not in predictions:
                 predictions[example.key] = prediction
             if done % _BATCH == 0:

@@ -21,7 +21,7 @@ from gnusmail.engine.policy.lessons import forget_lessons
 from gnusmail.engine.policy.screener import record_origin
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.recognition import Recogniser
-from gnusmail.mail.parsing import parse
+from gnusmail.mail.parsing import parse, parse_unguarded
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.sketches.frequencies import HORIZON
 from gnusmail.storage.copies import Copy, UnfetchedCopy, Urgency
@@ -212,7 +212,7 @@ class Fetcher:
         known: int = 0,
     ) -> int:
         """Stores a new message, or the `known` one afresh, and gives its number."""
-        message, message_id = parse(fetched.raw, fetched.size)
+        message, message_id = parse_unguarded(fetched.raw, fetched.size)  # a failure is named by `status`
         sender = message.sender or Address("", "")
         in_inbox, now = folder.role is Role.INBOX, time.time()
         just_delivered = is_new_mail and not fetched.flags & Flag.SEEN and fetched.received > now - _DAY

@@ -2,6 +2,7 @@
 
 import re
 import socket
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
@@ -21,7 +22,7 @@ GMAIL = "X-GM-EXT-1"
 CONNECT_SECONDS = 15.0
 REPLY_SECONDS = 60.0
 _PIPELINE_DEPTH = 50
-_STORING = {"COPY", "MOVE", "CREATE", "STORE"}
+_DATA_REPLIES = {"FETCH", "LIST", "STATUS", "SEARCH", "ESEARCH", "EXPUNGE", "VANISHED"}
 # A server may echo what it refused, which was sent in base64.
 _ENCODED = re.compile(r"(?<![\w/.-])(?=[\w+/]*[A-Z])(?=[\w+/]*[a-z\d])[A-Za-z\d+/]{16,}=*")
 _BUSY = re.compile(r"\[(UNAVAILABLE|INUSE)\]", re.IGNORECASE)  # RFC 5530
@@ -60,6 +61,14 @@ class ConnectionLostError(UnreachableError):
     """The connection broke, went silent, or carried what is not IMAP."""
 
 
+class ServerSilentError(ConnectionLostError):
+    """The server sent no data for `REPLY_SECONDS`. `replies` are those that came before."""
+
+    def __init__(self, cause: str, remedy: str, replies: Replies) -> None:
+        super().__init__(cause, remedy)
+        self.replies = replies
+
+
 class DamagedMailError(GnusmailError):
     """Dovecot hangs up when it cannot read a message."""
 
@@ -86,6 +95,8 @@ class Connection:
             )
         self._imap = self._client._imap
         self._imap.debug = 0  # or passwords and bodies go to imapclient's log
+        self._data_due = time.monotonic() + REPLY_SECONDS
+        self._store_reply, self._imap._append_untagged = self._imap._append_untagged, self._receive
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._selected: tuple[bytes, Replies] = b"", {}  # named only if it is read-only
         self.capabilities: frozenset[str] = frozenset()
@@ -124,9 +135,9 @@ class Connection:
     def command(self, name: str, *arguments: str | bytes) -> Replies:
         with self.translating_failures():
             self._imap.untagged_responses = {}
-            verb = arguments[0] if name == "UID" else name
+            verb = str(arguments[0]).partition(" ")[0] if name == "UID" else name
             status, texts = self._imap._simple_command(name, *arguments)
-            return self._replies(status, texts, was_storing=verb in _STORING)
+            return self._replies(status, texts, verb)
 
     def pipeline(self, name: str, argument_lists: Sequence[Sequence[str | bytes]]) -> Replies:
         """Many commands in few round trips. Those that are refused leave no reply."""
@@ -175,6 +186,7 @@ class Connection:
     @contextmanager
     def translating_failures(self) -> Iterator[None]:
         """imaplib's own messages can quote mail, so they are left out."""
+        self._data_due = time.monotonic() + REPLY_SECONDS
         try:
             yield
         except IMAPClient.ReadOnlyError:
@@ -186,12 +198,22 @@ class Connection:
                 raise DamagedMailError(
                     f"{self._endpoint} cannot read some of your mail.", "Tell whoever runs the server."
                 ) from None
-            event = "went silent" if isinstance(error, TimeoutError) else "broke"
-            raise ConnectionLostError(
-                f"The connection to {self._endpoint} {event}.", "Check the network, and try again."
-            ) from None
+            subject, remedy = f"The connection to {self._endpoint}", "Check the network, and try again."
+            if isinstance(error, TimeoutError):
+                raise ServerSilentError(
+                    f"{subject} went silent.", remedy, self._imap.untagged_responses
+                ) from None
+            raise ConnectionLostError(f"{subject} broke.", remedy) from None
         except IMAPClient.Error as error:
             raise self._refusal(str(error), {}) from None
+
+    def _receive(self, name: str, reply: Any) -> None:
+        """Takes each untagged reply. Those that only ask for patience win no more time."""
+        if name in _DATA_REPLIES:
+            self._data_due = time.monotonic() + REPLY_SECONDS
+        elif name in ("OK", "NO", "BAD") and time.monotonic() > self._data_due:
+            raise TimeoutError
+        self._store_reply(name, reply)
 
     @contextmanager
     def _throttling_on_greeting(self) -> Iterator[None]:
@@ -201,27 +223,25 @@ class Connection:
             self.throttle.pause_if_asked(str(error))
             raise
 
-    def _replies(self, status: str, texts: list[bytes], *, was_storing: bool = False) -> Replies:
+    def _replies(self, status: str, texts: list[bytes], verb: str = "") -> Replies:
         replies: Replies = self._imap.untagged_responses
         self._imap.untagged_responses = {}
         if GMAIL in self.capabilities:
             self.throttle.count(_length(replies))
         if status != "OK":
-            raise self._refusal(texts[-1].decode(errors="replace"), replies, was_storing=was_storing)
+            raise self._refusal(texts[-1].decode(errors="replace"), replies, verb)
         # Gmail may warn while it still answers. A literal in a FETCH reply is a download.
         if b"[THROTTLED]" in (texts[-1] or b"") and tuple in map(type, replies.get("FETCH", [])):
             self.throttle.slow_down()
         return replies
 
-    def _refusal(self, text: str, replies: Replies, *, was_storing: bool = False) -> GnusmailError:
+    def _refusal(self, text: str, replies: Replies, verb: str = "") -> GnusmailError:
         reason = _one_line(text)
-        return self._temporary(reason, replies, was_storing=was_storing) or CommandError(reason, replies)
+        return self._temporary(reason, replies, verb) or CommandError(reason, replies)
 
-    def _temporary(
-        self, reason: str, replies: Replies, *, was_storing: bool = False
-    ) -> UnreachableError | None:
+    def _temporary(self, reason: str, replies: Replies, verb: str = "") -> UnreachableError | None:
         """The error for a refusal that is about neither the request nor the password. Throttling raises."""
-        self.throttle.pause_if_asked(reason, was_storing=was_storing)
+        self.throttle.pause_if_asked(reason, verb)
         if "but not connected" in reason:
             return UnreachableError(
                 f"{self._endpoint} took the sign-in, but would not open the mailbox: {reason}",

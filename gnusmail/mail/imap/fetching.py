@@ -5,14 +5,22 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from gnusmail.core.errors import BusyError
+from gnusmail.core.errors import BusyError, GnusmailError, RefusedError
+from gnusmail.core.figures import count
 from gnusmail.core.mailbox import Fetched, Trait
-from gnusmail.mail.imap.connection import Access, Connection, ConnectionLostError, DamagedMailError
+from gnusmail.mail.imap.connection import (
+    Access,
+    Connection,
+    ConnectionLostError,
+    DamagedMailError,
+    ServerSilentError,
+)
 from gnusmail.mail.imap.open_folder import (
     BATCH,
     FetchItems,
     OpenFolder,
     flags_of,
+    parse_fetch,
     received_time,
     server_id_of,
 )
@@ -21,9 +29,19 @@ from gnusmail.mail.parsing import READ_LIMIT
 
 _BUDGET_CHECK_EVERY = 1000  # messages; no fewer than callers store at once, so that no download is wasted
 _MOST_FAILURES = 40  # in one batch; with more, the trouble is the server's, and the rest are left for later
+_MOST_STALLS = 2  # likewise in one call, since each takes a minute
 _DAMAGED_SECONDS = 600
+_NO_TEXT = RefusedError("The mail server did not give its text.", "")
 
 log = logging.getLogger(__name__)
+
+
+class _StalledError(Exception):
+    """The server went silent in the middle of a download, which is therefore not repeated."""
+
+    def __init__(self, silence: ServerSilentError, found: dict[str, Fetched]) -> None:
+        self.silence = silence
+        self.found = found
 
 
 class Downloader:
@@ -36,11 +54,13 @@ class Downloader:
         self._open = open_folder
         self._damaged: dict[tuple[str, str], float] = {}  # when to try each again
         self._failures = 0
+        self._stalls = 0
         self._busy: BusyError | None = None
+        self.reasons: dict[tuple[str, str], GnusmailError] = {}  # for what the last call passed over
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool) -> Iterator[Fetched]:
         self._damaged = {message: due for message, due in self._damaged.items() if due > time.monotonic()}
-        self._busy, has_any = None, False
+        self._busy, self._stalls, self.reasons, has_any = None, 0, {}, False
         access = Access.READ_ON if len(keys) > BATCH else Access.READ
         for start in range(0, len(keys), BATCH):
             if start % _BUDGET_CHECK_EVERY == 0:
@@ -49,6 +69,8 @@ class Downloader:
             self._failures = 0
             found = self._download(folder, batch, access)
             has_any |= bool(found)
+            if failed := sum((folder, key) in self.reasons for key in batch):
+                log.warning('The server would not give %s in "%s".', count(failed, "message"), folder)
             yield from (found[key] for key in batch if key in found)
             if not found and self._failures >= _MOST_FAILURES:
                 self._commands.throttle.slow_down()
@@ -59,66 +81,95 @@ class Downloader:
 
     def _download(self, folder: str, keys: list[str], access: Access) -> dict[str, Fetched]:
         """Finds a message that makes the server hang up by halving the batch."""
-        if self._failures >= _MOST_FAILURES:
+        if self._failures >= _MOST_FAILURES or self._stalls >= _MOST_STALLS:
             return {}
         for _ in range(2):
             try:
                 return self._commands.read(
-                    lambda connection: self._ask(self._open(connection, folder, access), keys)
+                    lambda connection: self._ask(self._open(connection, folder, access), folder, keys)
                 )
-            except DamagedMailError:
+            except _StalledError as stall:
+                self._check_opens(folder, access)
+                return self._go_past(stall, folder, keys, access)
+            except DamagedMailError as error:
+                reason: GnusmailError = error
                 self._failures += 1
                 break
-            except ConnectionLostError:
+            except ConnectionLostError as error:
+                reason = error
                 self._failures += 2
-                self._commands.read(
-                    lambda connection: self._open(connection, folder, access)
-                )  # or no message is at fault
+                self._check_opens(folder, access)
                 if len(keys) > 1:
                     break
         if half := len(keys) // 2:
             one, other = random.sample([keys[:half], keys[half:]], 2)  # so that the same are not always left
             return self._download(folder, one, access) | self._download(folder, other, access)
         for key in keys:
-            log.warning('The server cannot read message %s in "%s": passing over it.', key, folder)
+            self.reasons[folder, key] = reason
             self._damaged[folder, key] = time.monotonic() + _DAMAGED_SECONDS
         return {}
 
-    def _ask(self, folder: OpenFolder, keys: list[str]) -> dict[str, Fetched]:
+    def _check_opens(self, folder: str, access: Access) -> None:
+        """Raises if the whole folder is out of reach, when no message is at fault."""
+        self._commands.read(lambda connection: self._open(connection, folder, access))
+
+    def _go_past(
+        self, stall: _StalledError, folder: str, keys: list[str], access: Access
+    ) -> dict[str, Fetched]:
+        """Keeps what came, leaves the first unanswered message for later, and asks for the rest singly."""
+        self._stalls += 1
+        found = stall.found
+        rest = sorted(set(keys) - found.keys(), key=lambda key: (len(key), key))  # by UID, as servers answer
+        if rest:
+            self.reasons[folder, rest.pop(0)] = stall.silence
+        for key in random.sample(rest, len(rest)):
+            found |= self._download(folder, [key], access)
+        return found
+
+    def _ask(self, folder: OpenFolder, name: str, keys: list[str]) -> dict[str, Fetched]:
         """Asked again and alone, a server may give the text that it left out, or at least the header."""
         uids = folder.uids(keys)
-        found = _fetch(folder, uids, section="")
-        left_out = folder.search("UNDELETED", among=[uid for uid in uids if uid not in found])
-        for uid in random.sample(left_out, len(left_out)):
-            if self._failures >= _MOST_FAILURES:
-                break
-            found |= _fetch(folder, [uid], section="") or _fetch(folder, [uid], section="HEADER")
-            if uid not in found:
-                self._failures += 1
-                log.warning("The server gave no text for the message with UID %d: passing over it.", uid)
-        self._busy = folder.busy or self._busy
-        return {fetched.key: fetched for fetched in found.values()}
+        found: dict[str, Fetched] = {}
+        try:
+            found |= _fetch(folder, uids, section="")
+            left_out = folder.search("UNDELETED", among=[uid for uid in uids if folder.key(uid) not in found])
+            for uid in random.sample(left_out, len(left_out)):
+                if self._failures < _MOST_FAILURES:
+                    found |= _fetch(folder, [uid], section="") or _fetch(folder, [uid], section="HEADER")
+                if folder.key(uid) not in found:
+                    self._failures += 1
+                    self.reasons[name, folder.key(uid)] = folder.refusal or _NO_TEXT
+        except ServerSilentError as error:
+            raise _StalledError(error, found | _messages(folder, parse_fetch(error.replies))) from None
+        if isinstance(folder.refusal, BusyError):
+            self._busy = folder.refusal
+        return found
 
 
-def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[int, Fetched]:
+def _fetch(folder: OpenFolder, uids: list[int], section: str) -> dict[str, Fetched]:
     wanted = f"FLAGS INTERNALDATE RFC822.SIZE{folder.server_id_item} BODY.PEEK[{section}]<0.{READ_LIMIT}>"
+    return _messages(folder, folder.fetch_available(uids, wanted))
+
+
+def _messages(folder: OpenFolder, answers: dict[int, FetchItems]) -> dict[str, Fetched]:
     return {
-        uid: Fetched(
+        folder.key(uid): Fetched(
             folder.key(uid),
             raw,
-            _size(items, raw, is_whole=not section and len(raw) < READ_LIMIT),
+            _size(items, raw),
             received_time(items),
             flags,
             server_id_of(items),
             Trait.named(name for name in items.get(b"FLAGS") or () if isinstance(name, bytes)),
         )
-        for uid, items in folder.fetch_available(uids, wanted).items()
+        for uid, items in answers.items()
         if (raw := _text(items)) is not None and (flags := flags_of(items)) is not None
     }
 
 
-def _size(items: FetchItems, raw: bytes, *, is_whole: bool) -> int:
+def _size(items: FetchItems, raw: bytes) -> int:
     """Exchange's RFC822.SIZE is only an estimate."""
+    is_whole = len(raw) < READ_LIMIT and not any(name.startswith(b"BODY[HEADER") for name in items)
     stated = items.get(b"RFC822.SIZE")
     return max(stated, len(raw)) if isinstance(stated, int) and not is_whole else len(raw)
 

@@ -40,10 +40,12 @@ class Namespaces(NamedTuple):
 
     @classmethod
     def ask(cls, connection: Connection) -> "Namespaces":
-        if "NAMESPACE" not in connection.capabilities:
-            return cls(None, ())
-        own, others, shared = parse_response(connection.command("NAMESPACE")["NAMESPACE"])
-        return cls(own[0][0] if own else b"", tuple(space[0] for space in (*(others or ()), *(shared or ()))))
+        if "NAMESPACE" in connection.capabilities:
+            with suppress(CommandError):
+                own, others, shared = parse_response(connection.command("NAMESPACE")["NAMESPACE"])
+                foreign = tuple(space[0] for space in (*(others or ()), *(shared or ())))
+                return cls(own[0][0] if own else b"", foreign)
+        return cls(None, ())
 
 
 class FolderListing:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import FolderGoneError, RefusedError
+from gnusmail.core.errors import FolderGoneError, GnusmailError, RefusedError
 from gnusmail.core.mailbox import Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.imap.change_detector import ChangeDetector
 from gnusmail.mail.imap.changes import Stamp, read_changes
@@ -82,8 +82,8 @@ class ImapMailbox:
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
         return self._downloader.fetch(folder, keys, bulk=bulk)
 
-    def why_unreadable(self, folder: str, key: str) -> None:
-        """A server gives no reason for a single message."""
+    def why_unreadable(self, folder: str, key: str) -> GnusmailError | None:
+        return self._downloader.reasons.get((folder, key))
 
     def stream(self, folder: str, key: str) -> Iterator[bytes]:
         return stream_message(

@@ -38,7 +38,7 @@ class OpenFolder:
     def __init__(self, connection: Connection, wire_name: bytes, access: Access) -> None:
         replies = connection.select(quote(wire_name), access)
         self.connection = connection
-        self.busy: CommandBusyError | None = None  # the last such answer to `fetch_available`
+        self.refusal: CommandError | CommandBusyError | None = None  # the last that `fetch_available` met
         self._wire_name = wire_name
         self.validity = int(replies.get("UIDVALIDITY", [0])[-1])
         self.count = int(replies.get("EXISTS", [0])[-1])
@@ -117,10 +117,8 @@ class OpenFolder:
         for batch in self.batches(uids):
             try:
                 fetched |= self.fetch(uid_set(batch), items)
-            except CommandBusyError as error:
-                self.busy = error
-                fetched |= parse_fetch(error.replies)
-            except CommandError as error:
+            except (CommandError, CommandBusyError) as error:
+                self.refusal = error
                 fetched |= parse_fetch(error.replies)
         return {uid: fetched[uid] for uid in uids if uid in fetched}
 

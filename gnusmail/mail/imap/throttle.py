@@ -18,7 +18,8 @@ _THROTTLED_SECONDS = 300
 _OVER_QUOTA_SECONDS = 3600
 
 _BACKOFF = re.compile(r"Suggested Backoff Time: (\d{1,15}) milli", re.IGNORECASE)
-_THROTTLED = re.compile(r"\[THROTTLED\]|is throttled", re.IGNORECASE)
+_THROTTLED = re.compile(r"\[THROTTLED\]|is throttled|rate.?limit", re.IGNORECASE)
+_STORING = {"COPY", "MOVE", "CREATE", "STORE"}
 
 
 class Throttle:
@@ -30,17 +31,19 @@ class Throttle:
         self._bulk_pauses = TrafficLog(account_dir, "bulk-pauses")
         self._unlogged = 0
 
-    def pause_if_asked(self, refusal: str, *, was_storing: bool = False) -> None:
-        """Starts a pause, and raises, if the server's refusal asks for one.
+    def pause_if_asked(self, refusal: str, verb: str = "") -> None:
+        """Starts a pause, and raises, if the server's refusal of that command asks for one.
 
         In answer to a command that stores mail, a bare [OVERQUOTA] means a full mailbox (RFC 5530).
+        In answer to any but FETCH, a bare [LIMIT] may be about one folder, and last for ever.
         """
+        said = refusal.upper()
         if backoff := _BACKOFF.search(refusal):
             self._pauses.append(min(math.ceil(int(backoff[1]) / 1000) or 1, DAY))
-        elif "bandwidth limit" in refusal or ("[OVERQUOTA]" in refusal and not was_storing):
+        elif "BANDWIDTH LIMIT" in said or ("[OVERQUOTA]" in said and verb not in _STORING):
             self._bulk_pauses.append(DAY)
             self._pauses.append(_OVER_QUOTA_SECONDS)
-        elif _THROTTLED.search(refusal):
+        elif _THROTTLED.search(refusal) or ("[LIMIT]" in said and verb == "FETCH"):
             self._pauses.append(_THROTTLED_SECONDS)
         else:
             return
@@ -91,10 +94,12 @@ class Throttle:
 
 
 def _end_of(pauses: TrafficLog) -> float | None:
-    until = max((at + seconds for at, seconds in pauses.last_day()), default=0)
-    return until if until > time.time() else None
+    """A pause that starts in the future was noted by a clock that has since been put right."""
+    now = time.time()
+    until = max((at + seconds for at, seconds in pauses.last_day() if at < now + 1), default=0)
+    return until if until > now else None
 
 
 def _remedy(until: float) -> str:
     moment = time.strftime("%H:%M on %Y-%m-%d", time.localtime(until + 59))
-    return f"No mail is affected. The service carries on by itself at {moment}, and commands work again then."
+    return f"No mail is affected. The service carries on by itself at {moment}. Run commands again then."

@@ -36,7 +36,9 @@ class Credentials:
     def secret(self) -> str:
         """The secret to sign in with. One that the server has lately refused is not offered again."""
         secret = self._look_up()
-        self._login = f"{self._account.imap}\n{self.user}\n{secret}"
+        # A token may be new each time, so it is known by where it comes from.
+        source = self._account.token_command if self.uses_token else secret
+        self._login = f"{self._account.imap}\n{self.user}\n{source}"
         if self._backoff:
             self._backoff.check(self._login)
         return secret
