@@ -79,6 +79,16 @@ def with_migration(tmp_path):
     return add
 
 
+@pytest.mark.parametrize(("kind", "batch"), [("accepted", 1), ("backlog", DATE * 10**9)])
+def test_a_released_batch_gets_an_id_that_undoes_it(kind, batch, maildir, tmp_path):
+    maildir.deliver(ACCEPTED, "Travel", received=DATE)
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    with closing(sqlite3.connect(restore(1, state_file(gnusmail.home, "test")))) as db, db:
+        db.execute("UPDATE moves SET kind = ?, batch = ?", (kind, batch))
+    gnusmail("undo", "--batch", gnusmail.json("history")[0]["batch"])
+    assert maildir.where(ACCEPTED) == ["INBOX"]
+
+
 @pytest.mark.parametrize("version", range(1, LATEST + 1))
 def test_a_state_of_each_version_carries_on(version, maildir, tmp_path):
     for raw, folder in ((FILED, "Travel"), (ACCEPTED, "Travel"), (DISMISSED, "INBOX"), (WAITING, "INBOX")):
