@@ -23,6 +23,7 @@ from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.recognition import Recogniser
 from gnusmail.mail.parsing import parse, parse_unguarded
 from gnusmail.mail.placeholders import is_placeholder
+from gnusmail.mail.time_sensitive import is_time_sensitive
 from gnusmail.sketches.frequencies import HORIZON
 from gnusmail.storage.copies import Copy, UnfetchedCopy, Urgency
 from gnusmail.storage.folders import KnownFolder
@@ -237,6 +238,8 @@ class Fetcher:
         number = known or self._state.messages.add(self._state.account, row)
         if is_placeholder(fetched.raw):
             self._state.messages.hold(number, Hold.PLACEHOLDER)
+        if in_inbox and (is_new_mail or known):  # other mail never moves by itself
+            self._state.messages.update(number, time_sensitive=is_time_sensitive(message))
         if in_inbox and not known:
             self._provenance.note_inbox_mail(number, fetched, message, is_arrival=is_new_mail)
         self._unextracted.append((message, number, row.time))
