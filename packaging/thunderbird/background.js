@@ -3,7 +3,7 @@
 const CLEAR_LABEL_AFTER_MS = 200;
 const POPUP_SIZE = { width: 460, height: 380 };
 
-// By tab: the selection, and a promise of what is shown for it. A key does what was shown.
+// By tab: promises of the selection, and of what is shown for it. A key does what was shown.
 const views = new Map();
 
 async function suggest(selection) {
@@ -19,26 +19,31 @@ function displayOf({ message, remedy = "" }) {
   return { label: message, notice: `${message} ${remedy}`, is_warning: true, options: [] };
 }
 
-/** Thunderbird shows no header for several messages, so the toolbar's button speaks for those. */
-function buttonFor(selection) {
-  return selection.messages.length === 1 ? messenger.messageDisplayAction : messenger.action;
+/** The toolbar's button has the label if no header is in view, as when several messages are selected. */
+async function buttonFor(tabId, list) {
+  const mailTab = await messenger.mailTabs.get(tabId).catch(() => null); // none for a message's own tab
+  const hasHeader = list.messages.length === 1 && (!mailTab || mailTab.messagePaneVisible);
+  return hasHeader ? messenger.messageDisplayAction : messenger.action;
 }
 
-function show(tabId, view, { label, notice }) {
+async function show(tabId, view, { label, notice }) {
+  const labelled = await view.button;
   if (views.get(tabId) !== view) return;
   for (const button of [messenger.messageDisplayAction, messenger.action]) {
-    button.setLabel({ tabId, label: button === buttonFor(view.selection) ? label : "" });
+    button.setLabel({ tabId, label: button === labelled ? label : "" });
     button.setTitle({ tabId, title: notice || null });
   }
 }
 
-/** The view of a tab's selection. It is made anew if the selection has changed, or if `afresh`. */
-async function viewOf(tabId, afresh = false) {
-  const selection = await readSelection(tabId);
-  const ids = selection.messages.map(({ id }) => id).join();
-  if (!afresh && views.get(tabId)?.ids === ids) return views.get(tabId);
-
-  const view = { ids, selection, display: suggest(selection).catch(displayOf) };
+/** Asks the helper about a list of selected messages, and shows its answer. */
+function update(tabId, list) {
+  const selection = readSelection(list);
+  const view = {
+    ids: idsIn(list),
+    selection,
+    button: buttonFor(tabId, list),
+    display: selection.then(suggest).catch(displayOf),
+  };
   views.set(tabId, view);
   const slow = setTimeout(show, CLEAR_LABEL_AFTER_MS, tabId, view, { label: "" });
   view.display.then((display) => {
@@ -46,6 +51,19 @@ async function viewOf(tabId, afresh = false) {
     show(tabId, view, display);
   });
   return view;
+}
+
+async function refresh(tabId) {
+  return update(tabId, await listSelected(tabId));
+}
+
+/** A list of more than one page never counts as unchanged. */
+function viewOf(tabId, list) {
+  return !list.id && views.get(tabId)?.ids === idsIn(list) ? views.get(tabId) : update(tabId, list);
+}
+
+function idsIn(list) {
+  return list.messages.map(({ id }) => id).join();
 }
 
 /** Without `isUserAction`, Thunderbird's Ctrl+Z would not undo a move. */
@@ -74,16 +92,16 @@ async function openPopupWindow(tab) {
 
 // A key that has nothing to file opens the popup, which says why.
 messenger.commands.onCommand.addListener(async (command, tab) => {
-  const { selection, display } = await viewOf(tab.id);
+  const { selection, display } = viewOf(tab.id, await listSelected(tab.id));
   const option = command !== "popup" && (await display).options.find((each) => each.command === command);
   if (option) {
     await file(tab.id, option);
-  } else if (selection.messages.length) {
+  } else if ((await selection).messages.length) {
     await openPopupWindow(tab);
   }
 });
 
-messenger.mailTabs.onSelectedMessagesChanged.addListener((tab) => void viewOf(tab.id));
-messenger.messageDisplay.onMessagesDisplayed.addListener((tab) => void viewOf(tab.id));
+messenger.mailTabs.onSelectedMessagesChanged.addListener((tab, list) => void viewOf(tab.id, list));
+messenger.messageDisplay.onMessagesDisplayed.addListener((tab, list) => void viewOf(tab.id, list));
 messenger.tabs.onRemoved.addListener((tabId) => views.delete(tabId));
 messenger.runtime.onStartup.addListener(() => void (port || connect())); // before the first message needs it

@@ -14,8 +14,8 @@ document.body.classList.toggle("window", Boolean(openedFor));
 addEventListener("keydown", (event) => event.key === "Escape" && window.close());
 if (openedFor) addEventListener("blur", () => window.close());
 
-const view = await background.viewOf(tabId, true);
-const { selection } = view;
+const view = await background.refresh(tabId);
+const selection = await view.selection;
 const display = await view.display;
 let reasons = new Map();
 let chosen = 0;
@@ -61,7 +61,7 @@ function filingRow(option) {
 
 async function dismiss() {
   await background.ask("dismiss", { selection });
-  await background.viewOf(tabId, true);
+  await background.refresh(tabId);
 }
 
 function suggestedRows() {

@@ -23,8 +23,13 @@ async function describeAccount(accountId) {
   return accounts.get(accountId);
 }
 
-async function selectedHeaders(tabId) {
-  let page = await messenger.messageDisplay.getDisplayedMessages(tabId);
+function listSelected(tabId) {
+  return messenger.mailTabs
+    .getSelectedMessages(tabId)
+    .catch(() => messenger.messageDisplay.getDisplayedMessages(tabId)); // a message's own tab or window
+}
+
+async function headersIn(page) {
   const headers = [...page.messages];
   while (page.id && headers.length <= MOST_SELECTED) {
     page = await messenger.messages.continueList(page.id);
@@ -34,9 +39,9 @@ async function selectedHeaders(tabId) {
   return headers.filter((header) => header.folder); // a message opened from a file has none
 }
 
-async function readSelection(tabId) {
+async function readSelection(list) {
   const selection = { messages: [], accounts: {} };
-  for (const { id, folder, headerMessageId, author, size } of await selectedHeaders(tabId)) {
+  for (const { id, folder, headerMessageId, author, size } of await headersIn(list)) {
     selection.accounts[folder.accountId] ??= await describeAccount(folder.accountId);
     selection.messages.push({
       id,

@@ -22,12 +22,19 @@ TARGET_MS = 200
 _SELECT_AND_WAIT = """
 const [subject, expected] = arguments;
 const row = indexOf(subject);
+const page = pane.messageBrowser.contentWindow;
+const labelled = new Promise((resolve) => {
+  const observer = new page.MutationObserver(() => {
+    if (!button().getAttribute("label").startsWith(expected)) return;
+    observer.disconnect();
+    resolve();
+  });
+  observer.observe(button(), { attributeFilter: ["label"] });
+});
+const loaded = new Promise((resolve) => page.addEventListener("MsgLoaded", resolve, { once: true }));
 const began = Date.now();
 pane.threadTree.selectedIndex = row;
-while (!button()?.getAttribute("label").startsWith(expected)) {
-  await new Promise((resolve) => window.setTimeout(resolve, 2));
-}
-return Date.now() - began;
+return Promise.all([labelled, loaded].map((each) => each.then(() => Date.now() - began)));
 """
 
 
@@ -55,8 +62,12 @@ def main(waiting):
                     expected = f"① {folders[number % len(folders)][0]}"
                     times.append(thunderbird.script(_SELECT_AND_WAIT, f"{kind} {number}", expected))
                     time.sleep(0.5)
-                within = sum(each <= TARGET_MS for each in times)
-                print(f"{kind}: median {median(times):.0f} ms, worst {max(times)} ms, {within} in time")
+                labels, texts = zip(*times, strict=True)
+                print(
+                    f"{kind}: folders after {median(labels):.0f} ms (worst {max(labels)} ms, "
+                    f"{sum(each <= TARGET_MS for each in labels)} of {ROUNDS} within {TARGET_MS} ms), "
+                    f"the message's own text after {median(texts):.0f} ms"
+                )
 
 
 if __name__ == "__main__":

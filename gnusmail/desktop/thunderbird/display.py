@@ -14,7 +14,7 @@ from gnusmail.views.suggestions import FolderChoice, SuggestionView
 
 _KEYS = {"file-1": "①", "file-2": "②", "file-3": "③"}
 _GAP = "\N{EM SPACE}"
-_LONGEST_IN_LABEL = 22
+_LABEL_LETTERS = 42  # of folders' names; a longer label pushes Thunderbird's own buttons out of view
 _WARNINGS = {hold.sentence for hold in SCREENING_HOLDS}
 
 
@@ -77,12 +77,12 @@ def for_one(advice: Advice) -> Display:
         for each in advice.folders
     ]
     if is_warning := advice.held in _WARNINGS:
-        parts = [f"⚠ {advice.held}"]  # and no key files it, since no folder is in view
+        parts = [f"⚠ {str(advice.held).partition(':')[0]}"]  # no key files it, since no folder is in view
     else:
         parts = []
         for (command, sign), each in zip(_KEYS.items(), options, strict=False):
             each["command"] = command if each["moves"] else None
-            parts.append(f"{sign} {_shorten(each['folder'])} {each['figure']}")
+            parts.append(f"{sign} {_shorten(each['folder'], len(options))} {each['figure']}")
     return Display(
         label=_GAP.join(parts),
         notice=advice.held
@@ -131,7 +131,8 @@ def _together(advised: Sequence[Advice], selected: int, totals: Counter[str]) ->
     ]
 
 
-def _shorten(folder: str) -> str:
+def _shorten(folder: str, among: int = 1) -> str:
     """A long name loses its parents first."""
-    name = folder if len(folder) <= _LONGEST_IN_LABEL else folder.rpartition("/")[2]
-    return bidi_isolate(name, _LONGEST_IN_LABEL)
+    most = _LABEL_LETTERS // among
+    name = folder if len(folder) <= most else folder.rpartition("/")[2]
+    return bidi_isolate(name, most)
