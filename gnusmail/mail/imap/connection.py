@@ -139,6 +139,10 @@ class Connection:
             status, texts = self._imap._simple_command(name, *arguments)
             return self._replies(status, texts, verb)
 
+    def append(self, folder: bytes, raw: bytes) -> None:
+        self._imap.literal = raw
+        self.command("APPEND", quote(folder))
+
     def pipeline(self, name: str, argument_lists: Sequence[Sequence[str | bytes]]) -> Replies:
         """Many commands in few round trips. Those that are refused leave no reply."""
         with self.translating_failures():

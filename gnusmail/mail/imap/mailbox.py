@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import FolderGoneError, GnusmailError, RefusedError
-from gnusmail.core.mailbox import Changes, Fetched, Folder, FolderSurvey, OnCopied
+from gnusmail.core.mailbox import INBOX, Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.imap.change_detector import ChangeDetector
 from gnusmail.mail.imap.changes import Stamp, read_changes
 from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
@@ -149,6 +149,11 @@ class ImapMailbox:
     def delete_if_empty(self, folder: str) -> None:
         with _explaining(f'delete "{folder}"'), self._commands.connected() as connection:
             delete_if_empty(connection, folder, lambda: self._list(connection))
+
+    def deliver(self, raw: bytes) -> None:
+        self._commands.read(lambda connection: connection.command("NOOP"))  # as it is never sent twice
+        with _explaining("add a message to the inbox"), self._commands.connected() as connection:
+            connection.append(self._wire_name(connection, INBOX), raw)
 
     def wait(self) -> None:
         self._watcher.wait(self._poll_seconds)
