@@ -36,7 +36,7 @@ class Digest(NamedTuple):
     since: float
     until: float
     filed: list[FiledMessage]  # those most worth a look first
-    arrived: list[SuggestionView]  # the waiting mail that came in this time, newest first
+    arrived: list[SuggestionView]  # the suggestions for mail that came in this time, newest first
     waiting: int  # with the older
     failing: list[FailingAccount]
     caution: str | None
@@ -59,7 +59,7 @@ def failing_accounts(
 
 
 def digest(state: State, since: float, failing: Sequence[FailingAccount] = ()) -> Digest:
-    status, waiting = account_status(state), suggestions(state)
+    status, waiting = account_status(state), suggestions(state, only_suggested=True)
     arrived = [each for each in waiting if (each["received"] or 0) > since]
     filed = sorted(_filed(state, since), key=_order_of_interest)
     return Digest(
