@@ -5,15 +5,16 @@ from enum import IntFlag
 from hashlib import blake2b
 from typing import Literal, NamedTuple, Protocol, Self, TypeAlias
 
-from gnusmail.core.domains import canonical_address, owner, registered_domain
+from gnusmail.core.domains import canonical_address, owner
 from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.message import Address
-from gnusmail.core.sender_names import addresses_in, skeleton
+from gnusmail.core.sender_names import claims_other_domain, skeleton
 
 OriginPart: TypeAlias = Literal["name", "address", "owner", "mailing_list"]  # of an origin
 
 _RELAY_NAMES = 3  # an address that has carried this many names forwards other people's words
+_OWN_NAME_USES = 3  # a name filed this often is protected, however many others its address has carried
 _DISCUSSION_MEMBERS = 3  # a list with this many owners among its senders is no one sender's newsletter
 
 
@@ -22,8 +23,16 @@ class Suspicion(IntFlag):
 
     FAILED_DMARC = 1
     SPAM = 2
-    FOREIGN_ADDRESS = 4  # its display name holds an address at another domain
+    FOREIGN_ADDRESS = 4  # its display name holds an address at another domain, or is another domain
     UNCHECKED = 8  # it was stored by a version that did not read these headers
+    SEVERAL_SENDERS = 16  # From has addresses at several domains, and a check may have covered only one
+
+
+_HOLDS = {
+    Suspicion.FAILED_DMARC: Hold.FAILED_DMARC,
+    Suspicion.SPAM: Hold.SPAM,
+    Suspicion.SEVERAL_SENDERS: Hold.COPIED_NAME,
+}
 
 
 class Origin(NamedTuple):
@@ -37,8 +46,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, sender: Address, mailing_list: str, suspicions: Suspicion) -> Self:
-        domain = registered_domain(sender.address)
-        if any(registered_domain(each) != domain for each in addresses_in(sender.name)):
+        if claims_other_domain(sender.name, sender.address):
             suspicions |= Suspicion.FOREIGN_ADDRESS
         parts = skeleton(sender.name), canonical_address(sender.address), owner(sender.address), mailing_list
         name, address, its_owner, its_list = map(_hash, parts)
@@ -65,7 +73,7 @@ def screen(origin: Origin, folder: Label | None, filed: FiledMail) -> Hold | Non
 
     Anyone can write any header, so an excuse counts only for the folder in which the user filed such mail.
     """
-    for suspicion, hold in ((Suspicion.FAILED_DMARC, Hold.FAILED_DMARC), (Suspicion.SPAM, Hold.SPAM)):
+    for suspicion, hold in _HOLDS.items():
         if origin.suspicions & suspicion and not _is_usual(suspicion, origin, folder, filed):
             return hold
     if _copies_name(origin, filed) and not _is_relayed(origin, folder, filed):
@@ -120,9 +128,8 @@ def _copies_name(origin: Origin, filed: FiledMail) -> bool:
 
 def _goes_by(name: int, mail: Sequence[FiledOrigin]) -> bool:
     """Whether the name is the address's own, and not one of many that it relays, as a bug tracker does."""
-    if not _is_relay(mail):
-        return True
-    return _RELAY_NAMES * _total([each for each in mail if each.origin.name == name]) >= _total(mail)
+    uses = _total([each for each in mail if each.origin.name == name])
+    return not _is_relay(mail) or uses >= _OWN_NAME_USES or _RELAY_NAMES * uses >= _total(mail)
 
 
 def _is_relayed(origin: Origin, folder: Label | None, filed: FiledMail) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from gnusmail.core.domains import canonical_address
+from gnusmail.core.domains import canonical_address, registered_domain
 from gnusmail.core.plain import plain
 
 _LONGEST = 200  # characters of a name that are compared
@@ -17,7 +17,6 @@ _GENERIC_WORDS = """
     notifications office order orders postmaster reply resources root sales security service services
     subsystem support system team tech technical the undisclosed unknown update updates webmaster
 """
-_GENERIC = frozenset(_GENERIC_WORDS.split())
 
 # Cyrillic, Greek, Armenian, Cherokee and rare Latin letters, by the plain letter that they look like.
 _LOOK_ALIKES = {
@@ -31,6 +30,7 @@ _PLAIN |= dict.fromkeys("\u115f\u1160\u3164\uffa0", "")  # Hangul fillers are le
 _LATIN_VARIANT = re.compile(r"LATIN (?:\w+ )*?LETTER (?:SMALL CAPITAL )?([A-Z])(?: WITH .*)?")
 _ALIKE_IN_ASCII = str.maketrans("i1|0", "lllo")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++ *@ *[\w-]++(?:\.[\w-]++)++")
+_DOMAIN = re.compile(r"(?:www\.)?([a-z0-9-]{3,})(?:\.[a-z0-9-]+)*\.(?:com|org|net|edu|gov|example|[a-z]{2})")
 _ADDRESS_MARKS = re.compile(r"[<>]|\w@\w")
 
 
@@ -38,14 +38,20 @@ _ADDRESS_MARKS = re.compile(r"[<>]|\w@\w")
 def skeleton(name: str) -> str:
     """What is left of a name without its case, spacing, accents and look-alike letters.
 
-    Names that a reader would take for each other have the same skeleton. A generic name has an empty one.
+    Names that a reader would take for each other have the same skeleton. Generic words are left out.
     """
     family, _, given = name[:_LONGEST].partition(",")
     letters = "".join(map(_plain_letter, f"{given} {family}")).casefold()
     words = re.findall(r"(?:[^\W_]|(?<=\w)\|(?=\w))+", letters)
-    if _GENERIC.issuperset(words):
-        return ""
-    return "".join(words).translate(_ALIKE_IN_ASCII).replace("rn", "m").replace("vv", "w")
+    return "".join(word for word in map(_as_read, words) if word not in _generic_as_read())
+
+
+def claims_other_domain(name: str, address: str) -> bool:
+    """Whether a display name holds an address at another domain than its own, or is such a domain."""
+    seen, own = _as_seen(name[:_LONGEST]).strip().lower(), registered_domain(address)
+    if (domain := _DOMAIN.fullmatch(seen)) and not seen.endswith(".js"):
+        return registered_domain(seen) != own and domain[1] not in re.split(r"[@.]", address)
+    return any(registered_domain(each) != own for each in addresses_in(name))
 
 
 def addresses_in(name: str) -> list[str]:
@@ -63,6 +69,15 @@ def full_sender(name: str, address: str) -> str:
 def short_sender(sender: str) -> str:
     """The name in what `full_sender` gave, or the address if it has none."""
     return sender.partition(" <")[0]
+
+
+def _as_read(word: str) -> str:
+    return word.translate(_ALIKE_IN_ASCII).replace("rn", "m").replace("vv", "w")
+
+
+@cache
+def _generic_as_read() -> frozenset[str]:
+    return frozenset(map(_as_read, _GENERIC_WORDS.split()))
 
 
 def _as_seen(name: str) -> str:

@@ -19,6 +19,7 @@ _SPAM_HEADERS = {
     "x-rspamd-action": r"^(?:add.header|rewrite.subject|quarantine|reject)",
     "x-ms-exchange-organization-scl": r"^[5-9]\b",  # Exchange's spam confidence level
     "x-forefront-antispam-report": r"\b(?:SCL:[5-9]|SFV:(?:SPM|SKS|SKB|BLK)|CAT:(?:H?PHSH|HPHISH|SPOOF))\b",
+    "authentication-results": r"\bcompauth=fail\b",  # Exchange's finding that the sender is spoofed
     "x-microsoft-antispam-mailbox-delivery": r"\bdest:J\b",
     "x-apple-movetofolder": r"^junk\b",  # iCloud
     "x-apple-action": r"junk\b",
@@ -44,7 +45,8 @@ _RSPAMD_FAILURE = re.compile(r"\bDMARC_POLICY_(?:REJECT|QUARANTINE|SOFTFAIL)\([^
 def server_suspicions(message: Message) -> Suspicion:
     """Whether a server found that the message failed DMARC, or flagged it as spam."""
     suspicions = Suspicion.FAILED_DMARC if _failed_dmarc(message) else Suspicion(0)
-    if any(name in _SPAM and _SPAM[name].search(value.strip()) for name, value in message.raw_headers):
+    headers = (*message.raw_headers, ("subject", message.subject))  # a mark may be within an encoded word
+    if any(name in _SPAM and _SPAM[name].search(value.strip()) for name, value in headers):
         suspicions |= Suspicion.SPAM
     return suspicions
 
@@ -61,7 +63,10 @@ def _failed_dmarc(message: Message) -> bool:
 def _dmarc_results(message: Message) -> list[tuple[bool, str]]:
     """Whether each check failed, and the domain that it was for. The latest comes first."""
     results = []
-    for result in ";".join(message.header_values("Authentication-Results")).lower().split(";"):
+    headers = message.header_values("Authentication-Results") + message.header_values(
+        "ARC-Authentication-Results"
+    )
+    for result in ";".join(headers).lower().split(";"):
         if "dmarc" in result and (verdict := _DMARC.search(_COMMENT.sub(" ", result))):
             domain = _CHECKED_DOMAIN.search(result)
             results.append((verdict[1] in _FAILURES, domain[1] if domain else ""))

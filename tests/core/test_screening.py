@@ -3,6 +3,8 @@ import pytest
 from gnusmail.core.hold import Hold
 from gnusmail.core.message import Address
 from gnusmail.core.screening import Origin, Suspicion, screen
+from gnusmail.mail.origins import origin_of
+from gnusmail.mail.parsing import parse
 from tests.support.filed_mail import FiledInMemory
 
 MONEY, GARDEN, CODE = 1, 2, 3
@@ -36,6 +38,11 @@ def filed():
         (("Ann Lee", "ann+shop@gmail.com"), MONEY, None),
         (("anyone@else.example", "x@evil.example"), MONEY, Hold.COPIED_NAME),
         (("x@new.example", "x@new.example"), MONEY, None),
+        (("Bank Support", "x@evil.example"), MONEY, Hold.COPIED_NAME),
+        (("Bank (n0-reply)", "x@evil.example"), MONEY, Hold.COPIED_NAME),
+        (("bank.co.uk", "x@evil.example"), MONEY, Hold.COPIED_NAME),
+        (("Bank.com", "news@bank.co.uk"), MONEY, None),
+        (("ann.li", "ann.li@new.example"), MONEY, None),
         (("Support", "help@other.example"), MONEY, None),
         (("Ann Lee", "notifications@forge.example"), CODE, None),
         (("Bank", "notifications@forge.example"), MONEY, Hold.COPIED_NAME),
@@ -77,3 +84,23 @@ def test_one_filed_failure_excuses_a_sender_that_always_fails_but_not_one_that_u
     for each in (forwarded, forged):
         filed.add(each, MONEY)
     assert [screen(each, MONEY, filed) for each in (forwarded, forged)] == [None, Hold.FAILED_DMARC]
+
+
+def test_a_shop_owns_each_name_that_it_often_uses(filed):
+    for name in ("Shopco", "Shopco Deals", "Shopco Returns", "Shopco Rewards"):
+        filed.add(origin(name, "hello@shopco.example"), MONEY, times=3)
+    assert screen(origin("Shopco Deals", "x@evil.example"), MONEY, filed) == Hold.COPIED_NAME
+
+
+@pytest.mark.parametrize(
+    ("header", "hold"),
+    [
+        ("From: alerts@bank.co.uk, x@evil.example", Hold.COPIED_NAME),
+        ("From: Bank <alerts@bank.co.uk> <x@evil.example>", Hold.COPIED_NAME),
+        ("From: alerts@bank.co.uk, Bank <x@evil.example>", Hold.COPIED_NAME),
+        ("From: Bank <alerts@bank.co.uk>\nFrom: x@evil.example", Hold.COPIED_NAME),
+        ("From: Bank, Alerts <alerts@bank.co.uk>", None),
+    ],
+)
+def test_mail_with_senders_at_two_domains_is_held(filed, header, hold):
+    assert screen(origin_of(parse(f"{header}\n\nHello".encode()).message), MONEY, filed) == hold

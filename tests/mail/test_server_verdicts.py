@@ -74,3 +74,15 @@ def test_a_spam_flag_is_found_whatever_the_sender_adds(header):
 )
 def test_clean_mail_is_not_suspected(headers):
     assert not suspicions(*headers)
+
+
+@pytest.mark.parametrize(
+    ("header", "suspicion"),
+    [
+        ("Subject: =?utf-8?q?***SPAM***_=C3=9Cberweisung?=", Suspicion.SPAM),
+        (RESULTS + "spf=none; dmarc=none action=none; compauth=fail reason=001", Suspicion.SPAM),
+        (f"ARC-{RESULTS}i=1; mx.example; dmarc=fail header.from=bank.example", Suspicion.FAILED_DMARC),
+    ],
+)
+def test_a_verdict_is_found_in_its_rarer_places(header, suspicion):
+    assert suspicions(header) == suspicion
