@@ -18,6 +18,7 @@ _ITEM = re.compile(
                    | ([^\s,;<>]++) (?:\s*+\([^()@]*+\))? )""",
     re.VERBOSE,
 )
+_OUTER_WILDCARD = re.compile(r"^\*(?!\*)|(?<!\*)\*$")
 _PLAINLY_DOMAINS = (".com", ".org", ".net", ".edu", ".gov", ".example")
 _QUOTES = "\"'‘’“”"
 
@@ -32,6 +33,8 @@ def read_condition(name: str, written: object) -> tuple[str, ...]:
         )
     if any(len(text) > _LONGEST for text in texts):
         raise GnusmailError(f'has a "{name}" of over {_LONGEST:,} characters.', "Split it into a list.")
+    if name == "subject":  # it is looked for anywhere, so a wildcard at either end says nothing more
+        texts = [_OUTER_WILDCARD.sub("", text.strip()) for text in texts]
     if not texts or not all(comparable_text(text).strip(" ,;") for text in texts):
         raise GnusmailError(f'has an empty "{name}".', "Fill it in, or take that line out.")
     if name == "subject":

@@ -4,6 +4,7 @@ import pytest
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.rule import RuleInput
+from gnusmail.core.rule_conditions import read_condition
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import parse_settings
 
@@ -71,3 +72,8 @@ def test_the_rest_is_refused_with_a_remedy(rule, key, value):
     assert "rule 1" in refusal.value.cause
     assert key in refusal.value.cause
     assert refusal.value.remedy
+
+
+@pytest.mark.parametrize(("written", "read"), [("*invoice*", "invoice"), ("***SPAM***", "***SPAM***")])
+def test_a_wildcard_around_a_subject_is_not_looked_for(written, read):
+    assert read_condition("subject", written) == (read,)
