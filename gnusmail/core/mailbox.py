@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag, StrEnum
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from gnusmail.core.errors import GnusmailError
 
@@ -79,7 +79,8 @@ class Changes:
     server_ids: Mapping[str, str] = field(default_factory=dict)  # the server's own, for the keys in flags
     predating: int = 0  # how many of the first keys were in the folder at the stamp given, in view or not
     unlisted: int = 0  # how many messages the mailbox counts in the folder, but would not list
-    checksums: Sequence[int] = ()  # of the newest few's sizes and times, where a rename may change the keys
+    # Gives those of a few messages, by which the folder is known if a rename changes its keys.
+    checksums: Callable[[], Sequence[int]] = field(default=tuple, compare=False)
 
     def compare(self, known: Collection[str]) -> tuple[set[str], list[str]]:
         """Of the keys last recorded, those that have gone; and the keys that are new, oldest first."""
@@ -178,4 +179,15 @@ class Mailbox(ReadableMailbox, Protocol):
         """Blocks until something may have changed, until it is time to poll anyway, or until `close`.
 
         The first call, and the first after a failure, return as soon as they are listening.
+        """
+
+
+@runtime_checkable
+class MirroredMailbox(Protocol):
+    """A mailbox whose moves another program may have to carry to a server."""
+
+    def recall(self) -> list[GnusmailError]:
+        """Takes back the moves that have not reached the server. Cheap if there are none.
+
+        Gives a notice for each folder that takes no mail because of that, now or earlier.
         """

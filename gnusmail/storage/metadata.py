@@ -35,6 +35,8 @@ MetadataKey = Literal[
     "swept exclusions",  # the labels of the folders that were excluded then
     "mailbox",  # the server and user, or the path, that the keys belong to
     "other mailbox",  # the account has been pointed at one whose inbox is yet to be listed
+    "surveyed at",  # the status change time of a file, which shows whether the state has been restored
+    "recalled",  # why filed mail was taken back to the inbox
     "provenance",  # what has been seen of where the newest inbox mail came from
     "preview",
     "preview position",  # the newest outcome that it covers

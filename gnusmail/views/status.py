@@ -61,7 +61,7 @@ def account_status(state: State) -> AccountStatus:
     is_pending = bool(metadata.get("backtest due")) or metadata.get("first sync stage") != "synced"
     return {
         "name": state.account,
-        "error": metadata.get("error") or metadata.get("auto-file error"),
+        "error": metadata.get("error") or metadata.get("recalled") or metadata.get("auto-file error"),
         "failing_since": metadata.get("failing since"),
         "notice": metadata.get("notice"),
         "postponed": metadata.get("postponed"),

@@ -78,9 +78,9 @@ class RealSynchroniser:
         return sorted(file.parent.parent.relative_to(self.root).as_posix() for file in files)
 
     @contextmanager
-    def out_of_sight(self, hide=True):
+    def out_of_sight(self, hide=True, keep=""):
         """Takes its settings and state away for a while, as if they were kept in an unusual place."""
-        hidden = [path for path in self.home.iterdir() if hide and path != self.root]
+        hidden = [path for path in self.home.iterdir() if hide and path != self.root and path.name != keep]
         away = Path(tempfile.mkdtemp(dir=self.home.parent))
         for path in hidden:
             path.rename(away / path.name)

@@ -28,7 +28,7 @@ _PAUSE_PER_SECOND = 100
 class Eraser:
     """Erases the stored text of mail that is excluded or gone.
 
-    Excluded folders are not read, so while there is one, any message that has gone may have gone there.
+    Excluded folders are not read, so when one changes, any message that has gone may have gone there.
     """
 
     def __init__(
@@ -45,7 +45,14 @@ class Eraser:
         """Does one batch or one sweep. Call when all changes are in, or a move would look like a deletion."""
         folders = self._state.folders.all().values()
         excluded = sorted(each.label for each in folders if each.present and each.role is Role.EXCLUDED)
-        return self._erase_departed(at_once=bool(excluded)) or self._sweep_if_due(excluded)
+        return self._erase_departed(at_once=self._may_hold_departed(excluded)) or self._sweep_if_due(excluded)
+
+    def _may_hold_departed(self, excluded: list[Label]) -> bool:
+        """Whether one is newly excluded, or has changed: since the last sweep, or within a day before now."""
+        metadata = self._state.metadata
+        since = min(metadata.get("swept at", 0), time.time() - _DAY)
+        is_new = not set(excluded) <= set(metadata.get("swept exclusions", []))
+        return is_new or bool(excluded and self._exclusions.changed_at > since)
 
     def _erase_departed(self, *, at_once: bool) -> bool:
         state, now = self._state, time.time()

@@ -1,4 +1,4 @@
-"""Keeps an excluded folder excluded when it is renamed or moved, without reading any of its mail."""
+"""Keeps an excluded folder excluded when it is renamed or moved."""
 
 import heapq
 import json
@@ -19,13 +19,14 @@ from gnusmail.storage.state import folders_last_seen
 
 _FILE = "excluded.json"
 _SAMPLE = 64
+_DOWNLOAD_TIME = 24 * 3600  # that a synchroniser may take to fill a new folder
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class FolderSignature:
-    """What a folder is known by under another name: hashes of its listing, and nothing of its mail."""
+    """What a folder is known by under another name: hashes, and nothing readable of its mail."""
 
     stamp: str | None = None
     digest: int = 0  # of all its keys
@@ -35,15 +36,12 @@ class FolderSignature:
     @classmethod
     def of(cls, changes: Changes) -> "FolderSignature":
         hashes = [zlib.crc32(key.encode()) for key in changes.keys]
-        return cls(changes.stamp, sum(hashes), heapq.nsmallest(_SAMPLE, hashes), list(changes.checksums))
+        return cls(changes.stamp, sum(hashes), heapq.nsmallest(_SAMPLE, hashes), list(changes.checksums()))
 
     def is_found_in(self, changes: Changes) -> bool:
         """Whether at least half of its sample is there. A server that renumbers keeps the checksums."""
-        hashes = {zlib.crc32(key.encode()) for key in changes.keys}
-        return any(
-            sample and 2 * len(present.intersection(sample)) >= len(set(sample))
-            for sample, present in ((self.keys, hashes), (self.checksums, set(changes.checksums)))
-        )
+        hashes = (zlib.crc32(key.encode()) for key in changes.keys)
+        return _is_half_in(self.keys, hashes) or _is_half_in(self.checksums, changes.checksums())
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,7 @@ class Exclusions:
         self._account = account
         self._names: list[str] = []  # of the folders at the last listing
         self._folders: dict[str, ExcludedFolder] = {}
+        self._young: dict[str, tuple[float, str | None]] = {}  # when each appeared, and its last stamp
         self.changed_at = 0.0  # when mail last came to or left an excluded folder
 
     def chosen_folders(self, mailbox: ReadableMailbox) -> list[Folder]:
@@ -82,6 +81,8 @@ class Exclusions:
         self._track(self._names)
         lost = self._update_signatures(mailbox, names)
         unlisted = self._follow_renames(mailbox, names, lost) if lost else []
+        if self._account.maildir and self._names:
+            self._follow_downloads(mailbox, names)
         self._update_signatures(mailbox, self._track(names))
         self._names = [name for name in names if name not in unlisted]
         if (text := self._dump()) != saved:
@@ -118,7 +119,7 @@ class Exclusions:
             if changes := _listing(mailbox, name, stamps[name]):
                 self._folders[name] = replace(old, signature=(new := FolderSignature.of(changes)))
                 if new.digest != old.signature.digest:
-                    self.changed_at = time.time()
+                    self.changed_at = time.time() if old.signature.stamp else self.changed_at
                     if not old.signature.is_found_in(changes):
                         lost[name] = old
         return lost
@@ -143,14 +144,30 @@ class Exclusions:
             )
             by_mail = (old for old, folder in lost.items() if folder.signature.is_found_in(changes))
             if former := next(by_mail, None) or next(by_name, None):
-                log.info('"%s" is taken to be the excluded folder "%s", so it is excluded too.', name, former)
-                signature = FolderSignature.of(changes)
-                self._folders[name] = ExcludedFolder(
-                    lost[former].origin, self._included_around(name), signature
-                )
+                self._exclude_as(name, changes, former, lost[former])
                 if former in vanished and former != name:
                     self._folders.pop(former, None)
         return [name for name, changes in new.items() if not changes]
+
+    def _follow_downloads(self, mailbox: ReadableMailbox, names: list[str]) -> None:
+        """After a rename on the server a synchroniser fills a new folder, and may keep the old one too."""
+        now, free = time.time(), set(names).difference(self._folders, self._account.include)
+        young = dict.fromkeys(free.difference(self._names), (now, None)) | self._young
+        self._young = {name: young[name] for name in sorted(free.intersection(young))}
+        for name in mailbox.changed({name: stamp for name, (_, stamp) in self._young.items()}):
+            if changes := _listing(mailbox, name):
+                self._young[name] = self._young[name][0], changes.stamp
+                for former, old in self._folders.items():
+                    if _is_half_in(old.signature.checksums, changes.checksums()):
+                        self._exclude_as(name, changes, former, old)
+                        break
+        self._young = {name: each for name, each in self._young.items() if now - each[0] < _DOWNLOAD_TIME}
+
+    def _exclude_as(self, name: str, changes: Changes, former: str, old: ExcludedFolder) -> None:
+        log.info('"%s" is taken to be the excluded folder "%s", so it is excluded too.', name, former)
+        self._folders[name] = ExcludedFolder(
+            old.origin, self._included_around(name), FolderSignature.of(changes)
+        )
 
     def _load(self) -> str | None:
         """Gives the file's text, unless it is missing or damaged."""
@@ -160,7 +177,7 @@ class Exclusions:
                 name: ExcludedFolder(**folder | {"signature": FolderSignature(**folder["signature"])})
                 for name, folder in record["excluded"].items()
             }
-            self._names, self.changed_at = record["names"], record["changed_at"]
+            self._names, self._young, self.changed_at = record["names"], record["young"], record["changed_at"]
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             self._names = folders_last_seen(self._file.parent)
             return None
@@ -168,7 +185,9 @@ class Exclusions:
 
     def _dump(self) -> str:
         excluded = {name: asdict(folder) for name, folder in self._folders.items()}
-        return json.dumps({"names": self._names, "changed_at": self.changed_at, "excluded": excluded})
+        return json.dumps(
+            {"names": self._names, "young": self._young, "changed_at": self.changed_at, "excluded": excluded}
+        )
 
 
 def _is_excluded(name: str, account: Account) -> bool:
@@ -180,6 +199,10 @@ def _listing(mailbox: ReadableMailbox, name: str, stamp: str | None = None) -> C
         return mailbox.changes(name, stamp)
     except RefusedError:
         return None
+
+
+def _is_half_in(sample: list[int], present: Iterable[int]) -> bool:
+    return bool(sample) and 2 * len(set(sample).intersection(present)) >= len(set(sample))
 
 
 def _leaf(name: str) -> str:

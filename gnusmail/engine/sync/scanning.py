@@ -9,7 +9,7 @@ from itertools import repeat, takewhile
 from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError
 from gnusmail.core.figures import count
 from gnusmail.core.learner import Label
-from gnusmail.core.mailbox import Changes, Flag, Mailbox, Role
+from gnusmail.core.mailbox import Changes, Flag, Mailbox, MirroredMailbox, Role
 from gnusmail.engine.failures import is_item_failure, record_failure
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.engine.sync.folders import FOLDER_LIMIT, INBOX_LIMIT, sync_folders
@@ -41,7 +41,9 @@ class Scanner:
         """Finds the folders that need scanning, and the failures to retry: at the first poll, all of them."""
         retry_by = time.time() if self._has_polled else math.inf
         listed = self._exclusions.chosen_folders(self._mailbox)
+        notices = self._mailbox.recall() if isinstance(self._mailbox, MirroredMailbox) else []
         with self._state.db:
+            self._state.metadata.set("recalled", next((f"{e.cause} {e.remedy}" for e in notices), None))
             self._provenance.check_mailbox()
             sync_folders(self._state, listed)
             self._state.failures.requeue_messages(retry_by)

@@ -104,7 +104,7 @@ def read_changes(folder: OpenFolder, status: ImapStatus, since: Stamp | None) ->
         server_ids,
         predating=predating,
         unlisted=unlisted,
-        checksums=list(checksums.values()),
+        checksums=lambda: list(checksums.values()),
     )
 
 

@@ -4,24 +4,31 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from gnusmail.core.errors import FolderGoneError, RefusedError, UnreachableError, UnreadableMessageError
+from gnusmail.core.errors import (
+    FolderGoneError,
+    GnusmailError,
+    RefusedError,
+    UnreachableError,
+    UnreadableMessageError,
+)
 from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.maildir.compression import message_size, open_message, read_start
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, MaildirEntry, list_messages, stamp_of
 from gnusmail.mail.maildir.moving import transfer
+from gnusmail.mail.maildir.sampling import sample_checksums
 from gnusmail.mail.maildir.survey import survey_folder
 from gnusmail.mail.maildir.synchronisers import (
     Synchroniser,
     arrival_time,
-    check_on_server,
     objection_to_moving,
 )
 from gnusmail.mail.maildir.traits import traits_of
+from gnusmail.mail.maildir.uploads import Uploads
 from gnusmail.mail.parsing import fingerprint
 from gnusmail.mail.roles import assign_roles
 
@@ -44,6 +51,7 @@ class MaildirMailbox:
         self._paths: dict[str, Path] = {}
         self._synchroniser: Synchroniser | None = None
         self._listings: dict[Path, dict[str, MaildirEntry]] = {}
+        self._uploaded: dict[str, str] = {}  # the stamps at which folders had nothing left to upload
         self._watcher: MaildirWatcher | None = None
         self._changed = threading.Event()
         self._is_closed = False
@@ -63,7 +71,8 @@ class MaildirMailbox:
             stamp = stamp_of(path)
             listing = self._list(path)
         keys = sorted(listing, key=listing.__getitem__)
-        return Changes(stamp, keys, {key: entry.flags for key, entry in listing.items()})
+        checksums = cache(lambda: sample_checksums(path, (entry.file for entry in listing.values())))
+        return Changes(stamp, keys, {key: entry.flags for key, entry in listing.items()}, checksums=checksums)
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
         def read(key: str, entry: MaildirEntry) -> Fetched | None:
@@ -129,7 +138,7 @@ class MaildirMailbox:
             if self._path(target) == source:
                 return
             if self._synchroniser and target != INBOX:
-                check_on_server(self._synchroniser, target, self._paths)
+                Uploads(self._synchroniser, self._paths).check(target)
             copied = list(filter(None, self._each(source, keys, move_one)))
             self.remove(folder, copied)
         if objections:  # only now, so that one message does not hold back the rest
@@ -155,6 +164,17 @@ class MaildirMailbox:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             for directory in OWN_DIRECTORIES:
                 (path / directory).mkdir(mode=0o700, exist_ok=True)
+
+    def recall(self) -> list[GnusmailError]:
+        if not self._synchroniser:
+            return []
+        uploads, names = Uploads(self._synchroniser, self._paths), sorted(self._paths.keys() - {INBOX})
+        for name in self.changed({name: self._uploaded.get(name) for name in names}):
+            with suppress(OSError, FolderGoneError):  # then it is tried again at the next poll
+                stamp = stamp_of(self._path(name))
+                if not uploads.recall(name):
+                    self._uploaded[name] = stamp
+        return list(filter(None, map(uploads.recall_notice, names)))
 
     def wait(self) -> None:
         from gnusmail.mail.maildir.watcher import MaildirWatcher  # only the service needs watchdog
@@ -187,7 +207,7 @@ class MaildirMailbox:
         except PermissionError:
             raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
         size = max(len(raw), message_size(file.name, status.st_size))
-        received = arrival_time(raw, status.st_mtime) if self._synchroniser else status.st_mtime
+        received = arrival_time(raw, status.st_mtime, is_synchronised=bool(self._synchroniser))
         return Fetched(key, raw, size, received, entry.flags, traits=traits_of(file))
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:

@@ -1,14 +1,24 @@
 """What mbsync's own files say about a Maildir that it synchronises. See mbsync(1)."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from gnusmail.core.errors import FolderNotOnServerError
 from gnusmail.core.mailbox import INBOX
+from gnusmail.mail.folder_names import encode_name
+from gnusmail.mail.maildir.mbsync_channels import Channel
 from gnusmail.mail.maildir.mbsyncrc import parse_size, read_sections
-from gnusmail.mail.maildir.sync_paths import directories_beside, entries_of, expanded, xdg_directory
+from gnusmail.mail.maildir.sync_paths import (
+    directories_beside,
+    entries_of,
+    expanded,
+    modified_at,
+    xdg_directory,
+)
 
 _UID_FILE, _UID_DATABASE, _STATE_FILE = ".uidvalidity", ".isyncuidmap.db", ".mbsyncstate"
 _UID_RECORD = re.compile(rb"\x01(.{8})\x01UIDVALIDITY", re.DOTALL)  # as a Berkeley DB hash page holds it
@@ -39,27 +49,82 @@ class Mbsync:
     @cached_property
     def upload_limit(self) -> int | None:
         """The size above which it gives the server only a placeholder, if the settings tell of one."""
-        stores = tuple(f":{each['maildirstore']}:" for each in self._sections if self._is_ours(each))
-        channels = [each for each in self._sections if _side(each, "near", "slave").startswith(stores)]
-        far_sides = {_side(channel, "far", "master").strip(":").partition(":")[0] for channel in channels}
+        far_sides = {channel.server for channel in self._channels}
         servers = [each for each in self._sections if each.get("imapstore") in far_sides]
-        limits = (parse_size(each.get("maxsize", "")) for each in (*channels, *servers))
-        return min(filter(None, limits), default=None)
+        settings = (*(channel.settings for channel in self._channels), *servers)
+        return min(filter(None, (parse_size(each.get("maxsize", "")) for each in settings)), default=None)
 
-    def last_run(self, folders: Mapping[str, Path]) -> float | None:
-        """When it last changed the inbox's state. None if unknown, or if file names do not show uploads."""
-        state = self._state_of(INBOX, folders)
-        return state.stat().st_mtime if state and (folders[INBOX] / _UID_FILE).exists() else None
+    @staticmethod
+    def unknown_among(folder: Path, files: list[str]) -> list[str]:
+        """Of the files with no UID in their names, those that have none in its database either."""
+        with suppress(OSError):
+            database = (folder / _UID_DATABASE).read_bytes()
+            return [file for file in files if os.fsencode(re.split("[/,:;!]", file)[1]) not in database]
+        return files
+
+    def last_run(self, folders: Mapping[str, Path]) -> float:
+        """When it last changed the inbox's state or, with that out of sight, downloaded into the inbox."""
+        return modified_at(self._state_of(INBOX, folders) or folders[INBOX] / "tmp")
+
+    def deletes_from_server(self, folders: Mapping[str, Path]) -> bool:
+        """Whether what leaves the inbox may leave the server's too."""
+        channels = self._covering(INBOX, folders)
+        return not channels or any(channel.deletes for channel in channels)
+
+    def objection_to(self, name: str, folders: Mapping[str, Path]) -> FolderNotOnServerError | None:
+        """Why its settings do not let mail be moved to the folder, if they do not."""
+        if not self._channels:
+            return FolderNotOnServerError(
+                f"mbsync's settings for {self._root} were not found, so nothing was moved: only they tell "
+                "whether the mail would stay on the server.",
+                f"Link them beside the Maildir, with: ln -s YOUR_SETTINGS {self._root.parent / 'mbsyncrc'}",
+            )
+        channels = self._covering(name, folders)
+        if any(channel.uploads for channel in channels) or not self.deletes_from_server(folders):
+            return None
+        return FolderNotOnServerError(
+            f'mbsync is not set to upload mail from "{name}", so nothing was moved there: the mail would be '
+            "deleted from the server.",
+            'Give its channel "Sync All".'
+            if channels
+            else 'Give its channel "Patterns" that cover the folder.',
+        )
 
     def has_paired(self, name: str, folders: Mapping[str, Path]) -> bool:
         """Whether mbsync has opened the folder on the server too.
 
         Its UID file proves nothing, for that is written even when the server lacks the folder.
         """
-        if self._state_of(name, folders):
-            return True
+        if state := self._state_of(name, folders):
+            return state.name != _STATE_FILE or not self._is_just_renamed(folders[name])
         # With the state out of sight, the UIDs tell: mbsync gives out none until both sides are open.
         return not self._state_of(INBOX, folders) and _uids(folders[name])[1] > 0
+
+    def _is_just_renamed(self, folder: Path) -> bool:
+        """A state that is kept in the folder goes along with it. Each sync makes a lock file there."""
+        levels = (each.stat() for each in (folder, *folder.parents) if self._root in each.parents)
+        return any(level.st_ctime > max(level.st_mtime, modified_at(folder)) for level in levels)
+
+    def _covering(self, name: str, folders: Mapping[str, Path]) -> list[Channel]:
+        spelled = encode_name(name).decode() if "&" in str(folders[name].relative_to(self._root)) else name
+        return [each for each in self._channels if each.covers(self._stores[each.store] + spelled)]
+
+    @cached_property
+    def _channels(self) -> list[Channel]:
+        sections = (each for each in self._sections if "channel" in each)
+        return [way for each in sections for way in Channel.both_ways(each) if way.store in self._stores]
+
+    @cached_property
+    def _stores(self) -> dict[str, str]:
+        """Those that hold this Maildir, each with what it puts before the names of our folders."""
+        root, stores = self._root.resolve(), {}
+        for store in (each for each in self._sections if "maildirstore" in each):
+            places = [expanded(store[key]).resolve() for key in ("path", "inbox") if key in store]
+            if places and places[0] in root.parents:
+                stores[store["maildirstore"]] = f"{root.relative_to(places[0]).as_posix()}/"
+            elif any(root in (each, each.parent) for each in places):
+                stores[store["maildirstore"]] = ""
+        return stores
 
     def _state_of(self, name: str, folders: Mapping[str, Path]) -> Path | None:
         validity, _ = _uids(folders[name])
@@ -96,14 +161,6 @@ class Mbsync:
     @cached_property
     def _sections(self) -> list[dict[str, str]]:
         return read_sections(self._root)
-
-    def _is_ours(self, store: Mapping[str, str]) -> bool:
-        places = (expanded(store[key]).resolve() for key in ("path", "inbox") if key in store)
-        return "maildirstore" in store and any(self._root.resolve() in (each, each.parent) for each in places)
-
-
-def _side(channel: Mapping[str, str], keyword: str, older_keyword: str) -> str:
-    return channel.get(keyword) or channel.get(older_keyword, "")
 
 
 def _uids(folder: Path) -> tuple[int, int]:

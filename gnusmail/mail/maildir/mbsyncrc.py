@@ -3,30 +3,31 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gnusmail.mail.maildir.sync_paths import expanded, xdg_directory
+from gnusmail.mail.maildir.sync_paths import entries_of, expanded, xdg_directory
 
 _OPENING_KEYWORDS = ("imapaccount", "imapstore", "maildirstore", "channel", "group")
+_SETTINGS_NAME = re.compile(r"(mb|i)sync|^rc$", re.IGNORECASE)
+_BACKUP_NAME = re.compile(r"(~|[.-](bak|backup|old|orig|swp|log))$")
+_LONGEST = 256 * 1024
 _SIZE = re.compile(r"(\d{1,15})([km]?)b?", re.IGNORECASE)
 _UNITS = {"": 1, "k": 1024, "m": 1024**2}
 
 
 def read_sections(root: Path) -> list[dict[str, str]]:
-    """Each section as the first argument of every keyword, from wherever settings are commonly kept."""
+    """Each section as the argument of every keyword, from wherever settings are commonly kept.
+
+    All the arguments of `Patterns` and `Sync` are given, one a line.
+    """
     config = xdg_directory("XDG_CONFIG_HOME", ".config")
-    files = [config / name for name in ("isyncrc", "isync/mbsyncrc", "mbsync/config")]
-    files += [expanded(os.environ.get("MBSYNCRC") or ".mbsyncrc"), root.parent / "mbsyncrc"]
-    sections: list[dict[str, str]] = []
-    for file in files:
-        sections.append({})  # for its global options
-        for keyword, argument in _settings_in(file):
-            if keyword in _OPENING_KEYWORDS:
-                sections.append({})
-            sections[-1][keyword] = argument
-    return sections
+    files = [config / "isyncrc", expanded(os.environ.get("MBSYNCRC") or ".mbsyncrc")]
+    files += [*entries_of(config / "isync"), *entries_of(config / "mbsync")]
+    nearby = (*entries_of(Path.home()), *entries_of(root.parent), *entries_of(root))
+    files += [each for each in nearby if _SETTINGS_NAME.search(each.name)]
+    current = (each for each in files if each.is_file() and not _BACKUP_NAME.search(each.name))
+    return [section for file in dict.fromkeys(current) for section in _sections_in(file)]
 
 
 def parse_size(written: str) -> int:
@@ -35,9 +36,20 @@ def parse_size(written: str) -> int:
     return int(size[1]) * _UNITS[size[2].lower()] if size else 0
 
 
-def _settings_in(file: Path) -> Iterator[tuple[str, str]]:
-    with suppress(OSError):
-        for line in file.read_bytes().splitlines():
+def _sections_in(file: Path) -> list[dict[str, str]]:
+    """The first holds the global options. A blank line ends a section."""
+    sections: list[dict[str, str]] = [section := {}]
+    with suppress(OSError), file.open("rb") as opened:
+        for line in opened.read(_LONGEST).splitlines():
+            if not line.strip():
+                section = sections[0]
             with suppress(ValueError):  # a comment, or a line that mbsync would refuse too
-                keyword, argument, *_ = shlex.split(os.fsdecode(line), comments=True)
-                yield keyword.lower(), argument
+                keyword, argument, *more = shlex.split(os.fsdecode(line), comments=True)
+                keyword = "patterns" if keyword.lower() == "pattern" else keyword.lower()
+                if keyword in _OPENING_KEYWORDS:
+                    sections.append(section := {})
+                if keyword in ("patterns", "sync"):
+                    argument = "\n".join(filter(None, (section.get(keyword), argument, *more)))
+                section[keyword] = argument
+    default = {"sync": sections[0].get("sync", "all")}
+    return [default | each for each in sections]

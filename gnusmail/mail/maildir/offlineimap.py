@@ -15,6 +15,7 @@ from gnusmail.mail.maildir.sync_paths import (
     entries_of,
     expanded,
     file_names,
+    modified_at,
     xdg_directory,
 )
 
@@ -43,10 +44,21 @@ class Offlineimap:
         """What stands between levels in a directory's name, if the settings tell. "/" means nesting."""
         return self._configured[0] if self._configured else None
 
-    def last_run(self, folders: Mapping[str, Path]) -> float | None:
-        """When it last changed the inbox's state, if that is known."""
-        files = (status / folders[INBOX].name for status in self._status_directories())
-        return min((file.stat().st_mtime for file in files if file.exists()), default=None)
+    @staticmethod
+    def unknown_among(folder: Path, files: list[str]) -> list[str]:
+        """It keeps UIDs only in file names."""
+        return files
+
+    def last_run(self, folders: Mapping[str, Path]) -> float:
+        """When it last changed the inbox's state or, with that out of sight, downloaded into the inbox."""
+        times = (modified_at(status / folders[INBOX].name) for status in self._status_directories())
+        return min(filter(None, times), default=modified_at(folders[INBOX] / "tmp"))
+
+    def deletes_from_server(self, folders: Mapping[str, Path]) -> bool:
+        return True
+
+    def objection_to(self, name: str, folders: Mapping[str, Path]) -> None:
+        """Its filters are Python code, which is not run here."""
 
     def has_paired(self, name: str, folders: Mapping[str, Path]) -> bool:
         """Whether offlineimap has found or made the folder on the server."""

@@ -32,6 +32,14 @@ def entries_of(directory: Path) -> list[Path]:
         return []
 
 
+def modified_at(path: Path) -> float:
+    """Zero, if it is not there."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
+
+
 def file_names(folder: Path) -> Iterator[str]:
     """Those of a Maildir's messages, each after `cur/` or `new/`. They carry the synchroniser's marks."""
     for directory in ("cur", "new"):

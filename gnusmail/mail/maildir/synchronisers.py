@@ -1,38 +1,32 @@
-"""Finds the program, such as mbsync, that synchronises a Maildir, and what it makes unsafe.
-
-To such a program a move is a deletion from one folder, and a new message in another. If the server lacks
-that other folder, only the deletion reaches it.
-"""
+"""Finds the program, such as mbsync, that synchronises a Maildir, and the messages that it must keep."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import TypeAlias
 
-from gnusmail.core.errors import FolderNotOnServerError, RefusedError
+from gnusmail.core.errors import RefusedError
 from gnusmail.core.mailbox import INBOX, Fetched, Flag
 from gnusmail.mail.maildir.mbsync import Mbsync
 from gnusmail.mail.maildir.offlineimap import Offlineimap, has_many_files
-from gnusmail.mail.maildir.sync_paths import file_names
 from gnusmail.mail.placeholders import is_placeholder
 
 Synchroniser: TypeAlias = Mbsync | Offlineimap
 
-_ALLOW_FILE = ".gnusmail-allow"  # the user's word that it is safe to file to this folder, or this tree
+ALLOW_FILE = ".gnusmail-allow"  # the user's word that it is safe to file to this folder, or this tree
 _TIME_HEADERS = [
     re.compile(rb"^Received:(?:.|\n[ \t])*;((?:[^;\n]|\n[ \t])*)", re.IGNORECASE | re.MULTILINE),
     re.compile(rb"^Date:((?:.|\n[ \t])*)", re.IGNORECASE | re.MULTILINE),
 ]
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
-_UPLOAD_TIME = 3600  # that we allow, since many synchronise the inbox more often than the other folders
 _DAY = 24 * 3600
 
 
 def find_synchroniser(root: Path, folders: Collection[Path]) -> Synchroniser | None:
     """The program that has left its marks in the inbox, which is the root or one of the folders."""
-    if (root / _ALLOW_FILE).exists():
+    if (root / ALLOW_FILE).exists():
         return None
     inboxes = [root, *(path for path in folders if path.name.upper() == INBOX and path.parent == root)]
     if any(map(Mbsync.has_marked, inboxes)):
@@ -40,27 +34,6 @@ def find_synchroniser(root: Path, folders: Collection[Path]) -> Synchroniser | N
     # offlineimap marks only messages, so an inbox that is nearly empty says little.
     telling = inboxes if any(map(has_many_files, inboxes)) else [*inboxes, *folders]
     return Offlineimap(root) if any(map(Offlineimap.has_marked, telling)) else None
-
-
-def check_on_server(synchroniser: Synchroniser, name: str, folders: Mapping[str, Path]) -> None:
-    """Fails unless the folder is known to exist on the server."""
-    if (folders[name] / _ALLOW_FILE).exists():
-        return
-    if not synchroniser.has_paired(name, folders):
-        raise FolderNotOnServerError(
-            f'{synchroniser.name} has not yet synchronised the folder "{name}", so nothing was moved there: '
-            "the mail would be deleted from the server.",
-            f"{synchroniser.remedy}; then try again. If that is not enough, put one message into the folder "
-            "by webmail or from your phone, and synchronise once more.",
-        )
-    if (last_run := synchroniser.last_run(folders)) and _awaits_upload(
-        folders[name], last_run - _UPLOAD_TIME
-    ):
-        raise FolderNotOnServerError(
-            f'{synchroniser.name} has not uploaded the mail that was filed to "{name}" earlier, so nothing '
-            "more was moved there.",
-            f"Check that the server still has the folder. {synchroniser.remedy}; then try again.",
-        )
 
 
 def objection_to_moving(synchroniser: Synchroniser | None, message: Fetched) -> RefusedError | None:
@@ -79,24 +52,15 @@ def objection_to_moving(synchroniser: Synchroniser | None, message: Fetched) -> 
     return None
 
 
-def arrival_time(raw: bytes, downloaded: float) -> float:
+def arrival_time(raw: bytes, downloaded: float, *, is_synchronised: bool) -> float:
     """When a message reached the server. Its file's time may tell only when it was downloaded.
 
     The headers are believed only when they are a day earlier, which is more than a clock is commonly wrong.
+    `Date` is only the sender's word, so it counts only where a synchroniser may be fetching old mail.
     """
     head = _END_OF_HEADERS.split(raw, maxsplit=1)[0]
-    for header in filter(None, (pattern.search(head) for pattern in _TIME_HEADERS)):
+    for header in filter(None, (pattern.search(head) for pattern in _TIME_HEADERS[: 1 + is_synchronised])):
         with suppress(ValueError, OverflowError):
             stated = parsedate_to_datetime(header[1].decode("latin-1")).timestamp()
             return stated if stated < downloaded - _DAY else downloaded
     return downloaded
-
-
-def _awaits_upload(folder: Path, filed_before: float) -> bool:
-    """A synchroniser adds a UID to the name of each file that it takes up."""
-    for file in file_names(folder):
-        if ".gnusmail" in file and ",U=" not in file and "T" not in file.partition(":2,")[2]:
-            with suppress(FileNotFoundError):
-                if (folder / file).lstat().st_ctime < filed_before:
-                    return True
-    return False

@@ -152,3 +152,15 @@ def test_a_folder_that_was_excluded_under_the_first_release_is_erased(gnusmail, 
     assert not leaks(gnusmail)
     gnusmail("folders", "include", "Travel")
     assert gnusmail.learned() == {"Travel": 3}
+
+
+def test_archived_mail_keeps_its_text_while_the_excluded_folders_are_unchanged(gnusmail, program):
+    fill_folders(program, 2)
+    program.create_folder("Archive")
+    raw = program.deliver(make_message("Lisbon flight"))
+    gnusmail.add(program).catch_up()
+    gnusmail("folders", "exclude", "Bills")
+    gnusmail("accept", message_id(raw), "--folder", "Travel")
+    program.move(raw, "Travel", "Archive")
+    gnusmail.catch_up()
+    assert "Lisbon flight" in gnusmail("history")

@@ -1,6 +1,7 @@
 """Maildirs that real mbsync and offlineimap keep in step with a real Dovecot, through the command line."""
 
 import os
+import shutil
 import time
 from email.utils import formatdate
 from functools import partial
@@ -67,6 +68,10 @@ def accept(gnusmail, raw, folder, *options):
     return gnusmail.attempt("accept", gnusmail.suggestion(raw)["id"], "--folder", folder, *options)
 
 
+def said(output):
+    return " ".join(output.split())
+
+
 def flag_inbox(synchroniser):
     for file in list(synchroniser.root.glob("INBOX/[cn]*/*")):
         file.rename(synchroniser.root / "INBOX/cur" / f"{file.name.partition(':')[0]}:2,FS")
@@ -109,11 +114,100 @@ def test_no_rule_files_to_a_folder_that_the_user_made_only_on_disk(kind, server,
     assert "INBOX" not in synchroniser.files()
 
 
-def test_a_folder_that_was_renamed_only_on_disk_takes_no_mail(server, gnusmail, synchronised):
+@pytest.mark.parametrize("syncs", [0, 1])
+@pytest.mark.parametrize("channel", ["", "SyncState *"])
+def test_a_folder_that_was_renamed_only_on_disk_takes_no_mail(channel, syncs, server, gnusmail, synchronised):
+    raw = arrive(server, "travel")
+    mbsync = synchronised(RealMbsync, channel=channel)
+    (mbsync.root / "Trips").rename(mbsync.root / "Journeys")
+    for _ in range(syncs):
+        mbsync.sync()
+    assert "nothing was moved" in said(accept(gnusmail, raw, "Journeys/Abroad").err)
+
+
+@pytest.mark.parametrize("kind", [RealMbsync, RealOfflineimap])
+def test_a_folder_that_was_renamed_on_the_server_takes_no_mail(kind, server, gnusmail, synchronised):
+    raw = arrive(server, "travel")
+    synchroniser = synchronised(kind)
+    server.rename_folder("Trips/Abroad", "Journeys")
+    synchroniser.sync()
+    assert 'called "Journeys"' in said(accept(gnusmail, raw, "Trips/Abroad").err)
+    assert accept(gnusmail, raw, "Journeys").status == 0
+    synchroniser.sync()
+    assert on_server(server, raw) == ["Journeys"]
+
+
+@pytest.mark.parametrize(
+    ("channel", "remedy"),
+    [
+        ("Pattern !Trips/%", "Patterns"),
+        ("Pattern !Trips/* Trips/Ab*", None),
+        ("Pattern !%\nPattern INBOX", None),
+        ("Sync Pull PushFlags PushDelete", "Sync All"),
+        ("Sync Delete Flags\nSync PullNew", "Sync All"),
+        ("Sync New Delete", None),
+        ("Sync Pull", None),  # which leaves the server as it is
+    ],
+)
+def test_mail_moves_only_where_mbsync_will_upload_it(channel, remedy, server, gnusmail, synchronised):
     raw = arrive(server, "travel")
     mbsync = synchronised(RealMbsync)
-    (mbsync.root / "Trips").rename(mbsync.root / "Journeys")
-    assert "not yet synchronised" in accept(gnusmail, raw, "Journeys/Abroad").err
+    with (mbsync.home / ".mbsyncrc").open("r+") as file:
+        settings = file.read().rstrip()
+        file.seek(0)
+        file.write(f"{settings}\n{channel}\n")
+    answer = accept(gnusmail, raw, "Trips/Abroad")
+    assert remedy in said(answer.err) if remedy else answer.status == 0
+
+
+def test_nothing_moves_until_the_settings_of_mbsync_are_found(server, gnusmail, synchronised):
+    raw = arrive(server, "travel")
+    mbsync = synchronised(RealMbsync)
+    settings = (mbsync.home / ".mbsyncrc").rename(mbsync.home / "kept/work.conf")
+    assert "ln -s" in said(accept(gnusmail, raw, "Trips/Abroad").err)
+    (mbsync.root.parent / "mbsyncrc").symlink_to(settings)
+    assert accept(gnusmail, raw, "Trips/Abroad").status == 0
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+@pytest.mark.parametrize("kind", [RealMbsync, partial(RealMbsync, store="AltMap yes"), RealOfflineimap])
+def test_mail_that_never_reached_the_server_is_put_back(
+    kind, is_deleted, server, gnusmail, synchronised, monkeypatch
+):
+    monkeypatch.setattr("gnusmail.mail.maildir.uploads._UPLOAD_TIME", 0)
+    raw = arrive(server, "travel")
+    synchroniser = synchronised(kind)
+    if is_deleted:
+        server.delete_folder("Trips/Abroad")
+    assert accept(gnusmail, raw, "Trips/Abroad").status == 0
+    for number in range(2):
+        later = arrive(server, "garden", number)
+        synchroniser.sync()
+        gnusmail.attempt("run", "--once")
+    synchroniser.sync()
+    assert on_server(server, raw) == ["INBOX" if is_deleted else "Trips/Abroad"]
+    assert ("put back in the inbox" in said(gnusmail("status"))) == is_deleted
+    assert accept(gnusmail, later, "Trips/Abroad").status == is_deleted
+
+
+@pytest.mark.parametrize("is_old_kept", [True, False])
+@pytest.mark.parametrize("kind", [RealMbsync, RealOfflineimap])
+def test_an_exclusion_follows_a_rename_on_the_server(kind, is_old_kept, server, gnusmail, synchronised):
+    synchroniser = synchronised(kind)
+    gnusmail("folders", "exclude", "Trips/Abroad")
+    server.rename_folder("Trips/Abroad", "Journeys")
+    server.deliver(message_about("garden"), "Garden")
+    server.create_folder("Home")
+    for directory in ("cur", "new", "tmp") * (
+        kind is RealMbsync
+    ):  # as it is seen while the sync is under way
+        (synchroniser.root / "Journeys" / directory).mkdir(parents=True)
+    gnusmail.catch_up()
+    synchroniser.sync()
+    if not is_old_kept:
+        shutil.rmtree(next(synchroniser.root.glob("Trips[.]Abroad"), synchroniser.root / "Trips"))
+    gnusmail.catch_up()
+    assert {name for name, learned in gnusmail.learned().items() if learned} == {"Garden"}
 
 
 @pytest.mark.parametrize("kind", [SYNCHRONISERS["mbsync, state elsewhere"], RealOfflineimap])
@@ -121,11 +215,11 @@ def test_with_its_state_out_of_sight_a_message_vouches_for_a_folder(kind, server
     server.create_folder("Garden")
     raw = arrive(server, "garden")
     synchroniser = synchronised(kind)
-    with synchroniser.out_of_sight():
+    with synchroniser.out_of_sight(keep=".mbsyncrc"):
         assert "put one message" in " ".join(accept(gnusmail, raw, "Garden").err.split())
     server.deliver(make_message(), "Garden")
     synchroniser.sync()
-    with synchroniser.out_of_sight():
+    with synchroniser.out_of_sight(keep=".mbsyncrc"):
         assert accept(gnusmail, raw, "Garden").status == 0
 
 
