@@ -86,3 +86,12 @@ def test_09_mail_that_is_copied_to_oneself_is_filed(gnusmail, program, filing):
     program.deliver(raw)
     gnusmail.catch_up()
     assert sorted(program.where(raw)) == ["Sent", "Travel"]
+
+
+def test_09_mail_that_was_filed_and_put_back_between_two_looks_stays(gnusmail, imap, start):
+    start(imap)
+    gnusmail.file_travel_automatically()
+    imap.move(raw := arrive(imap, "travel", 50), "INBOX", "Travel")
+    imap.move(raw, "Travel", "INBOX")
+    gnusmail.catch_up()
+    assert imap.where(raw) == ["INBOX"]

@@ -3,6 +3,7 @@
 import shutil
 import time
 import uuid
+from email.utils import formatdate
 
 import pytest
 
@@ -150,6 +151,18 @@ def test_09_drafts_and_mail_marked_as_not_junk_stay(gnusmail, filing, program, f
     assert (program.where(held), program.where(new)) == (["INBOX"], ["Travel"])
 
 
+def test_09_a_draft_without_its_flag_is_known_by_its_header(gnusmail, filing, maildir):
+    filing(maildir)
+    headers = {
+        "X-Mozilla-Draft-Info": "internal/draft; vcard=0",
+        "X-Unsent": "1",
+        "X-Uniform-Type-Identifier": "com.apple.mail-draft",
+    }
+    drafts = [arrive(maildir, "travel", 20, headers={name: value}) for name, value in headers.items()]
+    gnusmail.catch_up()
+    assert [maildir.where(raw) for raw in drafts] == [["INBOX"]] * 3
+
+
 def test_09_not_junk_tells_nothing_where_all_mail_is_marked_so(gnusmail, filing, program):
     for number in range(10):
         deliver_with(program, message_about("garden", number), "NonJunk")
@@ -190,6 +203,14 @@ def test_09_mail_put_back_after_a_backup_stays_when_that_is_restored(
     shutil.copytree(tmp_path / "backup", gnusmail.root)
     gnusmail.catch_up()
     assert [program.where(raw) for raw in (put_back, filed, new)] == [["INBOX"], ["Travel"], ["Travel"]]
+
+
+def test_09_old_mail_that_is_copied_into_a_plain_maildir_stays(gnusmail, filing, maildir):
+    filing(maildir)
+    received = {"Received": f"from a.example by b.example; {formatdate(time.time() - 365 * 86400)}"}
+    old, new = arrive(maildir, "travel", 20, headers=received), arrive(maildir, "travel", 21)
+    gnusmail.catch_up()
+    assert (maildir.where(old), maildir.where(new)) == (["INBOX"], ["Travel"])
 
 
 def resync(program):

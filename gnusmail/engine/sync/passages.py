@@ -20,6 +20,7 @@ class Passages:
     through_junk: int = 0  # or an excluded folder, to which mail may be delivered too
     through_trash: int = 0  # or Archive
     through_topics: int = 0
+    filed: int = 0  # messages that came to a topic, and are still there
     discarded: int = 0  # messages that came to Trash or Archive, and are still there
 
     def add(self, role: Role, survey: FolderSurvey) -> None:
@@ -31,6 +32,7 @@ class Passages:
             self.discarded += survey.stayed
         elif role.takes_mail:
             self.through_topics += survey.passed
+            self.filed += survey.stayed
 
     def rescued(
         self, arrivals: Sequence[KnownMessage], last_received: float, vanished: int, *, is_watching: bool
@@ -42,6 +44,7 @@ class Passages:
             return late
         # Known mail that is not among the discarded has passed; discarded mail that was not known may have.
         unexplained = self.through_junk + self.through_trash - abs(vanished - self.discarded)
+        unexplained += max(0, self.through_topics - self.filed - max(vanished, self.discarded))
         if unexplained != 1 or len(arrivals) != 1:
             return []
         is_just_delivered = (

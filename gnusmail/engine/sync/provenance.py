@@ -28,7 +28,11 @@ from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
 _UNFETCHED_ROLES = (Role.JUNK, Role.TRASH, Role.ARCHIVE, Role.DRAFTS, Role.EXCLUDED)
-_DRAFT_HEADERS = ("X-Mozilla-Draft-Info", "X-Unsent")
+_DRAFT_HEADERS = {  # Thunderbird's, Outlook's and Apple Mail's, and what each holds in a draft
+    "X-Mozilla-Draft-Info": "draft",
+    "X-Unsent": "1",
+    "X-Uniform-Type-Identifier": "draft",
+}
 _MARKER_FILE = "surveyed"  # no backup can restore its status change time
 _DELIVERY_SLACK = 600  # a server may show a message this long after its received time
 
@@ -115,9 +119,7 @@ class Provenance:
         """Call for each message that is first read in the inbox, within that transaction."""
         state = self._state
         state.messages.update(number, not_junk=Trait.NOT_JUNK in fetched.traits)
-        if Trait.DRAFT in fetched.traits or any(
-            message.header(name) not in ("", "0") for name in _DRAFT_HEADERS
-        ):
+        if Trait.DRAFT in fetched.traits or _has_draft_header(message):
             state.messages.hold(number, Hold.DRAFT)
         if not is_arrival:
             return
@@ -171,7 +173,7 @@ class Provenance:
         for folder, survey in new_surveys.items():
             evidence.add(folder.role, survey)
         evidence.is_watching = self._has_concluded
-        surveyed_at = state.metadata.get("surveyed at")  # type: ignore[arg-type]
+        surveyed_at = state.metadata.get("surveyed at")
         is_restored = not marker.exists() or marker.stat().st_ctime_ns != surveyed_at
         if is_restored and evidence.through_topics:
             inbox = self._mailbox.survey({INBOX: None}, [INBOX]).get(INBOX)
@@ -183,7 +185,7 @@ class Provenance:
             )
             self._keep(evidence)
             marker.touch(0o600)
-            state.metadata.set("surveyed at", marker.stat().st_ctime_ns)  # type: ignore[arg-type]
+            state.metadata.set("surveyed at", marker.stat().st_ctime_ns)
 
     def _was_surveyed(self, fetched: Fetched) -> bool:
         """Exchange only estimates sizes. The time alone tells too, once other mail of that second is in."""
@@ -205,6 +207,10 @@ class Provenance:
 
     def _keep(self, evidence: _ArrivalEvidence) -> None:
         self._state.metadata.set("provenance", None if evidence == _ArrivalEvidence() else asdict(evidence))
+
+
+def _has_draft_header(message: Message) -> bool:
+    return any(mark in message.header(name) for name, mark in _DRAFT_HEADERS.items())
 
 
 def _address(account: Account) -> str:
