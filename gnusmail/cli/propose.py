@@ -1,6 +1,5 @@
 """The `propose` command: the piles that would get a new folder."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -9,6 +8,7 @@ from cyclopts import Parameter
 from gnusmail.cli.mailbox_options import check_options, open_chosen_mailbox
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_error, print_json, progress, say, warn
+from gnusmail.core import shell
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.figures import count
 from gnusmail.storage.home import Home
@@ -153,6 +153,6 @@ def _print(offer: _Offer, *, in_full: bool) -> None:
 
 
 def _print_next_steps(name: str, account: str | None) -> None:
-    command = "gnusmail propose" + (f" --account {shlex.quote(account)}" if account else "")
-    say(f"To see all of a group: {command} {shlex.quote(name)}")
-    say(f"To create its folder and file it: {command} --accept {shlex.quote(name)} [--as OTHER]")
+    command = "gnusmail propose" + (f" --account {shell.quote(account)}" if account else "")
+    say(f"To see all of a group: {command} {shell.quote(name)}")
+    say(f"To create its folder and file it: {command} --accept {shell.quote(name)} [--as OTHER]")

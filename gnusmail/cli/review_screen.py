@@ -4,7 +4,6 @@ import shutil
 import textwrap
 from collections.abc import Sequence
 from concurrent.futures import Future
-from datetime import datetime
 
 from prompt_toolkit import Application
 from prompt_toolkit.buffer import Buffer
@@ -13,6 +12,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, UIControl, Window
 from prompt_toolkit.layout.processors import BeforeInput
 
+from gnusmail.core.dates import local_time
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import percent
 from gnusmail.core.folder_search import FolderMatch, matches
@@ -110,7 +110,7 @@ def _label(match: FolderMatch) -> str:
 
 def _describe(message: SuggestionView, note: str) -> StyleAndTextTuples:
     received = message["received"]
-    when = f"{datetime.fromtimestamp(received).astimezone():%a %d %b %Y, %H:%M}" if received else ""
+    when = f"{local_time(received):%a %d %b %Y, %H:%M}" if received else ""
     return [
         ("", "\n"),
         ("bold", f"{plain(message['subject'][:_LONGEST_LINE]) or '(no subject)'}\n"),

@@ -10,6 +10,7 @@ from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.message_input import read_start
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_json, print_table, say
+from gnusmail.core.dates import local_time
 from gnusmail.core.errors import UsageError
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
@@ -68,7 +69,7 @@ def print_suggestions(waiting: "list[SuggestionView]", *, with_account: bool = F
 
 
 def _day(moment: float | None) -> str:
-    day, now = datetime.fromtimestamp(moment or 0, UTC).astimezone(), datetime.now(UTC)
+    day, now = local_time(moment or 0), datetime.now(UTC)
     return f"{day.day} {day:%b}" if (now - day).days < 300 else f"{day:%b %Y}"
 
 

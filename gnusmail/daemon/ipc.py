@@ -5,7 +5,6 @@ so that any gnusmail can see and stop any service. An operation needs the same `
 """
 
 import json
-import os
 import secrets
 import socket
 import sys
@@ -21,6 +20,7 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.files import delete_file
 from gnusmail.daemon.after_move import is_within_after_move
 from gnusmail.storage.database import SCHEMA_VERSION
+from gnusmail.storage.errors import USE_A_LOCAL_DISK
 from gnusmail.storage.home import Home, lock_if_free, replace_text
 
 _PROTOCOL = 2  # raise it for a release in which an operation's arguments or answer have changed
@@ -201,9 +201,34 @@ def connect_to_service(home: Home) -> IpcConnection | None:
         return None
 
 
+def check_machine(home: Home) -> None:
+    """Raises if another machine's service has this state open. SQLite cannot share it over a network."""
+    here = host = socket.gethostname()
+    with suppress(OSError, ValueError):
+        host = json.loads(home.service_file.read_bytes()).get("host", here)
+    if host == here:
+        return
+    if connection := connect_to_service(home):  # this machine has changed its name
+        with connection:
+            return
+    with lock_if_free(home) as is_held:
+        if not is_held:
+            raise GnusmailError(
+                f"gnusmail is running on {host}, and its state cannot be shared between machines.",
+                f"Use gnusmail there, or give this machine a state of its own. {USE_A_LOCAL_DISK}",
+            )
+        delete_file(home.service_file)  # which that service left when it crashed
+
+
 def _connect(address: str) -> Connection:
-    """`Client` would wait for ever for a suspended service whose listen queue is full."""
+    """For a service that takes no more connections, `Client` would wait 20 s, or on Unix for ever."""
     if sys.platform == "win32":
+        import _winapi
+
+        try:
+            _winapi.WaitNamedPipe(address, _ANSWER_TIMEOUT * 1000)
+        except OSError as error:
+            raise (TimeoutError if error.winerror == _winapi.ERROR_SEM_TIMEOUT else error) from None
         return Client(address)
     with socket.socket(socket.AF_UNIX) as stream:
         stream.settimeout(_ANSWER_TIMEOUT)
@@ -220,6 +245,7 @@ def service_or_lock(
 
     Raises InterruptedError if the wait for that lock is cancelled.
     """
+    check_machine(home)
     timer = _StallTimer(home)
     while not (connection := connect_to_service(home)):
         with lock_if_free(home, 0.1) as is_held:
@@ -242,7 +268,8 @@ def listening(home: Home) -> Iterator[tuple[Listener, str]]:
     """Gives the listener, and the token that its callers must show. Only the lock's holder may listen."""
     token = secrets.token_hex(16)
     with _address(home) as address, Listener(address, backlog=_LISTEN_QUEUE) as listener:
-        replace_text(home.service_file, json.dumps({"address": address, "token": token, "version": VERSION}))
+        service = {"address": address, "token": token, "version": VERSION, "host": socket.gethostname()}
+        replace_text(home.service_file, json.dumps(service))
         try:
             yield listener, token
         finally:
@@ -253,9 +280,20 @@ def listening(home: Home) -> Iterator[tuple[Listener, str]]:
 def _address(home: Home) -> Iterator[str]:
     if sys.platform == "win32":
         yield rf"\\.\pipe\gnusmail-{secrets.token_hex(8)}"
-    elif len(os.fsencode(file := home.state_dir / "socket")) < 100:  # the system's limit on such paths
-        file.unlink(missing_ok=True)
+    elif _can_be_socket(file := home.state_dir / "socket"):
         yield str(file)
     else:
         with tempfile.TemporaryDirectory(prefix="gnusmail-") as folder:
             yield str(Path(folder, "socket"))
+
+
+def _can_be_socket(file: Path) -> bool:
+    """Such a path must be short, and many network disks hold no sockets."""
+    file.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX) as trial:
+        try:
+            trial.bind(str(file))
+        except OSError:
+            return False
+    file.unlink()
+    return True

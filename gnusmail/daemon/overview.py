@@ -10,6 +10,7 @@ from gnusmail.daemon.ipc import (
     ServiceInfo,
     ServiceUnresponsiveError,
     VersionMismatchError,
+    check_machine,
     connect_to_service,
 )
 from gnusmail.daemon.isolation import for_each_account
@@ -38,6 +39,7 @@ class Overview:
     """A reader of all accounts, or of the one named. Those that cannot be read go into `failures`."""
 
     def __init__(self, home: Home, settings: UserSettings, account: str | None = None) -> None:
+        check_machine(home)
         self._home = home
         self._settings = settings
         self.accounts = [each.name for each in settings.chosen(account)]

@@ -143,7 +143,9 @@ def _with_lost_exclusions(settings: UserSettings, before: UserSettings) -> UserS
 
 def parse_settings(home: Home, text: str) -> UserSettings:
     try:
-        return _settings(parse_toml(text))
+        settings = _settings(parse_toml(text))
+        home.check_distinct(account.name for account in settings.accounts)
+        return settings
     except tomllib.TOMLDecodeError as error:
         pasted = " The file holds no-break spaces: type ordinary ones." if "\xa0" in text else ""
         raise GnusmailError(

@@ -1,11 +1,11 @@
 """The moves that were made, as `history` and `after_move` give them."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import cache
 from typing import TypedDict
 
 from gnusmail.core.batches import batch_id
+from gnusmail.core.dates import utc_time
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.sender_names import full_sender
 from gnusmail.storage.state import State
@@ -40,7 +40,7 @@ _NOW_IN = """coalesce(
 
 
 def timestamp(moment: float, timespec: str = "seconds") -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat(timespec=timespec)
+    return utc_time(moment).isoformat(timespec=timespec)
 
 
 def stands(move: PastMove) -> bool:

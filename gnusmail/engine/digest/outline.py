@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
+from gnusmail.core.dates import local_time
 from gnusmail.core.figures import count, percent
 from gnusmail.core.plain import plain
 from gnusmail.views.digest import Digest, FailingAccount, FiledMessage
@@ -117,5 +117,5 @@ def _clipped(text: str, longest: int = _LONGEST_NAME) -> str:
 
 
 def _moment(moment: float) -> str:
-    local = datetime.fromtimestamp(max(moment, 0), UTC).astimezone()
+    local = local_time(moment)
     return f"{local:%a} {local.day} {local:%b %H:%M}"

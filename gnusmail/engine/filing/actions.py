@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
+from gnusmail.core import shell
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name, is_within
 from gnusmail.core.learner import Label
@@ -98,7 +99,7 @@ def destination(engine: Engine, name: str) -> KnownFolder:
     if name in present and present[name].role not in (Role.INBOX, Role.CONTAINER):
         raise GnusmailError(
             f'"{name}" counts as "{present[name].role}", so mail is not filed there.',
-            f'To change that: gnusmail folders include "{name}"',
+            f"To change that: gnusmail folders include {shell.quote(name)}",
         )
     if name in present:
         raise GnusmailError(f'Mail cannot be filed to "{name}".', 'Choose one that "gnusmail status" lists.')
