@@ -17,6 +17,7 @@ from gnusmail.core.errors import (
 )
 from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.maildir.compression import message_size, open_message, read_start
+from gnusmail.mail.maildir.delivering import write_new
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, MaildirEntry, list_messages, stamp_of
 from gnusmail.mail.maildir.moving import transfer
@@ -175,6 +176,10 @@ class MaildirMailbox:
                 if not uploads.recall(name):
                     self._uploaded[name] = stamp
         return list(filter(None, map(uploads.recall_notice, names)))
+
+    def deliver(self, raw: bytes) -> None:
+        with self._refusing("add a message to the inbox"):
+            write_new(self._path(INBOX), raw)
 
     def wait(self) -> None:
         from gnusmail.mail.maildir.watcher import MaildirWatcher  # only the service needs watchdog
