@@ -143,7 +143,7 @@ class ReadableMailbox(Protocol):
 class Mailbox(ReadableMailbox, Protocol):
     """A live mailbox, such as an IMAP account or a Maildir tree.
 
-    Connects when first used, and again after a failure. Only `move`, `remove` and `create` write.
+    Connects when first used, and again after a failure. Only `move`, `remove`, `create` and `deliver` write.
 
     One thread may `wait` while another makes the other calls. Failures are `GnusmailError`s.
     """
@@ -174,6 +174,9 @@ class Mailbox(ReadableMailbox, Protocol):
         """
 
     def create(self, folder: str) -> None: ...
+
+    def deliver(self, raw: bytes) -> None:
+        """Adds a message of gnusmail's own to the inbox, unread. If it is cut off, that may have happened."""
 
     def wait(self) -> None:
         """Blocks until something may have changed, until it is time to poll anyway, or until `close`.
