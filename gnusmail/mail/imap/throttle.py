@@ -19,7 +19,7 @@ _OVER_QUOTA_SECONDS = 3600
 
 _BACKOFF = re.compile(r"Suggested Backoff Time: (\d{1,15}) milli", re.IGNORECASE)
 _THROTTLED = re.compile(r"\[THROTTLED\]|is throttled|rate.?limit", re.IGNORECASE)
-_STORING = {"COPY", "MOVE", "CREATE", "STORE"}
+_STORING = {"APPEND", "COPY", "MOVE", "CREATE", "STORE"}
 
 
 class Throttle:
