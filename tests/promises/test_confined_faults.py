@@ -138,3 +138,16 @@ def test_a_message_that_cannot_be_learned_is_named_and_stops_no_other(gnusmail, 
     (failure,) = gnusmail.account()["failures"]
     assert f"message {failure['message']} in" in gnusmail("status")
     assert "could not learn" in failure["cause"]
+
+
+@pytest.mark.parametrize("folder", ["INBOX", "Travel"])
+def test_a_link_that_loops_is_named_and_stops_no_other_message(gnusmail, maildir, folder):
+    fill_folders(maildir, each=3)
+    raw = message_about("travel", 99)
+    maildir.deliver(raw)
+    directory = maildir.root if folder == "INBOX" else next(maildir.root.glob("*Travel"))
+    (directory / "new/loop").symlink_to("loop")
+    gnusmail.add(maildir).catch_up()
+    assert (gnusmail.offers(raw)[0], gnusmail.learned()["Travel"]) == ("Travel", 3)
+    assert [(each["folder"], each["key"]) for each in gnusmail.account()["failures"]] == [(folder, "loop")]
+    assert len(gnusmail.json("search", "travel")) == 4

@@ -74,7 +74,7 @@ def _describe(folder: Path, file: str, junk: str) -> tuple[str, MaildirEntry] | 
         return None
     try:
         received = os.stat(f"{folder}/{file}").st_mtime  # noqa: PTH116 - a Path for each file is three times slower
-    except FileNotFoundError:  # renamed since it was listed, which is not the same as gone
+    except OSError:  # renamed since it was listed, which is not the same as gone, or a link that fails
         received = time.time()
     key = os.fsencode(_ADDED_LATER.sub("", name.unique)).decode(errors="backslashreplace")
     return key, MaildirEntry(received, file, _flags(name.letters, junk))
@@ -84,7 +84,7 @@ def _tell_apart(folder: Path, key: str, entries: list[MaildirEntry]) -> dict[str
     """Files with one key are one message met before and after a rename, or else several messages."""
     by_inode = {}
     for entry in entries:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             by_inode[f"{key}/{(folder / entry.file).stat().st_ino}"] = entry
     return by_inode if len(by_inode) > 1 else {key: next(iter(by_inode.values()), entries[-1])}
 
@@ -107,10 +107,20 @@ def _files_in(folder: Path, directory: str) -> list[str]:
     try:
         with os.scandir(folder / directory) as entries:
             return [
-                f"{directory}/{entry.name}" for entry in entries if entry.name[0] != "." and entry.is_file()
+                f"{directory}/{entry.name}"
+                for entry in entries
+                if entry.name[0] != "." and _may_be_file(entry)
             ]
     except FileNotFoundError:  # backups leave out empty directories
         return []
+
+
+def _may_be_file(entry: os.DirEntry[str]) -> bool:
+    """A link that cannot be followed is listed, so that reading it fails for that message alone."""
+    try:
+        return entry.is_file()
+    except OSError:
+        return True
 
 
 def _directory_times(folder: Path) -> tuple[str, bool]:

@@ -211,6 +211,12 @@ class MaildirMailbox:
             status, raw = file.stat(), read_start(str(file))
         except PermissionError:
             raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
+        except FileNotFoundError:
+            raise
+        except OSError as error:
+            raise UnreadableMessageError(
+                f"Cannot read {file}: {error.strerror}.", "Mend or remove it."
+            ) from None
         size = max(len(raw), message_size(file.name, status.st_size))
         received = arrival_time(raw, status.st_mtime, is_synchronised=bool(self._synchroniser))
         return Fetched(key, raw, size, received, entry.flags, traits=traits_of(file))
