@@ -31,7 +31,8 @@ def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
     """`verb` reads "Filed in", or the like. Returns the exit status."""
     if as_json:
         refused = [" ".join(error.args) for error in result.refused]
-        print_json({"done": result.done, "refused": refused, "batch": result.batch})
+        left = {"left": result.left} if result.left else {}
+        print_json({"done": result.done, "refused": refused, "batch": result.batch, **left})
     elif len(result.done) <= _LISTED:
         for done in result.done:
             say(f"{verb} {done['folder']}: {done['subject'] or '(no subject)'} [{done['id']}]")
@@ -40,6 +41,10 @@ def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
         for folder in sorted(set(folders)):
             say(f"{verb} {folder}: {count(folders.count(folder), 'message')}")
     if not as_json:
+        for each in result.left:
+            say(
+                f"Left in {each['folder']}: {each['subject'] or '(no subject)'} [{each['id']}]. {each['why']}"
+            )
         for folder in result.deleted_folders:
             say(f"Removed the empty folder {folder}, which had been made for this mail.")
         if result.batch:

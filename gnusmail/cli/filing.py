@@ -14,6 +14,7 @@ def accept(
     *ids: str,
     folder: str | None = None,
     create: bool = False,
+    thread: bool = False,
     above: float | None = None,
     yes: bool = False,
     account: AccountName = None,
@@ -30,13 +31,15 @@ def accept(
         File to this folder instead. A message that is already in a folder is refiled.
     create
         Make that folder if it does not exist.
+    thread
+        File the rest of its thread in the inbox too, as one batch. Flagged, held and dismissed mail stays.
     above
         Instead of ids: all read, unflagged mail at least this likely to belong in a folder, such as 0.9.
     yes
         With --above, do not ask first.
     """
     if above is not None:
-        if ids or folder:
+        if ids or folder or thread:
             raise UsageError("--above chooses the messages and their folders itself.", "Leave out the rest.")
         if as_json and not yes:
             raise UsageError("--above cannot ask while printing JSON.", "Add --yes.")
@@ -50,7 +53,10 @@ def accept(
             raise UsageError("Both - and ids were given.", "Give one or the other.")
         account, message = find_piped(account)
         ids = (message,)
-    result = client().accept(ids, folder=folder, create=create, refile=True, account=account)
+    if thread:
+        result = client().accept_threads(ids, folder=folder, create=create, account=account)
+    else:
+        result = client().accept(ids, folder=folder, create=create, refile=True, account=account)
     return print_result(result, "Filed in", as_json=as_json)
 
 

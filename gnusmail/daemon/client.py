@@ -21,7 +21,7 @@ from gnusmail.daemon.overview import Overview, ServiceStatus
 from gnusmail.daemon.undo_selection import select_batch, select_last_action, select_since
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.settings import load_settings, settings_in_force
-from gnusmail.views.results import HandledMessage, OperationResult
+from gnusmail.views.results import HandledMessage, LeftMessage, OperationResult
 from gnusmail.views.suggestions import Explanation, SuggestionView
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ class CommandResult(NamedTuple):
     refused: list[GnusmailError]
     batch: str | None = None  # the id of the moves that were made, if they form a batch
     deleted_folders: Sequence[str] = ()  # that an undone batch had made
+    left: Sequence[LeftMessage] = ()
 
     @classmethod
     def joined(cls, results: Iterable["CommandResult"]) -> "CommandResult":
@@ -59,6 +60,7 @@ class CommandResult(NamedTuple):
             [error for result in results for error in result.refused],
             next((result.batch for result in results if result.batch), None),
             [name for result in results for name in result.deleted_folders],
+            [message for result in results for message in result.left],
         )
 
 
@@ -99,6 +101,25 @@ class Client:
             account,
             lambda engine, ids: engine.accept(
                 ids=ids, folder=folder, create=create, refile=refile, batch=batch
+            ),
+        )
+
+    def accept_threads(
+        self,
+        ids: Sequence[str],
+        *,
+        folder: str | None = None,
+        create: bool = False,
+        batch: int | None = None,
+        account: str | None = None,
+    ) -> CommandResult:
+        """Also files the rest of each message's thread in the inbox, all as one batch."""
+        is_alone, shared = not batch and len(set(ids)) == 1, batch or new_batch()
+        return self._for_messages(
+            ids,
+            account,
+            lambda engine, ids: engine.accept_threads(
+                ids=ids, folder=folder, create=create, batch=shared, is_alone=is_alone
             ),
         )
 
@@ -251,7 +272,13 @@ class Client:
             else:
                 reasons = [GnusmailError(*each) for each in dict.fromkeys(map(tuple, answer["refused"]))]
                 results.append(
-                    CommandResult(answer["done"], reasons, answer["batch"], answer["deleted_folders"])
+                    CommandResult(
+                        answer["done"],
+                        reasons,
+                        answer["batch"],
+                        answer["deleted_folders"],
+                        answer.get("left", ()),
+                    )
                 )
         return CommandResult.joined(results)
 

@@ -142,6 +142,12 @@ class Engine:
             exactly=True
         )
 
+    def refetch_waiting_mail(self) -> None:
+        """Reads again, at once, the waiting mail that was stored with another feature version."""
+        for priority in (RefetchPriority.ARRIVALS, RefetchPriority.BACKLOG):
+            while not self._is_cancelled() and self._refetcher.fetch_next(priority):
+                pass
+
     def refresh_suggestions(self) -> None:
         """Lets a command's lessons show in the newest suggestions before it answers."""
         if self._first_sync.is_done:

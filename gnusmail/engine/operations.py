@@ -15,7 +15,7 @@ from gnusmail.core.rule import RuleInput
 from gnusmail.core.sender_names import full_sender
 from gnusmail.engine import excerpts
 from gnusmail.engine.engine import Engine
-from gnusmail.engine.filing import actions, undoing
+from gnusmail.engine.filing import actions, threads, undoing
 from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
 from gnusmail.engine.policy.eligibility import stored_calibration
@@ -53,6 +53,18 @@ class Operations:
                 self._engine, numbers, folder, create=create, refile=refile, batch=batch
             ),
         )
+
+    def accept_threads(
+        self, *, ids: list[str], folder: str | None, create: bool, batch: int, is_alone: bool
+    ) -> OperationResult:
+        before = self._state.journal.last_number()
+        numbers, refusals, left = threads.accept_threads(
+            self._engine, self._numbers(ids), folder, create=create, batch=batch, is_alone=is_alone
+        )
+        result = self._after_moving(numbers, refusals, before)
+        staying = self._result(list(left), {}, [])["done"]
+        result["left"] = [{**each, "why": why} for each, why in zip(staying, left.values(), strict=True)]
+        return result
 
     def undo(self, *, ids: list[str], moves: list[int] | None) -> OperationResult:
         """With `moves`, only the moves of those numbers are taken back."""
@@ -178,7 +190,10 @@ class Operations:
     def _moving(self, ids: list[str], move: Callable[[list[int]], actions.Refusals]) -> OperationResult:
         numbers = self._numbers(ids)
         before = self._state.journal.last_number()
-        refusals = move(numbers)
+        return self._after_moving(numbers, move(numbers), before)
+
+    def _after_moving(self, numbers: list[int], refusals: actions.Refusals, before: int) -> OperationResult:
+        """`before` is the number of the journal's last entry before these moves."""
         if len(numbers) > 1:
             self._engine.finish_short_backtest()
         self._engine.refresh_suggestions()

@@ -26,6 +26,7 @@ from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
 from gnusmail.storage.routes import Routes
 from gnusmail.storage.surveys import Surveys
+from gnusmail.storage.threads import Threads
 
 _FILE = "state.sqlite"
 
@@ -64,6 +65,7 @@ class State:
         self.outcomes = Outcomes(db)
         self.journal = Journal(db)
         self.dismissals = Dismissals(db)
+        self.threads = Threads(db)
         self.aliases = Aliases(db)
         self.surveys = Surveys(db)
         self.keywords = Keywords(db)

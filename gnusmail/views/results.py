@@ -1,6 +1,6 @@
 """What a command such as `accept` or `undo` did with the messages that it was given."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class HandledMessage(TypedDict):
@@ -12,6 +12,12 @@ class HandledMessage(TypedDict):
     folder: str  # where it now is
 
 
+class LeftMessage(HandledMessage):
+    """A message that stays in the inbox although its thread was filed."""
+
+    why: str
+
+
 class OperationResult(TypedDict):
     """The messages that were handled, and why the others were not."""
 
@@ -19,3 +25,4 @@ class OperationResult(TypedDict):
     refused: list[tuple[str, str]]  # cause and remedy
     batch: str | None  # the id of the moves that were made, if they form a batch
     deleted_folders: list[str]  # that an undone batch had made
+    left: NotRequired[list[LeftMessage]]

@@ -3,6 +3,7 @@
 import random
 import time
 import uuid
+from email import message_from_bytes
 from email.header import Header
 from email.utils import formatdate
 
@@ -40,3 +41,10 @@ def message_about(topic, number=0, **details):
         "body": " ".join(rng.choices(words, k=25)),
     }
     return make_message(**usual | details)
+
+
+def reply_to(raw, *, sender="me@example.org", body="Thank you.", date=None):
+    parent = message_from_bytes(raw)
+    references = f"{parent.get('References', '')} {parent['Message-ID']}".strip()
+    headers = {"In-Reply-To": parent["Message-ID"], "References": references}
+    return make_message(f"Re: {parent['Subject']}", sender=sender, body=body, date=date, headers=headers)

@@ -242,6 +242,7 @@ class Fetcher:
             self._state.messages.update(number, time_sensitive=is_time_sensitive(message))
         if in_inbox and not known:
             self._provenance.note_inbox_mail(number, fetched, message, is_arrival=is_new_mail)
+        self._state.threads.put(number, message)
         self._unextracted.append((message, number, row.time))
         return number
 

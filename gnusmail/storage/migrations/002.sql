@@ -249,3 +249,26 @@ CREATE TABLE routes (kind TEXT NOT NULL, source INTEGER NOT NULL, folder INTEGER
 
 -- The policies that a batch gave its folders, and those that undoing it brings back.
 CREATE TABLE batch_policies (batch INTEGER NOT NULL, folder INTEGER NOT NULL, earlier TEXT, given TEXT);
+
+-- The tokens that tie each message to its thread: its own, and those of some that it replies to.
+CREATE TABLE thread_links (
+    token INTEGER NOT NULL,
+    message INTEGER NOT NULL,
+    distance INTEGER NOT NULL,          -- 0 for its own token, and 1 for its parent's
+    PRIMARY KEY (token, message)
+) WITHOUT ROWID;
+CREATE INDEX thread_links_message ON thread_links (message);
+
+-- What a move did, as a value of `Transfer`, and for a sent reply, the message that it went after.
+ALTER TABLE moves ADD COLUMN transfer TEXT NOT NULL DEFAULT 'move';
+ALTER TABLE moves ADD COLUMN follows INTEGER;
+
+-- The replies whose move the user has undone.
+CREATE TABLE recalled_replies (message INTEGER PRIMARY KEY);
+
+-- While replies follow their threads: the messages whose thread is due another look.
+CREATE TABLE thread_changes (message INTEGER PRIMARY KEY);
+CREATE TRIGGER thread_may_have_changed AFTER UPDATE OF lessons_stale ON messages
+WHEN old.lessons_stale AND EXISTS (SELECT 1 FROM metadata WHERE name = 'replies' AND value != 'null') BEGIN
+    INSERT OR IGNORE INTO thread_changes VALUES (new.number);
+END;
