@@ -1,7 +1,7 @@
 """Tidying on the real service: an inbox with no folders, a backlog, and a very large inbox.
 
 python -m tests.benchmarks.tidying no-folders DATA, with mailing-lists, newsletters and enron-tuning
-python -m tests.benchmarks.tidying backlog MAILBOXES, such as DATA/enron-ten
+python -m tests.benchmarks.tidying backlog MAILBOXES..., such as DATA/enron-ten
 python -m tests.benchmarks.tidying speed
 """
 
@@ -56,7 +56,7 @@ def replies(data, count):
                 return
 
 
-def no_folders(data, scratch):
+def no_folders(data, *, scratch):
     mail = [(file.read_bytes(), file.parent.name) for file in sorted(data.glob("mailing-lists/*/*"))]
     mail += [(file.read_bytes(), "newsletters") for file in sorted(data.glob("newsletters/*"))]
     mail += [(raw, PERSONAL) for raw in replies(data, 500)]
@@ -139,9 +139,9 @@ def actions_to_empty(gnusmail, truth, backlog):
     return 100 * (actions + len(remaining)) / len(backlog)
 
 
-def backlog(root, scratch):
+def backlog(*roots, scratch):
     found, costs, right, moves = [], [], 0, 0
-    for archive in find_archives([root]):
+    for archive in find_archives(roots):
         program = MaildirProgram(scratch / archive.name / "mail")
         truth, waiting = lay_out_backlog(archive, program)
         gnusmail = Gnusmail(scratch / archive.name / "home").add(program)
@@ -200,7 +200,7 @@ def time_tidying(name, gnusmail):
         )
 
 
-def speed(scratch):
+def speed(*, scratch):
     large_inbox(program := MaildirProgram(scratch / "mail"))
     time_tidying("Maildir", Gnusmail(scratch / "maildir").add(program))
     with Dovecot() as server, closing(ImapProgram(server)) as user:
@@ -212,4 +212,4 @@ def speed(scratch):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as directory:
         benchmark = {"no-folders": no_folders, "backlog": backlog, "speed": speed}[sys.argv[1]]
-        benchmark(*map(Path, sys.argv[2:]), Path(directory))
+        benchmark(*map(Path, sys.argv[2:]), scratch=Path(directory))
