@@ -1,7 +1,7 @@
 """Where each message says it is from, and a tally of that for the mail that the user has filed."""
 
 from gnusmail.core.message import Address
-from gnusmail.core.screening import FiledOrigin, Origin, OriginPart
+from gnusmail.core.screening import FiledOrigin, Origin, OriginPart, Suspicion
 from gnusmail.storage.database import Table
 
 _PARTS = ", ".join(Origin._fields)
@@ -25,6 +25,15 @@ class Origins(Table):
                WHERE number IN (SELECT number FROM messages EXCEPT SELECT message FROM origins)"""
         )
         return [(number, Address(name, address), its_list) for number, name, address, its_list in rows]
+
+    def failing_dmarc(self, mailing_list: int) -> list[Origin]:
+        """The origins of this list's mail that failed DMARC, among what was there before gnusmail watched."""
+        rows = self._db.execute(
+            f"""SELECT DISTINCT {_PARTS} FROM origins WHERE mailing_list = ? AND suspicions = ?
+                AND EXISTS (SELECT 1 FROM messages WHERE number = message AND arrived IS NULL)""",
+            (mailing_list, int(Suspicion.FAILED_DMARC)),
+        )
+        return list(map(Origin._make, rows))
 
     def sharing(self, part: OriginPart, value: int) -> list[FiledOrigin]:
         rows = self._db.execute(

@@ -64,30 +64,39 @@ class PileFiling:
         self.folder = folder
 
     def file_slice(self, start: int) -> tuple[list[int], actions.Refusals]:
-        """Gives the slice's messages, and why some stayed. The last slice sends later mail the same way."""
+        """Gives the slice's messages, and why some stayed. Later mail is sent the same way."""
         engine, state = self._engine, self._engine.state
         engine.catch_up()
         messages = [state.messages.get(each.number) for each in self._chosen[start : start + _SLICE]]
         objections = {each.number: error for each in messages if (error := _objection(engine, each))}
         movable = [each for each in messages if each.number not in objections]
-        if movable:
-            actions.create_folder(engine, self.folder, self._batch)
-        elif not find_name(self.folder, state.folders.offered()):
-            return [each.number for each in messages], objections
+        if not find_name(self.folder, state.folders.offered()):
+            if not movable:
+                return [each.number for each in messages], objections
+            self._make_folder()
         target = actions.destination(engine, self.folder).label
         refusals = {
             number: error for number, error in objections.items() if not _lies_in(state, number, target)
         }
         refusals |= self._move(movable, target)
-        is_last = start + _SLICE >= self.total
-        if (
-            is_last
-            and not self._is_archiving
-            and any(move.target == target for move in state.journal.batch(self._batch))
-        ):
+        has_moved = any(each.number not in refusals for each in movable)
+        if has_moved and not self._is_archiving:
             _route(engine, self._selection, target, self._batch)
         engine.refresh_suggestions()
         return [each.number for each in messages], refusals
+
+    def _make_folder(self) -> None:
+        """A topic's folder starts with automatic filing off.
+
+        Its mail was chosen for being alike, so its track record hides what else would be taken for it.
+        """
+        state = self._engine.state
+        actions.create_folder(self._engine, self.folder, self._batch)
+        folder = actions.destination(self._engine, self.folder)
+        if self._selection.pile.kind in ("topic", "people"):
+            with state.db:
+                set_policy(state, None, folder)
+                state.routes.note_policy(self._batch, folder.label, folder.policy)
 
     def _move(self, messages: Sequence[KnownMessage], target: Label) -> actions.Refusals:
         needs, kind = (Flag.SEEN, MoveKind.BACKLOG) if self._is_archiving else (Flag(0), MoveKind.ACCEPTED)
@@ -200,7 +209,9 @@ def _route(engine: Engine, selection: _Selection, folder: Label, batch: int) -> 
             routes[source.kind, source.key] = None
     with state.db:
         for (routed_kind, key), target in routes.items():
-            state.routes.add(Route(routed_kind, key, target, now, batch))
+            earlier = router.routes.get((routed_kind, key))
+            if not earlier or (earlier.folder, earlier.batch) != (target, batch):
+                state.routes.add(Route(routed_kind, key, target, now, batch))
         state.metadata.bump_revision()
 
 

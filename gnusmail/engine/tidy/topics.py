@@ -16,20 +16,28 @@ from gnusmail.storage.state import State
 _QUICK_LIMIT = 1_000  # of inbox mail and of filed mail, so that a person need not wait
 _INSTANT = 200  # so few messages are clustered again after any change
 _TOLERATED = 0.25  # the share of the others that may be new since they were clustered
+_COHESION = 0.2  # as much as shared people can give, so the words must agree too
 _PEOPLE = (Field.SENDER, Field.TO, Field.CC, Field.MAILING_LIST)
 
 
 def topic_piles(
     state: State, mail: list[InboxMessage], listed: ListedPiles, *, thoroughly: bool
 ) -> list[Pile]:
-    """The topics among `mail`, which is newest first. Those in `listed` serve until much has changed."""
-    newest = mail[: UNFILED_LIMIT if thoroughly else _QUICK_LIMIT]
+    """The topics among `mail`, which is newest first. Those in `listed` serve until much has changed.
+
+    `thoroughly` looks further back, and also gives the loose groups, such as the mail of one colleague.
+    """
+    newest = mail[:_QUICK_LIMIT]
     unseen = len({each.id for each in newest}.difference(listed.clustered))
-    if thoroughly or unseen > (len(newest) > _INSTANT) * _TOLERATED * len(newest):
-        listed.topics = _find(state, newest, FILED_LIMIT if thoroughly else _QUICK_LIMIT)
+    if thoroughly:
+        topics = _find(state, mail[:UNFILED_LIMIT], FILED_LIMIT, cohesion=0)
+    elif unseen > (len(newest) > _INSTANT) * _TOLERATED * len(newest):
+        topics = listed.topics = _find(state, newest, _QUICK_LIMIT, _COHESION)
         listed.clustered = [each.id for each in newest]
+    else:
+        topics = listed.topics
     by_id = {each.id: each for each in mail}
-    remaining = {name: [by_id[id_] for id_ in ids if id_ in by_id] for name, ids in listed.topics.items()}
+    remaining = {name: [by_id[id_] for id_ in ids if id_ in by_id] for name, ids in topics.items()}
     return [
         Pile("topic", name, name, members)
         for name, members in remaining.items()
@@ -37,11 +45,11 @@ def topic_piles(
     ]
 
 
-def _find(state: State, mail: list[InboxMessage], filed_limit: int) -> dict[str, list[str]]:
+def _find(state: State, mail: list[InboxMessage], filed_limit: int, cohesion: float) -> dict[str, list[str]]:
     if len(mail) < SMALLEST[0]:
         return {}
     filed = [_document(state, number, label) for number, label in state.kinds.newest_filed(filed_limit)]
-    groups = new_groups([_document(state, each.number, UNFILED) for each in mail], filed)
+    groups = new_groups([_document(state, each.number, UNFILED) for each in mail], filed, cohesion)
     if not groups:
         return {}
     from gnusmail.mining.grouping.naming import Namer  # which is slow to load

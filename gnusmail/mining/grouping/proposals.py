@@ -80,8 +80,13 @@ def documents(mail: Iterable[FolderMessage]) -> list[Document]:
     ]
 
 
-def new_groups(unfiled: Sequence[Document], filed: Sequence[Document]) -> list[list[int]]:
-    """Places in `unfiled`: large and tight groups first, each with its most typical member first."""
+def new_groups(
+    unfiled: Sequence[Document], filed: Sequence[Document], cohesion: float = 0
+) -> list[list[int]]:
+    """Places in `unfiled`: large and tight groups first, each with its most typical member first.
+
+    A group's members have a mean similarity of `cohesion` at least.
+    """
     smallest = SMALLEST[min(len(unfiled) // MESSAGES_A_STEP, len(SMALLEST) - 1)]
     if len(unfiled) < smallest:
         return []
@@ -100,7 +105,9 @@ def new_groups(unfiled: Sequence[Document], filed: Sequence[Document]) -> list[l
         group = np.flatnonzero(groups == name)
         similarity = vectors.similarity_to(group)
         group = group[similarity[group] >= FRINGE * np.quantile(similarity[group], 0.75)]
-        if len(group) >= smallest and _is_tight(group, similarity) and not _fits(group, similarity, filed):
+        if len(group) < smallest or similarity[group].mean() < cohesion:
+            continue
+        if _is_tight(group, similarity) and not _fits(group, similarity, filed):
             members = group[np.argsort(-similarity[group], kind="stable")].tolist()
             found.append((similarity[group].sum(), members))
     return [members for _, members in sorted(found, reverse=True)]

@@ -179,3 +179,36 @@ def test_a_slip_moves_nothing(inbox, maildir, more):
     before = maildir.snapshot()
     assert gnusmail.attempt("tidy", "accept", gnusmail.piles()["Notifications"]["id"], *more).status == 1
     assert maildir.snapshot() == before
+
+
+def test_a_list_that_breaks_signatures_is_not_split_and_a_forgery_is_in_no_pile(maildir, tmp_path):
+    failed = b"Authentication-Results: mx.example; dmarc=fail\r\n"
+    for number in range(7):
+        maildir.deliver(failed * (number < 3) + post("bees", number))
+        maildir.deliver(failed * (number < 1) + post("ants", number).replace(b"@home", b"@nest"))
+    maildir.deliver(failed + notification("bank", 1))
+    gnusmail = Tidier(tmp_path / "home").add(maildir)
+    piles = gnusmail.piles()
+    assert {folder: len(pile["ids"]) for folder, pile in piles.items()} == {"Lists/bees": 7, "Lists/ants": 6}
+    gnusmail("tidy", "accept", piles["Lists/ants"]["id"], piles["Lists/bees"]["id"])
+    assert len(maildir.messages()) == 2
+
+
+def test_a_topic_gets_a_folder_that_draws_no_letters_after_it(maildir, tmp_path):
+    for number in range(60):
+        maildir.deliver(letter(number))
+        arrive(maildir, ("garden", "choir")[number % 2], number)
+    gnusmail = Tidier(tmp_path / "home").add(maildir)
+    topics = [pile for pile in gnusmail.json("tidy") if pile["kind"] == "topic"]
+    assert [len(pile["ids"]) for pile in topics] == [30, 30]
+    gnusmail("tidy", "accept", topics[0]["id"])
+    gnusmail("auto", "on", "--when", "arrival")
+    assert gnusmail.after_arrival(maildir, letter(99)) == ["INBOX"]
+
+
+def test_undoing_a_leave_brings_the_pile_back(inbox, maildir):
+    gnusmail, _ = inbox
+    piles = gnusmail.piles()
+    gnusmail("tidy", "leave", piles["Newsletters"]["id"])
+    gnusmail("undo")
+    assert gnusmail.piles() == piles
