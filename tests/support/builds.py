@@ -55,3 +55,7 @@ def released_python():
             uv("pip", "install", "--compile-bytecode", "--python", folder, folder / "source")
             (folder / "installed").touch()
     return folder / "bin" / "python"
+
+
+def released_source():
+    return released_python().parents[1] / "source"
