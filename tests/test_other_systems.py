@@ -180,6 +180,19 @@ def test_the_log_rotates_while_a_viewer_has_it_open(gnusmail, monkeypatch):
     assert gnusmail.home.log_file.stat().st_size <= 500
 
 
+def test_mail_is_filed_to_another_disk_that_limits_fsync(gnusmail, maildir, monkeypatch):
+    def rename(source, target):
+        if "Travel" in str(target) and "Travel" not in str(source):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        os.replace(source, target)  # noqa: PTH105
+
+    foreign_systems.limit_fsync(monkeypatch)
+    monkeypatch.setattr(os, "rename", rename)
+    raw = arrive(maildir, "travel")
+    gnusmail("accept", message_id(raw), "--folder", "Travel")
+    assert maildir.where(raw) == ["Travel"]
+
+
 @pytest.mark.parametrize(("date", "year"), [(-1e9, "1938"), (5e10, "3554")])
 def test_dates_that_windows_cannot_convert_are_shown(gnusmail, maildir, monkeypatch, date, year):
     foreign_systems.limit_dates(monkeypatch)

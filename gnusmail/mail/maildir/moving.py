@@ -8,6 +8,7 @@ import shutil
 import time
 from pathlib import Path
 
+from gnusmail.core.files import flush_directory, flush_file
 from gnusmail.mail.maildir.keywords import translate_keywords
 from gnusmail.mail.maildir.listing import FileName
 
@@ -43,23 +44,18 @@ def _fresh(unique: str) -> str:
 def _link_anew(link: Path, destination: Path) -> None:
     """A relative link would point elsewhere from another folder."""
     destination.symlink_to(os.path.relpath(link.resolve(strict=True), destination.parent.resolve()))
-    _flush(destination.parent)
+    flush_directory(destination.parent)
 
 
 def _copy_durably(original: Path, draft: Path, destination: Path) -> None:
     draft.parent.mkdir(mode=0o700, exist_ok=True)
     try:
-        shutil.copy2(original, draft)
-        _flush(draft)
+        with original.open("rb") as source, draft.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+            copy.flush()  # or a later write would change the time that is copied
+            shutil.copystat(original, draft)
+            flush_file(copy)
         draft.rename(destination)
     finally:
         draft.unlink(missing_ok=True)
-    _flush(destination.parent)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    flush_directory(destination.parent)
