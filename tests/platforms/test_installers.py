@@ -21,7 +21,18 @@ def requirement(request, tmp_path_factory):
 
 def with_pipx(requirement, folder):
     places = {"PIPX_HOME": folder / "pipx", "PIPX_BIN_DIR": folder / "bin", "PIPX_MAN_DIR": folder / "man"}
-    run(sys.executable, "-m", "pipx", "install", requirement, env=os.environ | places, cwd=folder)
+    backend = {"PIPX_DEFAULT_BACKEND": "pip"}  # or it would use uv, if it finds one
+    uv(
+        "tool",
+        "run",
+        "--python",
+        sys.executable,
+        "pipx",
+        "install",
+        requirement,
+        env=os.environ | places | backend,
+        cwd=folder,
+    )
 
 
 def with_uv(requirement, folder):
