@@ -143,7 +143,8 @@ class ReadableMailbox(Protocol):
 class Mailbox(ReadableMailbox, Protocol):
     """A live mailbox, such as an IMAP account or a Maildir tree.
 
-    Connects when first used, and again after a failure. Only `move`, `remove`, `create` and `deliver` write.
+    Connects when first used, and again after a failure. Only `move`, `remove`, `create`, `deliver`
+    and `delete_if_empty` write.
 
     One thread may `wait` while another makes the other calls. Failures are `GnusmailError`s.
     """
@@ -174,6 +175,9 @@ class Mailbox(ReadableMailbox, Protocol):
         """
 
     def create(self, folder: str) -> None: ...
+
+    def delete_if_empty(self, folder: str) -> None:
+        """Deletes a folder that holds no mail and no other folder. Mail that comes in meanwhile keeps it."""
 
     def deliver(self, raw: bytes) -> None:
         """Adds a message of gnusmail's own to the inbox, unread. If it is cut off, that may have happened."""

@@ -17,6 +17,7 @@ from gnusmail.core.errors import (
 )
 from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.maildir.compression import message_size, open_message, read_start
+from gnusmail.mail.maildir.deleting import delete_if_empty
 from gnusmail.mail.maildir.delivering import write_new
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, MaildirEntry, list_messages, stamp_of
@@ -180,6 +181,14 @@ class MaildirMailbox:
     def deliver(self, raw: bytes) -> None:
         with self._refusing("add a message to the inbox"):
             write_new(self._path(INBOX), raw)
+
+    def delete_if_empty(self, folder: str) -> None:
+        """Under a synchroniser it stays, since its twin on the server may hold mail that is not here yet."""
+        folders = self._read_layout().folders
+        has_children = any(name.startswith(f"{folder}/") for name in folders)
+        if folder in folders and not has_children and not self._synchroniser:
+            with self._refusing(f'delete "{folder}"'):
+                delete_if_empty(folders[folder])
 
     def wait(self) -> None:
         from gnusmail.mail.maildir.watcher import MaildirWatcher  # only the service needs watchdog
