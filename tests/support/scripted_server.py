@@ -207,6 +207,10 @@ class ScriptedSession(socketserver.BaseRequestHandler):
             if "STATUS" in arguments and r"\Noselect" not in folder.attributes:
                 self.report(name, arguments)
 
+    def on_create(self, arguments):
+        (name,) = shlex.split(arguments)
+        self.server.folders.setdefault(imap_utf7.decode(name.encode()), ScriptedFolder())
+
     def on_status(self, arguments):
         self.report(self.named(arguments), arguments)
 

@@ -20,7 +20,7 @@ def test_a_synchronised_maildir_takes_a_pile_once_the_server_has_its_folder(imap
     first = gnusmail.attempt("tidy", "accept", pile["id"])
     assert first.status == 1
     assert "run the same command again" in " ".join(first.err.split())
-    mbsync.sync()
+    mbsync.sync(create_on_server=True)
     assert len(server.messages()) == 4
     gnusmail("tidy", "accept", pile["id"])
     mbsync.sync()
