@@ -1,7 +1,7 @@
 """The server's folders: their names here and on the wire, their roles, and their counts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -60,7 +60,11 @@ class FolderListing:
             if (match := _LIST_REPLY.match(line))
         }
         self._delimiter = next((delimiter for _, delimiter in listed.values() if delimiter), b"/")
-        self._prefix = _evident_prefix(listed) if namespaces.own_prefix is None else namespaces.own_prefix
+        self._prefix = (
+            _evident_prefix(listed, self._delimiter)
+            if namespaces.own_prefix is None
+            else namespaces.own_prefix
+        )
         self.wire_names = {INBOX: INBOX_ON_WIRE}
         declared = {}
         for wire in sorted(
@@ -117,7 +121,9 @@ def _statuses(replies: Replies) -> dict[bytes, ImapStatus]:
     return statuses
 
 
-def _evident_prefix(folders: Iterable[bytes]) -> bytes:
+def _evident_prefix(folders: Collection[bytes], delimiter: bytes) -> bytes:
+    if len(folders) == 1 and delimiter != b".":  # the inbox alone, under which "INBOX.A" would not lie
+        return b""
     return b"INBOX." if all(wire == INBOX_ON_WIRE or wire.startswith(b"INBOX.") for wire in folders) else b""
 
 

@@ -5,6 +5,7 @@ import pytest
 from gnusmail.core.errors import RefusedError
 from gnusmail.mail.imap.connection import Connection
 from tests.mail.live.test_every_mailbox import mailbox, user  # noqa: F401
+from tests.support.dovecot import EXTENSIONS
 from tests.support.messages import make_message
 
 
@@ -49,3 +50,9 @@ def test_mail_that_reaches_a_maildir_at_the_last_moment_keeps_its_folder(maildir
         opened(maildir.account).delete_if_empty("New")
     assert maildir.where(raw) == ["New"]
     assert {path.name for path in maildir.path("New").iterdir()} >= {"cur", "new", "tmp"}
+
+
+def test_a_first_folder_has_the_name_asked_for_on_a_server_without_namespaces(imap_user, opened):
+    program = imap_user(hide=EXTENSIONS, separator="/")
+    opened(program.account).create("Work")
+    assert program.folders() == ["INBOX", "Work"]
