@@ -53,7 +53,9 @@ def history(
 
 
 def _row(move: "PastMove") -> tuple[str, ...]:
-    how = "undone" if move["undone"] else "automatic" if move["automatic"] else "accepted"
+    from gnusmail.views.history import how_it_moved
+
+    how = how_it_moved(move)
     if how == "automatic" and move["probability"]:
         how += f" {percent(move['probability'])}"
     if move["now_in"] not in (None, move["source" if move["undone"] else "folder"]):

@@ -143,7 +143,7 @@ class ReadableMailbox(Protocol):
 class Mailbox(ReadableMailbox, Protocol):
     """A live mailbox, such as an IMAP account or a Maildir tree.
 
-    Connects when first used, and again after a failure. Only `move`, `remove`, `create`, `deliver`
+    Connects when first used, and again after a failure. Only `move`, `copy`, `remove`, `create`, `deliver`
     and `delete_if_empty` write.
 
     One thread may `wait` while another makes the other calls. Failures are `GnusmailError`s.
@@ -168,8 +168,13 @@ class Mailbox(ReadableMailbox, Protocol):
     ) -> None:
         """Passes over keys that have gone. Cut off or refused, it may leave two copies, but never none."""
 
+    def copy(
+        self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
+    ) -> None:
+        """Like `move`, but the originals stay as they are. A copy is whole, or is not there."""
+
     def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
-        """Takes away the spare copies that a broken `move` left, and touches no other message.
+        """Takes away the spare copies that `copy` or a broken `move` left, and touches no other message.
 
         `provided` is asked at the last moment at which the copies can still be kept.
         """

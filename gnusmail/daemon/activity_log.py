@@ -8,7 +8,7 @@ from datetime import timedelta
 from gnusmail.core.figures import count
 from gnusmail.core.plain import plain
 from gnusmail.daemon.logs import NEWS
-from gnusmail.views.history import PastMove
+from gnusmail.views.history import PastMove, how_it_moved
 
 _MOST_AS_NEWS = 20
 
@@ -19,7 +19,7 @@ def log_moves(moves: Sequence[PastMove]) -> None:
     """A large batch is only summed up on the terminal, and listed in the file."""
     is_large = len(moves) > _MOST_AS_NEWS
     for move in reversed(moves):
-        how = "undone" if move["undone"] else "automatic" if move["automatic"] else "accepted"
+        how = how_it_moved(move)
         source, target = (
             (move["folder"], move["source"]) if move["undone"] else (move["source"], move["folder"])
         )

@@ -32,16 +32,22 @@ class Actions:
         self._steps: list[set[MessageRef]] = []  # what each act touched, for undo
 
     def file(self, folders: Mapping[MessageRef, str], *, create: bool, refile: bool = False) -> ActionResult:
-        by_folder = defaultdict(list)
-        for message, folder in folders.items():
-            by_folder[folder].append(message)
         accept = partial(
             self._client.accept, create=create, refile=refile, batch=new_batch() if len(folders) > 1 else None
         )
-        result = CommandResult.joined(
-            _by_account(partial(accept, folder=folder), keys) for folder, keys in by_folder.items()
-        )
+        result = _by_folder(accept, folders)
         return self._step(f"Filed {describe_messages(result.done)} in {_where(result)}.", result)
+
+    def file_threads(self, folders: Mapping[MessageRef, str], *, create: bool) -> ActionResult:
+        """Files the rest of each message's thread with it."""
+        accept = partial(
+            self._client.accept_threads, create=create, batch=new_batch() if len(folders) > 1 else None
+        )
+        result = _by_folder(accept, folders)
+        left = "".join(f" Left {describe_messages([each])}. {each['why']}" for each in result.left[:1])
+        if len(result.left) > 1:
+            left = f" Left {len(result.left):,} that are flagged, held or kept in the inbox."
+        return self._step(f"Filed {describe_messages(result.done)} in {_where(result)}.{left}", result)
 
     def leave(self, keys: Sequence[MessageRef]) -> ActionResult:
         result = _by_account(self._client.dismiss, keys)
@@ -87,6 +93,15 @@ class Actions:
     def _step(self, success: str, result: CommandResult) -> ActionResult:
         self._steps.append(set(map(message_ref, result.done)))
         return _report(success, result)._replace(can_undo=bool(result.done))
+
+
+def _by_folder(accept: Callable[..., CommandResult], folders: Mapping[MessageRef, str]) -> CommandResult:
+    by_folder = defaultdict(list)
+    for message, folder in folders.items():
+        by_folder[folder].append(message)
+    return CommandResult.joined(
+        _by_account(partial(accept, folder=folder), keys) for folder, keys in by_folder.items()
+    )
 
 
 def _by_account(operation: Callable[..., CommandResult], keys: Iterable[MessageRef]) -> CommandResult:

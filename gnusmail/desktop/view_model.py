@@ -72,6 +72,9 @@ class ViewModel(QObject):
     def file(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
         self._act(partial(self._actions.file, folders, create=create), leaving=list(folders))
 
+    def file_threads(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
+        self._act(partial(self._actions.file_threads, folders, create=create), leaving=list(folders))
+
     def refile(self, moves: Sequence[PastMove], folder: str, *, create: bool = False) -> None:
         folders = dict.fromkeys(map(message_ref, moves), folder)
         self._act(partial(self._actions.file, folders, create=create, refile=True))

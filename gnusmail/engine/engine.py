@@ -10,6 +10,7 @@ from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.filing.automatic import AutomaticFiler
 from gnusmail.engine.filing.moving import Mover
+from gnusmail.engine.filing.replies import ReplyFiler
 from gnusmail.engine.model.feature_version import feature_version
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
@@ -62,6 +63,7 @@ class Engine:
         self.eligibility = Eligibility(state)
         self.suggester = Suggester(state, self.model, self.rules)
         self.mover = Mover(state, mailbox, self.catch_up, self._may_move)
+        self.replies = ReplyFiler(state, mailbox, self.mover, settings.replies)
         exclusions = Exclusions(state.directory, account)
         self.provenance = Provenance(state, mailbox, account)
         self.scanner = Scanner(state, mailbox, exclusions, self.provenance)
@@ -86,6 +88,7 @@ class Engine:
 
     def poll(self) -> None:
         self._is_notified = False
+        self.replies.apply_setting()
         self.scanner.poll()
         self._filed_at = None
 
@@ -106,6 +109,7 @@ class Engine:
             or self._assess_arrivals()
             or (may_file and self._file_automatically())
             or self._announce_arrivals()
+            or (may_file and self.file_replies())
             # What the user is soon to see.
             or self.eraser.erase_next()
             or self._rebuilder.backtest_next()
@@ -141,6 +145,19 @@ class Engine:
         return self.step(may_file=may_file, may_upgrade=False) or self._backlog_refresher.refresh_next(
             exactly=True
         )
+
+    def file_replies(self) -> bool:
+        """Has one batch of sent replies follow their threads. Returns False if there is none to look at."""
+        try:
+            return not self._is_paused() and not self._is_cancelled() and self.replies.file_next()
+        except WorkCancelledError:
+            self.poll()  # which records the chunks that did move
+            return True
+
+    def finish_backfill(self) -> None:
+        """Reads the older mail of folders that have come into view since the first sync."""
+        while self._first_sync.is_done and not self._is_cancelled() and self._first_sync.fetch_backfill():
+            pass
 
     def refetch_waiting_mail(self) -> None:
         """Reads again, at once, the waiting mail that was stored with another feature version."""
@@ -235,7 +252,9 @@ class Engine:
             self.extractor().forget(terms)
 
     def _may_move(self, kind: MoveKind) -> bool:
-        return not (self._is_paused() if kind is MoveKind.AUTOMATIC else self._is_cancelled())
+        return not (
+            self._is_paused() if kind in (MoveKind.AUTOMATIC, MoveKind.REPLY) else self._is_cancelled()
+        )
 
     def _file_automatically(self) -> bool:
         """Runs after each poll, and again once the suggestions have been refreshed."""

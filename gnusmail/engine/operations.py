@@ -197,7 +197,11 @@ class Operations:
         if len(numbers) > 1:
             self._engine.finish_short_backtest()
         self._engine.refresh_suggestions()
-        return self._result(numbers, refusals, self._state.journal.after(before))
+        result = self._result(numbers, refusals, self._state.journal.after(before))
+        with suppress(GnusmailError):  # what was asked for is done, and replies can follow later
+            while self._engine.file_replies():
+                pass
+        return result
 
     def _numbers(self, ids: list[str]) -> list[int]:
         return [self._state.messages.find_by_name(each)[0].number for each in ids]

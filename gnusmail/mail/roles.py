@@ -119,3 +119,8 @@ def _role_by_name(name: str) -> Role | None:
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).lower()).strip()
+
+
+def is_gmail_folder(name: str) -> bool:
+    """Whether it is one of Gmail's own, as over IMAP or in a synchronised Maildir."""
+    return bool(_GMAIL.match(name))

@@ -25,6 +25,7 @@ class KnownFolder(NamedTuple):
     why: str | None  # it is not filed to automatically, though switched on
     suggested: int
     correct: int
+    watches_sent: bool  # true of the whole account, while replies follow their threads
 
     @property
     def offered(self) -> bool:
@@ -32,7 +33,12 @@ class KnownFolder(NamedTuple):
 
     @property
     def watched(self) -> bool:
-        return self.present and (self.role.takes_mail or self.role is Role.INBOX)
+        is_read = self.role is Role.INBOX or (self.role is Role.SENT and self.watches_sent)
+        return self.present and (self.role.takes_mail or bool(is_read))
+
+
+_WATCHES_SENT = "EXISTS (SELECT 1 FROM metadata WHERE metadata.name = 'replies' AND value != 'null')"
+_COLUMNS = ", ".join((*KnownFolder._fields[:-1], _WATCHES_SENT))
 
 
 class _FolderChanges(TypedDict, total=False):
@@ -133,5 +139,5 @@ class Folders(Table):
         return {label: FolderStats(*counts) for label, *counts in rows}
 
     def _select(self, clause: str, *values: object) -> list[KnownFolder]:
-        rows = self._db.execute(f"SELECT {', '.join(KnownFolder._fields)} FROM folders {clause}", values)
+        rows = self._db.execute(f"SELECT {_COLUMNS} FROM folders {clause}", values)
         return [KnownFolder(row[0], row[1], Role(row[2]), *row[3:]) for row in rows]

@@ -14,7 +14,16 @@ class MoveKind(StrEnum):
     ACCEPTED = "accepted"
     BACKLOG = "backlog"  # by `accept --above`
     AUTOMATIC = "automatic"
+    REPLY = "reply"  # a sent message follows its thread
     UNDO = "undo"
+
+
+class Transfer(StrEnum):
+    """What a move does to the copy in its source."""
+
+    MOVE = "move"
+    COPY = "copy"  # it stays too
+    REMOVE = "remove"  # which takes back a `COPY`, as the target still has the original
 
 
 class MoveStage(StrEnum):
@@ -41,6 +50,8 @@ class MoveIntent(NamedTuple):
     size: int | None = None
     probability: float | None = None  # as it was shown for the target
     runner_up: Label | None = None  # the likeliest other folder
+    transfer: Transfer = Transfer.MOVE
+    follows: int | None = None  # the message that a reply goes after
 
 
 class Move(NamedTuple):
@@ -61,6 +72,8 @@ class Move(NamedTuple):
     source_key: str | None  # None once its folder has been renumbered
     target_key: str | None  # of the new copy, if the mailbox has named it
     size: int | None
+    transfer: Transfer
+    follows: int | None
 
     @property
     def is_guess(self) -> bool:
@@ -112,10 +125,15 @@ class Journal(Table):
         """The times it was filed that have not been undone, oldest first."""
         return [move for move in self.of(message) if not move.undone]
 
+    def as_reply(self, message: int) -> list[Move]:
+        """The standing moves by which it has followed its thread. None once the user has refiled it."""
+        moves = self.standing(message)
+        return moves if moves and moves[-1].kind is MoveKind.REPLY else []
+
     def undoable(self, since: float = 0, limit: int = -1, *, automatic: bool = True) -> list[Move]:
-        """The moves that can be undone, newest first."""
+        """The moves that can be undone, newest first. Without `automatic`, only those that were asked for."""
         condition = """stage = 'done' AND kind != 'undo' AND NOT undone AND at >= ?
-                       AND (? OR kind != 'automatic') ORDER BY number DESC LIMIT ?"""
+                       AND (? OR kind NOT IN ('automatic', 'reply')) ORDER BY number DESC LIMIT ?"""
         return self._where(condition, since, automatic, limit)
 
     def last_number(self) -> int:
@@ -144,6 +162,8 @@ class Journal(Table):
     def _where(self, condition: str, *values: object) -> list[Move]:
         rows = self._db.execute(f"SELECT {', '.join(Move._fields)} FROM moves WHERE {condition}", values)
         return [
-            move._replace(kind=MoveKind(move.kind), stage=MoveStage(move.stage))
+            move._replace(
+                kind=MoveKind(move.kind), stage=MoveStage(move.stage), transfer=Transfer(move.transfer)
+            )
             for move in map(Move._make, rows)
         ]

@@ -38,6 +38,7 @@ MetadataKey = Literal[
     "surveyed at",  # the status change time of a file, which shows whether the state has been restored
     "recalled",  # why filed mail was taken back to the inbox
     "provenance",  # what has been seen of where the newest inbox mail came from
+    "replies",  # since when they follow their threads. Sent is watched only while this is set
     "preview",
     "preview position",  # the newest outcome that it covers
 ]

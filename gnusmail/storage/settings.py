@@ -16,6 +16,7 @@ from gnusmail.storage.home import Home
 from gnusmail.storage.settings_file import SettingsFile, last_good_text, parse_toml
 
 T = TypeVar("T")
+RepliesSetting = Literal["leave", "copy", "move"]
 _KINDS = {str: "text in quotes", bool: "true or false", float: "a number", dict: "a table", list: "a list"}
 
 
@@ -60,6 +61,12 @@ class UserSettings:
     digest: DigestSettings = field(default_factory=DigestSettings)
     filters: Mapping[str, bool] = field(
         default_factory=dict, metadata={"help": "A table of filter names: `false` switches one off."}
+    )
+    replies: RepliesSetting = field(
+        default="leave",
+        metadata={
+            "help": 'When a thread is filed, "leave" your replies in Sent, or "copy" or "move" them too.'
+        },
     )
     after_move: str | None = field(
         default=None, metadata={"help": "A command to run after a batch of moves, such as `notmuch new`."}
@@ -252,7 +259,7 @@ def _build(kind: type[T], table: object, where: str, **given: object) -> T:
     values = {}
     for key, value in _expect(table, dict, where.rstrip(".")).items():
         if key not in types or key in given:
-            stray = where and key == "after_move"  # added at the end of the file, so inside the last table
+            stray = where and key in ("after_move", "replies")  # added at the end, so inside the last table
             remedy = (
                 "Move it above the first [table]." if stray else did_you_mean(key, types.keys() - {"name"})
             )

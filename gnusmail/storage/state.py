@@ -24,6 +24,7 @@ from gnusmail.storage.messages import Messages
 from gnusmail.storage.metadata import Metadata
 from gnusmail.storage.origins import Origins
 from gnusmail.storage.predictions import Outcomes, Predictions
+from gnusmail.storage.replies import Replies
 from gnusmail.storage.routes import Routes
 from gnusmail.storage.surveys import Surveys
 from gnusmail.storage.threads import Threads
@@ -66,6 +67,7 @@ class State:
         self.journal = Journal(db)
         self.dismissals = Dismissals(db)
         self.threads = Threads(db)
+        self.replies = Replies(db)
         self.aliases = Aliases(db)
         self.surveys = Surveys(db)
         self.keywords = Keywords(db)

@@ -68,7 +68,7 @@ def digest(state: State, since: float, failing: Sequence[FailingAccount] = ()) -
 
 
 def _filed(state: State, since: float) -> list[FiledMessage]:
-    """Each message's latest move, unless it was taken back."""
+    """Each message's latest move, unless it was taken back, or is the user's own reply."""
     unread = {
         short_id
         for (short_id,) in state.db.execute(
@@ -81,7 +81,7 @@ def _filed(state: State, since: float) -> list[FiledMessage]:
     return [
         {**move, "unread": move["id"] in unread}
         for move in latest.values()
-        if not move["undone"] and move["now_in"] != INBOX
+        if not move["undone"] and not move["reply"] and move["now_in"] != INBOX
     ]
 
 

@@ -25,6 +25,8 @@ PastMove = TypedDict(
         "runner_up": str | None,  # the likeliest other folder at the time
         "at": str,
         "automatic": bool,
+        "reply": bool,  # a sent message that followed its thread
+        "copied": bool,  # the original stayed in `source`
         "batch": str | None,
         "undone": bool,
         "now_in": str | None,
@@ -48,6 +50,15 @@ def stands(move: PastMove) -> bool:
     return not move["undone"] and move["now_in"] == move["folder"]
 
 
+def how_it_moved(move: PastMove) -> str:
+    """Who asked for the move, in a word or two."""
+    if move["undone"]:
+        return "undone"
+    if move["reply"]:
+        return "reply, copied" if move["copied"] else "reply"
+    return "automatic" if move["automatic"] else "accepted"
+
+
 def history(
     state: State,
     *,
@@ -67,7 +78,7 @@ def history(
         conditions.append(_among("moves.number", numbers))
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject,
-                   source, target, probability, runner_up, at, kind, batch, undone, {_NOW_IN}
+                   source, target, probability, runner_up, at, kind, transfer, batch, undone, {_NOW_IN}
             FROM moves JOIN messages ON messages.number = message
             WHERE {" AND ".join(conditions)} ORDER BY moves.number DESC LIMIT ?""",
         (since, limit),
@@ -86,12 +97,14 @@ def history(
             "runner_up": names[runner_up] if runner_up in offered else None,
             "at": timestamp(at, "microseconds"),
             "automatic": kind == "automatic",
+            "reply": kind == "reply",
+            "copied": transfer == "copy",
             "batch": shown_batch(batch),
             "undone": bool(undone),
             "now_in": names.get(now_in),
         }
         for short_id, message_id, name, address, subject, *move in rows
-        for source, target, probability, runner_up, at, kind, batch, undone, now_in in [move]
+        for source, target, probability, runner_up, at, kind, transfer, batch, undone, now_in in [move]
     ]
 
 

@@ -9,10 +9,11 @@ class Gmail(ScriptedServer):
     capabilities = """IMAP4rev1 UNSELECT IDLE NAMESPACE ID X-GM-EXT-1 UIDPLUS ENABLE MOVE CONDSTORE ESEARCH
         LIST-EXTENDED LIST-STATUS SPECIAL-USE AUTH=XOAUTH2""".replace("\n", "")
     all_mail = "[Gmail]/Alle Nachrichten"
+    sent = "[Gmail]/Gesendet"
     given_folders = (
         ("[Gmail]", r"\Noselect"),
         (all_mail, r"\All"),
-        ("[Gmail]/Gesendet", r"\Sent"),
+        (sent, r"\Sent"),
         ("[Gmail]/Markiert", r"\Flagged"),
         ("[Gmail]/Wichtig", r"\Important"),
         ("[Gmail]/Papierkorb", r"\Trash"),
@@ -25,6 +26,11 @@ class Gmail(ScriptedServer):
 
     def copy(self, message, target):
         self.put(message, target)
+
+    def take(self, message, name):
+        if name == self.sent:
+            raise AssertionError("Sent is a label that cannot be taken off")
+        super().take(message, name)
 
     def flag_deleted(self, message, name):
         self.take(message, name)  # with Auto-Expunge on, as it is by default

@@ -122,4 +122,6 @@ def _identify(move: PastMove) -> tuple[MessageRef, str]:
 
 
 def _how(move: PastMove) -> str:
+    if move["reply"] and not move["undone"]:
+        return "Reply"
     return "Undone" if move["undone"] else "Automatic" if move["automatic"] else "By you"

@@ -29,6 +29,7 @@ class WaitingView(View[SuggestionView]):
         ("1 2 3", "file"),
         ("0", "leave"),
         ("Shift+↓", "select more"),
+        ("Ctrl+T", "file thread"),
         ("Ctrl+L", "select alike"),
         ("Ctrl+Z", "undo"),
     )
@@ -46,12 +47,14 @@ class WaitingView(View[SuggestionView]):
         self._details = DetailPane(view_model, self._file, self._find, self._leave)
         self._picker = FolderPicker(self._found)
         self._picking_for: list[SuggestionView] = []  # what the picker was opened for
+        self._file_picked = view_model.file
         side.setObjectName("side")
         side.addWidget(self._details)
         side.addWidget(self._picker)
         rows.setAccessibleName("Waiting mail")
         rows.moved.connect(self._on_moved)
         shortcut(rows, "Ctrl+L", self._select_alike)
+        shortcut(rows, "Ctrl+T", self._find_for_thread)
 
     def follow_snapshot(self) -> None:
         self._empty.set_content(*_why_empty(self._view_model.snapshot))
@@ -91,13 +94,19 @@ class WaitingView(View[SuggestionView]):
         if keys and confirm_bulk(self, "Leave", len(keys)):
             self._view_model.leave(keys)
 
-    def _find(self, typed: str = "") -> None:
+    def _find_for_thread(self) -> None:
+        self._find(with_thread=True)
+
+    def _find(self, typed: str = "", *, with_thread: bool = False) -> None:
         if not (chosen := self.rows.chosen()):
             return
         self._picking_for, accounts = chosen, {each["account"] for each in chosen}
         owners = (account for account in self._view_model.snapshot.accounts if account["name"] in accounts)
         folders = {folder["name"] for account in owners for folder in account["folders"]}
         what = f"“{bidi_isolate(subject(chosen[0]))}”" if len(chosen) == 1 else f"{len(chosen):,} messages"
+        if with_thread:
+            what = f"the thread{'s' * (len(chosen) > 1)} of {what}"
+        self._file_picked = self._view_model.file_threads if with_thread else self._view_model.file
         self._side.setCurrentWidget(self._picker)
         self._picker.start(f"File {what} in…", likeliest_first(folders, chosen[0]), typed)
 
@@ -106,7 +115,7 @@ class WaitingView(View[SuggestionView]):
         self._side.setCurrentWidget(self._details)
         self.rows.setFocus()
         if match:
-            self._view_model.file(dict.fromkeys(map(message_ref, messages), match.name), create=match.is_new)
+            self._file_picked(dict.fromkeys(map(message_ref, messages), match.name), create=match.is_new)
 
     def _select_alike(self) -> None:
         """Selects all that have the same first folder, and are held for the same reason or for none."""

@@ -132,6 +132,12 @@ def _present(engine: Engine) -> dict[str, KnownFolder]:
     return {folder.name: folder for folder in engine.state.folders.all().values() if folder.present}
 
 
+def _locations(engine: Engine, message: KnownMessage) -> set[Label]:
+    """Sent is left out, as only the `replies` setting takes mail from there."""
+    labels = {copy.folder for copy in engine.state.copies.of(message.number)}
+    return {label for label in labels if engine.state.folders.get(label).role is not Role.SENT}
+
+
 def _in_inbox(engine: Engine, message: KnownMessage) -> bool:
     return engine.state.copies.is_in_inbox(message.number)
 
@@ -153,7 +159,7 @@ def filing_request(engine: Engine, message: KnownMessage, target: Label | None) 
 def _refiling_request(engine: Engine, message: KnownMessage, target: Label) -> MoveRequest:
     """Of a message in several folders, the copy that gnusmail filed is the one meant."""
     state = engine.state
-    locations = {copy.folder for copy in state.copies.of(message.number)}
+    locations = _locations(engine, message)
     if not locations:
         raise GnusmailError(
             f"Message {message.id} is no longer in your inbox, or in a folder that mail is filed to.",
@@ -179,8 +185,7 @@ def _confirm(engine: Engine, message: KnownMessage, named: Label | None) -> bool
     """Accepting a message that was filed automatically says that the move was right."""
     state = engine.state
     for move in state.journal.standing(message.number)[-1:]:
-        locations = {copy.folder for copy in state.copies.of(message.number)}
-        if move.is_guess and locations == {move.target} and named in (None, move.target):
+        if move.is_guess and _locations(engine, message) == {move.target} and named in (None, move.target):
             with state.db:
                 update_lessons(state, [message], LifeEvent.CONFIRM)
             return True

@@ -20,7 +20,7 @@ from gnusmail.engine.policy.lifecycle import LifeEvent
 from gnusmail.engine.sync.fetching import invalidate_copies
 from gnusmail.engine.sync.folders import FOLDER_LIMIT
 from gnusmail.engine.sync.recognition import Recogniser
-from gnusmail.storage.journal import Move, MoveIntent, MoveKind, MoveStage
+from gnusmail.storage.journal import Move, MoveIntent, MoveKind, MoveStage, Transfer
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
@@ -41,6 +41,8 @@ class MoveRequest(NamedTuple):
     target: Label
     needs: Flag = Flag(0)  # as the message stands at the last moment
     forbids: Flag = Flag(0)
+    transfer: Transfer = Transfer.MOVE
+    follows: int | None = None  # as in `MoveIntent`
 
 
 class Mover:
@@ -79,12 +81,11 @@ class Mover:
         state, half_made, duplicated, finished = self._state, [], [], []
         with state.db:
             for move in state.journal.open():
-                locations = self._locations(move.message)
                 if self._spares.is_half_made(move):
                     half_made.append(move)
                 elif move.number not in self._deduplicated and self._spares.duplicates(move):
                     duplicated.append(move)
-                elif locations.count(move.source) < move.source_copies and move.target in locations:
+                elif self._has_happened(move):
                     finished.append(move)
                 elif move.stage is MoveStage.ROLLING_BACK or time.time() - move.at > _INTENT_TIMEOUT:
                     state.journal.abandon(move.number)
@@ -103,17 +104,18 @@ class Mover:
         self, requests: Sequence[MoveRequest], kind: MoveKind, batch: int | None
     ) -> dict[int, GnusmailError]:
         state = self._state
-        routes: defaultdict[tuple[Label, Label], list[MoveRequest]] = defaultdict(list)
+        routes: defaultdict[tuple[Label, Label, Transfer], list[MoveRequest]] = defaultdict(list)
         for request in requests:
-            routes[request.source, request.target].append(request)
+            routes[request.source, request.target, request.transfer].append(request)
         intents: dict[int, int] = {}
         refusals: dict[int, GnusmailError] = {}
-        size = _AUTOMATIC_CHUNK if kind is MoveKind.AUTOMATIC else _CHUNK
-        for chunk in (chunk for route in routes.values() for chunk in _pieces(route, size)):
-            try:
-                self._attempt(chunk, kind, batch, intents)
-            except RefusedError as error:
-                refusals |= {request.message.number: error for request in chunk}
+        size = _AUTOMATIC_CHUNK if kind in (MoveKind.AUTOMATIC, MoveKind.REPLY) else _CHUNK
+        for (*_, transfer), route in routes.items():
+            for chunk in _pieces(route, 1 if transfer is Transfer.REMOVE else size):
+                try:
+                    self._attempt(chunk, kind, batch, intents)
+                except RefusedError as error:
+                    refusals |= {request.message.number: error for request in chunk}
         self._catch_up()
         unfinished = {move.message: move for move in state.journal.open()}
         stayed = {}
@@ -131,13 +133,13 @@ class Mover:
     def _attempt(
         self, chunk: Sequence[MoveRequest], kind: MoveKind, batch: int | None, intents: dict[int, int]
     ) -> None:
-        state, names = self._state, self._state.folders.names()
-        _, source, target, *_ = chunk[0]
+        state = self._state
+        _, source, target, _, _, transfer, _ = chunk[0]
         found = self._confirm_copies(source, [request.message for request in chunk])
         keys: dict[str, int] = {}  # each one's move
         with state.db:
             unfinished = {move.message: move for move in state.journal.open()}
-            for message, _, _, needs, forbids in chunk:
+            for message, _, _, needs, forbids, _, follows in chunk:
                 copy = found.get(message.number)
                 if not copy or needs & ~copy.flags or forbids & copy.flags:
                     continue
@@ -154,18 +156,35 @@ class Mover:
                     message.number, source, target, kind, time.time(), batch, copy.flags, *counts
                 )
                 intent = self._with_suggestion(intent) if message.waiting else intent
+                intent = intent._replace(transfer=transfer, follows=follows)
                 number = state.journal.intend(intent._replace(source_key=copy.key, size=copy.size))
                 intents[message.number] = keys[copy.key] = number
             if not self._may_move(kind):  # asked as late as the intents can still be rolled back
                 raise WorkCancelledError
+        if keys:
+            self._carry_out(transfer, source, keys, target)
+
+    def _carry_out(self, transfer: Transfer, source: Label, keys: Mapping[str, int], target: Label) -> None:
+        """`keys` gives the number of each copy's move."""
+        state, names = self._state, self._state.folders.names()
 
         def record_copies(new_keys: Mapping[str, str]) -> None:
             with state.db:
                 for key in new_keys.keys() & keys.keys():
                     state.journal.update(keys[key], target_key=new_keys[key])
 
-        if keys:
-            self._mailbox.move(names[source], list(keys), names[target], record_copies)
+        if transfer is Transfer.REMOVE:
+            for move in filter(None, map(state.journal.get, keys.values())):
+                self._spares.remove_copy(move)
+        else:
+            carry_out = self._mailbox.copy if transfer is Transfer.COPY else self._mailbox.move
+            carry_out(names[source], list(keys), names[target], record_copies)
+
+    def _has_happened(self, move: Move) -> bool:
+        locations = self._locations(move.message)
+        if move.transfer is Transfer.COPY:
+            return locations.count(move.target) > move.target_copies
+        return locations.count(move.source) < move.source_copies and move.target in locations
 
     def _with_suggestion(self, intent: MoveIntent) -> MoveIntent:
         """Adds what was suggested at this moment, which later lessons will change."""
@@ -207,7 +226,10 @@ class Mover:
             filing = move
             if move.kind is MoveKind.UNDO:
                 filing = state.journal.standing(move.message)[-1]
-                state.journal.update(filing.number, undone=True)
+                for taken_back in state.journal.as_reply(move.message) or [
+                    filing
+                ]:  # a reply goes straight home
+                    state.journal.update(taken_back.number, undone=True)
                 event = LifeEvent.RECALL if filing.kind is MoveKind.AUTOMATIC else LifeEvent.UNDO
                 undone[event].append(state.messages.get(move.message))
             state.journal.update(move.number, stage=MoveStage.DONE)

@@ -9,7 +9,7 @@ from gnusmail.core.errors import RefusedError
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.sync.recognition import Recogniser
-from gnusmail.storage.journal import Move, MoveStage
+from gnusmail.storage.journal import Move, MoveStage, Transfer
 from gnusmail.storage.state import State
 
 
@@ -35,6 +35,8 @@ class SpareCopies:
 
     def is_half_made(self, move: Move) -> bool:
         """Whether the copy was made and the original is still there. One that came back is no original."""
+        if move.transfer is not Transfer.MOVE:
+            return False
         sources = self.locations(move.message, move.source)
         has_stayed = len(sources) >= move.source_copies and move.source_key in (
             None,
@@ -76,6 +78,8 @@ class SpareCopies:
     def duplicates(self, move: Move) -> list[CopyLocation]:
         """The copies beyond its own that a move has gained, because another machine made it too."""
         targets = self.locations(move.message, move.target)
+        if move.transfer is not Transfer.MOVE:
+            return targets[move.target_copies + 1 :] if move.transfer is Transfer.COPY else []
         moved = move.source_copies - len(self.locations(move.message, move.source))
         extra = targets[move.target_copies + moved :] if moved > 0 else []
         return extra if extra and self._mailbox.abilities().get("MOVE") is False else []
@@ -89,6 +93,20 @@ class SpareCopies:
                     self._remove(duplicate, first)
             except RefusedError:  # the other machine may have been quicker
                 continue
+
+    def remove_copy(self, move: Move) -> None:
+        """Takes back a copy. It stays unless the move's target holds the same message, whole."""
+        copy = CopyLocation(move.source, move.source_key or "")
+        for original in self.locations(move.message, move.target):
+            if self._is_same(original, copy):
+                self._remove(copy, original)
+                return
+        names, message = self._state.folders.names(), self._state.messages.get(move.message)
+        raise RefusedError(
+            f'"{names[move.target]}" no longer holds the whole of {message.id}, '
+            f'so its copy stays in "{names[move.source]}".',
+            "If you do not want it there, move it in your mail program.",
+        )
 
     def _is_same(self, one: CopyLocation, other: CopyLocation, *, with_header: bool = True) -> bool:
         return (

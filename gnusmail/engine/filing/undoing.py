@@ -7,6 +7,7 @@ from gnusmail.core.message_state import MessageState
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing.actions import Refusals
 from gnusmail.engine.filing.moving import MoveRequest
+from gnusmail.engine.filing.reply_routes import homeward
 from gnusmail.engine.policy.lessons import update_lessons
 from gnusmail.engine.policy.lifecycle import LifeEvent
 from gnusmail.storage.journal import Move, MoveKind
@@ -20,6 +21,23 @@ def undo(engine: Engine, numbers: Sequence[int], only: Collection[int] | None = 
     """Takes back each message's dismissal or last move. With `only`, the moves of those numbers instead."""
     state = engine.state
     engine.catch_up()
+    replies = {number: None for number in numbers if state.journal.as_reply(number)}
+    refusals = _undo_moves(engine, [number for number in numbers if number not in replies], only)
+    return refusals | _undo_replies(engine, list(replies), only) if replies else refusals
+
+
+def _undo_replies(engine: Engine, numbers: Sequence[int], only: Collection[int] | None) -> Refusals:
+    """They come last, so that it shows whether their threads have gone back too."""
+    for number in numbers:
+        engine.replies.recall(number)
+    with engine.replies.watching_sent():
+        engine.catch_up()
+        engine.finish_backfill()  # which an older original may be part of
+        return _undo_moves(engine, numbers, only)
+
+
+def _undo_moves(engine: Engine, numbers: Sequence[int], only: Collection[int] | None) -> Refusals:
+    state = engine.state
     refusals: Refusals = {}
     while numbers:
         requests = []
@@ -61,8 +79,8 @@ def _undo_request(
     state = engine.state
     if not moves:
         raise GnusmailError(f"There is no move of {message.id} to undo.", "See the moves: gnusmail history")
-    move = moves[-1]
-    name, source = state.folders.get(move.target).name, state.folders.get(move.source)
+    move, followed = moves[-1], state.journal.as_reply(message.number)
+    name, source = state.folders.get(move.target).name, state.folders.get((followed or [move])[0].source)
     if all(copy.folder != move.target for copy in state.copies.of(message.number)):
         if state.copies.is_in_inbox(message.number):
             raise GnusmailError(
@@ -83,4 +101,4 @@ def _undo_request(
         raise GnusmailError(
             f'Undo would take away the label "{name}", which {message.id} already had.', _BY_HAND
         )
-    return MoveRequest(message, move.target, move.source)
+    return homeward(message, followed) if followed else MoveRequest(message, move.target, move.source)

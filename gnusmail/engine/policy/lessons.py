@@ -110,7 +110,16 @@ class _LessonUpdater:
         guess = self._guess(moves)
         old = disposition_of(state, message)
         spare = self._spare.get(message.number)
-        copies = [copy for copy in state.copies.of(message.number) if copy.folder != spare]
+        copies = [
+            copy
+            for copy in state.copies.of(message.number)
+            if copy.folder != spare and self._folders[copy.folder].role is not Role.SENT
+        ]
+        if copies and self._has_followed_thread(message, copies):
+            # Its thread has taught the folder already, and the user has done nothing.
+            copies, old, event = [], Disposition(MessageState.GONE), LifeEvent.LOOK
+            if message.state is not MessageState.GONE:
+                self.store(message, old, 1.0)
         in_inbox = [copy for copy in copies if self._folders[copy.folder].role is Role.INBOX]
         earlier = old.lessons - {UNFILED} or {guess.target if guess else UNFILED}
         locations = Locations(
@@ -164,6 +173,11 @@ class _LessonUpdater:
         else:
             state.outcomes.remove(message.number)
         state.metadata.set("eligibility stale", True)
+
+    def _has_followed_thread(self, message: KnownMessage, copies: list[Copy]) -> bool:
+        """Whether it is a sent reply that lies only where gnusmail put it."""
+        moves = self._state.journal.as_reply(message.number)
+        return {copy.folder for copy in copies} <= {move.target for move in moves}
 
     def _moves(self, message: KnownMessage) -> list[Move]:
         """Those that have not been undone."""

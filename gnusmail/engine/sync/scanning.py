@@ -131,6 +131,8 @@ class Scanner:
         if folder.is_new and self._state.metadata.get("first sync stage") != "synced":
             yield from [Urgency.SAMPLE] * sample + [Urgency.BACKFILL] * _RECENT
             yield from [Urgency.OLD_BACKFILL] * (limit - sample - _RECENT)
+        elif folder.role is Role.SENT and not folder.stamp:  # only now watched, so the most of it can wait
+            yield from [Urgency.NEW] * sample + [Urgency.BACKFILL] * (limit - sample)
         else:
             yield from [Urgency.NEW] * limit
         # Until some mail has been read, none can have been moved here.

@@ -13,7 +13,7 @@ from gnusmail.mail.imap.deleting import delete_if_empty
 from gnusmail.mail.imap.fetching import Downloader
 from gnusmail.mail.imap.folders import FolderListing, Namespaces, ask_statuses
 from gnusmail.mail.imap.idle import IdleWatcher
-from gnusmail.mail.imap.moving import expunge, flag_deleted, move_messages
+from gnusmail.mail.imap.moving import copy_messages, expunge, flag_deleted, move_messages
 from gnusmail.mail.imap.open_folder import OpenFolder
 from gnusmail.mail.imap.reconnecting import ReconnectingConnection
 from gnusmail.mail.imap.streaming import fetch_piece, stream_message
@@ -113,12 +113,15 @@ class ImapMailbox:
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
     ) -> None:
         if keys and target != folder:
-            with self._changing(folder, keys, f'move mail to "{target}"') as (opened, uids):
-                try:
-                    move_messages(opened, uids, self._wire_name(opened.connection, target), on_copied)
-                except CommandError:
-                    self._check_exists(opened.connection, target)
-                    raise
+            with self._transferring(folder, keys, target, "move") as route:
+                move_messages(*route, on_copied)
+
+    def copy(
+        self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
+    ) -> None:
+        if keys and target != folder:
+            with self._transferring(folder, keys, target, "copy") as route:
+                copy_messages(*route, on_copied)
 
     def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
         """Flags first and asks then. Of two programs that each remove the other's copy, one sees the flag."""
@@ -188,6 +191,18 @@ class ImapMailbox:
         except CommandError:
             self._check_exists(connection, folder)
             raise
+
+    @contextmanager
+    def _transferring(
+        self, folder: str, keys: Sequence[str], target: str, verb: str
+    ) -> Iterator[tuple[OpenFolder, list[int], bytes]]:
+        """Also gives the target's name on the wire, and tells a target that has gone from a refusal."""
+        with self._changing(folder, keys, f'{verb} mail to "{target}"') as (opened, uids):
+            try:
+                yield opened, uids, self._wire_name(opened.connection, target)
+            except CommandError:
+                self._check_exists(opened.connection, target)
+                raise
 
     @contextmanager
     def _changing(

@@ -29,6 +29,13 @@ def move_messages(folder: OpenFolder, uids: Sequence[int], target: bytes, on_cop
             expunge(folder, live)
 
 
+def copy_messages(folder: OpenFolder, uids: Sequence[int], target: bytes, on_copied: OnCopied) -> None:
+    for batch in folder.batches(uids):
+        if live := folder.search("UNDELETED", among=batch):
+            replies = folder.connection.command("UID", "COPY", uid_set(live), quote(target))
+            on_copied(_new_keys(folder, replies, len(live)))
+
+
 def flag_deleted(folder: OpenFolder, uids: Sequence[int], *, deleted: bool = True) -> None:
     for batch in folder.batches(uids):
         change = rf"{'+' if deleted else '-'}FLAGS.SILENT (\Deleted)"

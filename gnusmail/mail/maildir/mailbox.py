@@ -21,7 +21,7 @@ from gnusmail.mail.maildir.deleting import delete_if_empty
 from gnusmail.mail.maildir.delivering import write_new
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
 from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, MaildirEntry, list_messages, stamp_of
-from gnusmail.mail.maildir.moving import transfer
+from gnusmail.mail.maildir.moving import duplicate, transfer
 from gnusmail.mail.maildir.sampling import sample_checksums
 from gnusmail.mail.maildir.survey import survey_folder
 from gnusmail.mail.maildir.synchronisers import (
@@ -126,15 +126,26 @@ class MaildirMailbox:
     def move(
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
     ) -> None:
+        self._transfer(folder, keys, target, keeps_original=False)
+
+    def copy(
+        self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
+    ) -> None:
+        self._transfer(folder, keys, target, keeps_original=True)
+
+    def _transfer(self, folder: str, keys: Sequence[str], target: str, *, keeps_original: bool) -> None:
         objections: list[RefusedError] = []
 
         def move_one(key: str, entry: MaildirEntry) -> str | None:
             if objection := objection_to_moving(self._synchroniser, self._read(source, key, entry)):
                 objections.append(objection)
                 return None
+            if keeps_original:
+                duplicate(source, entry.file, self._path(target))
+                return None
             return None if transfer(source, entry.file, self._path(target)) else key
 
-        with self._refusing(f'move mail from "{folder}" to "{target}"'):
+        with self._refusing(f'{"copy" if keeps_original else "move"} mail from "{folder}" to "{target}"'):
             self._read_layout()  # a synchroniser may have run since the last poll
             source = self._path(folder)
             if self._path(target) == source:

@@ -17,10 +17,7 @@ OWN_HOST = ".gnusmail"  # stands for the host in the name of each file that is m
 
 def transfer(source: Path, file: str, target: Path) -> bool:
     """Renames the file, which is atomic. Where that will not do it makes a copy, and returns False."""
-    name = FileName.parse(file)
-    letters = translate_keywords(name.letters, source, target)
-    destination = target / name.directory / f"{_fresh(name.unique)}{name.separator}{letters}"
-    destination.parent.mkdir(mode=0o700, exist_ok=True)
+    destination = _destination(source, file, target)
     if (source / file).is_symlink() and not (source / file).readlink().is_absolute():
         _link_anew(source / file, destination)
         return False
@@ -32,6 +29,20 @@ def transfer(source: Path, file: str, target: Path) -> bool:
         _copy_durably(source / file, target / "tmp" / destination.name, destination)
         return False
     return True
+
+
+def duplicate(source: Path, file: str, target: Path) -> None:
+    """Makes a copy, which appears in the target only once it is whole."""
+    destination = _destination(source, file, target)
+    _copy_durably(source / file, target / "tmp" / destination.name, destination)
+
+
+def _destination(source: Path, file: str, target: Path) -> Path:
+    name = FileName.parse(file)
+    letters = translate_keywords(name.letters, source, target)
+    destination = target / name.directory / f"{_fresh(name.unique)}{name.separator}{letters}"
+    destination.parent.mkdir(mode=0o700, exist_ok=True)
+    return destination
 
 
 def _fresh(unique: str) -> str:
