@@ -112,7 +112,7 @@ def _role(name: str, declared: Mapping[str, Role]) -> Role:
 
 def _role_by_name(name: str) -> Role | None:
     # Gmail, and servers that keep everything under the inbox, have their top level one step down.
-    top = _plain(_GMAIL.sub("", name).removeprefix(f"{INBOX}/"))
+    top = _plain(re.sub(f"^({INBOX}/)+", "", _GMAIL.sub("", name)))
     role = _ROLE_OF_NAME.get(re.sub(rf" ?{_YEAR}$", "", top))
     return Role.VIEW if role is None and top and _GMAIL.match(name) else role
 

@@ -33,3 +33,7 @@ def test_an_attribute_beats_a_name_and_passes_to_subfolders():
     declared = {"Archive": role_by_attributes([r"\HasChildren", r"\TRASH"]), "Junk": Role.CONTAINER}
     roles = dict(assign_roles(["Archive", "Archive/Work", "Junk/Old"], declared))
     assert roles == {"Archive": Role.TRASH, "Archive/Work": Role.TRASH, "Junk/Old": Role.JUNK}
+
+
+def test_a_synchroniser_may_double_the_inbox_prefix():
+    assert assign_roles(["INBOX/INBOX/Trash"])[0].role is Role.TRASH
