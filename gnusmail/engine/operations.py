@@ -14,6 +14,7 @@ from gnusmail.core.message import Address
 from gnusmail.core.rule import RuleInput
 from gnusmail.core.sender_names import full_sender
 from gnusmail.engine import excerpts
+from gnusmail.engine.digest import delivery
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions, threads, undoing
 from gnusmail.engine.model import explaining
@@ -28,6 +29,7 @@ from gnusmail.mail.parsing import parse
 from gnusmail.storage.auto_file import AutoFilePolicy, set_policy
 from gnusmail.storage.journal import Move
 from gnusmail.storage.kinds import Source
+from gnusmail.views.digest import FailingAccount
 from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.piles import FilingStep, PileChoice, PileMember, PileView
 from gnusmail.views.results import HandledMessage, OperationResult
@@ -173,6 +175,14 @@ class Operations:
             self._engine.finish_short_backtest()
         self._engine.eligibility.refresh()
 
+    def deliver_digest(self, *, since: float, failing: list[FailingAccount]) -> bool:
+        """False if there was nothing to say."""
+        return delivery.deliver(self._state, self._engine.mailbox, since, failing)
+
+    def deliver_due_digest(self, *, days: int, failing: list[FailingAccount]) -> bool:
+        self._engine.catch_up()  # which finds a digest that is there already
+        return delivery.deliver_if_due(self._state, self._engine.mailbox, days, failing)
+
     def catch_up(self) -> None:
         self._engine.catch_up_fully()
 
@@ -231,4 +241,8 @@ class Operations:
 
 OPERATIONS = {name: method for name, method in vars(Operations).items() if not name.startswith("_")}
 # These need the account to be wholly up to date. The service's usual short steps get it there first.
-AFTER_SYNC = {Operations.catch_up.__name__, Operations.plan_backlog.__name__}
+AFTER_SYNC = {
+    Operations.deliver_due_digest.__name__,
+    Operations.catch_up.__name__,
+    Operations.plan_backlog.__name__,
+}
