@@ -14,6 +14,7 @@ from typing import Any
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import AfterMoveQueue
+from gnusmail.daemon.digest_scheduler import DigestScheduler
 from gnusmail.daemon.ipc import (
     VERSION,
     IpcConnection,
@@ -62,6 +63,7 @@ class Service:
         self._settings_stamp: object = ()
         self._is_complete = True
         self._after_move = AfterMoveQueue()
+        self._digests = DigestScheduler(home)
         self._workers: dict[str, Worker] = {}
         self._progress: dict[str, tuple[str, int, int] | None] = {}
         self._listeners: list[Queue[dict[str, Any]]] = []
@@ -117,9 +119,10 @@ class Service:
     def _wait(self) -> None:
         while not self._is_stopping:
             behind = [worker for worker in list(self._workers.values()) if not worker.caught_up.is_set()]
+            self._digests.tick(self._settings, list(self._workers.values()))
             if behind:
                 behind[0].caught_up.wait(_TICK)
-            elif self._once and not self._clients:
+            elif self._once and not self._clients and not self._digests.is_busy:
                 return
             else:
                 time.sleep(_TICK)
