@@ -29,6 +29,7 @@ COMMANDS = {
         "dismiss": "filing:dismiss",
         "explain": "explain:explain",
         "history": "history:history",
+        "digest": "digest:digest",
         "undo": "history:undo",
         "auto": "auto:app",
         "classify": "suggestions:classify",
