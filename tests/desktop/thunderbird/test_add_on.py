@@ -7,24 +7,27 @@ import pytest
 
 from gnusmail.core.message_state import MessageState
 from gnusmail.storage.state import State
+from tests.support.messages import make_message
 from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
 from tests.support.thunderbird import Thunderbird
 
-MARKUP = "<b>flight</b> <img src=x> hotel"
+ODD_FOLDER = "Küche &amp; Co"
 
 
 @pytest.mark.timeout(400)
 def test_folders_show_keys_file_and_ctrl_z_takes_it_back(tmp_path, imap):
     fill_folders(imap, 20)
-    imap.create_folder("Küche & Co")
+    imap.create_folder(ODD_FOLDER)
     mail = {
         subject: arrive(imap, topic, 1000 + number, "S", subject=subject)
         for number, (topic, subject) in enumerate(
-            [("travel", MARKUP), ("travel", "flight"), ("alpha", "sprint")]
+            [("travel", "hotel"), ("travel", "flight"), ("alpha", "sprint")]
         )
     }
-    # With no Message-ID to be known by, it is classified from its text, as mail is that has just arrived.
+    # With no Message-ID to be known by, its text has to be handed over, as for mail that has just arrived.
     mail["invoice"] = arrive(imap, "bills", 2000, "S", subject="invoice", headers={"Message-ID": None})
+    both = make_message("either", sender="who@else.example", body="flight invoice hotel payment airport due")
+    mail["either"] = imap.deliver(both, flags="S")
     gnusmail = Gnusmail(tmp_path).add(imap)
     with Thunderbird(gnusmail, imap) as thunderbird:
         thunderbird.select("sprint")
@@ -34,14 +37,24 @@ def test_folders_show_keys_file_and_ctrl_z_takes_it_back(tmp_path, imap):
         close_popup(thunderbird, "Escape")
 
         with gnusmail.running():
-            one_key_files_and_is_undone(thunderbird, gnusmail, imap, mail[MARKUP])
+            the_second_key_takes_the_second_folder(thunderbird, gnusmail, imap, mail["either"])
+            one_key_files_and_is_undone(thunderbird, gnusmail, imap, mail["hotel"])
             several_go_to_their_own_folders(thunderbird, imap, mail)
             the_popup_explains_dismisses_and_finds(thunderbird, gnusmail, imap, mail["sprint"])
 
 
+def the_second_key_takes_the_second_folder(thunderbird, gnusmail, imap, raw):
+    second, before = gnusmail.suggestion(raw)["folders"][1]["name"], gnusmail.learned()
+    thunderbird.select("either")
+    eventually(lambda: f"② {second}" in thunderbird.label())
+    thunderbird.press("ctrl+shift+2")
+    eventually(lambda: imap.where(raw) == [second])
+    eventually(lambda: gnusmail.learned()[second] == before[second] + 1)
+
+
 def one_key_files_and_is_undone(thunderbird, gnusmail, imap, raw):
     before = gnusmail.learned()
-    thunderbird.select(MARKUP)
+    thunderbird.select("hotel")
     eventually(lambda: thunderbird.label().startswith("① Travel"))
     thunderbird.press("ctrl+shift+1")
     eventually(lambda: imap.where(raw) == ["Travel"])
@@ -53,7 +66,7 @@ def one_key_files_and_is_undone(thunderbird, gnusmail, imap, raw):
     eventually(lambda: lessons_of(gnusmail, raw) == (MessageState.PUT_BACK, 0))  # nor one for the inbox
     thunderbird.select("sprint")
     eventually(lambda: thunderbird.label().startswith("① Projects/Alpha"))
-    thunderbird.select(MARKUP)
+    thunderbird.select("hotel")
     eventually(lambda: thunderbird.label().startswith("① Travel"))
 
 
@@ -77,8 +90,9 @@ def the_popup_explains_dismisses_and_finds(thunderbird, gnusmail, imap, raw):
     thunderbird.press("ctrl+shift+4")
     eventually(lambda: "You chose to leave it" in thunderbird.popup())
     thunderbird.type("kuch")
+    eventually(lambda: ODD_FOLDER in thunderbird.popup())  # as text
     close_popup(thunderbird, "Return")
-    eventually(lambda: imap.where(raw) == ["Küche & Co"])
+    eventually(lambda: imap.where(raw) == [ODD_FOLDER])
 
 
 def lessons_of(gnusmail, raw):
