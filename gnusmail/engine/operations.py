@@ -17,6 +17,7 @@ from gnusmail.engine import excerpts
 from gnusmail.engine.digest import delivery
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions, threads, undoing
+from gnusmail.engine.filing.made_folders import delete_made_folders
 from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
 from gnusmail.engine.policy.eligibility import stored_calibration
@@ -70,9 +71,10 @@ class Operations:
 
     def undo(self, *, ids: list[str], moves: list[int] | None) -> OperationResult:
         """With `moves`, only the moves of those numbers are taken back."""
-        only = None if moves is None else set(moves)
+        before, only = self._state.journal.last_number(), None if moves is None else set(moves)
         result = self._moving(ids, lambda numbers: undoing.undo(self._engine, numbers, only))
         retract_undone_routes(self._state)
+        result["deleted_folders"] = delete_made_folders(self._engine, self._numbers(ids), before)
         return result
 
     def plan_backlog(self, *, least: float) -> dict[str, str]:
