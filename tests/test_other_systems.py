@@ -30,7 +30,7 @@ from gnusmail.storage.home import lock_if_free, make_private, replace_text
 from gnusmail.storage.state import state_file
 from tests.support import foreign_systems
 from tests.support.messages import make_message
-from tests.support.product import Gnusmail, eventually, fill_folders
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
 from tests.support.view_models import view_model_at
 
 ACCOUNT = Account("test", imap="imap.example.org", user="me")

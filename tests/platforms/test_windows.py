@@ -105,7 +105,7 @@ def test_mail_from_before_1970_is_listed(gnusmail, work):
     work.deliver(message_about("travel", subject="Zeppelin", date=-1e9))
     gnusmail.catch_up()
     assert "1938-04-24" in gnusmail("search", "zeppelin")
-    assert "Zeppelin" in gnusmail("suggestions", "--backlog")
+    assert "Zeppelin" in gnusmail("suggestions", "--all")
 
 
 def test_names_that_differ_only_in_case_are_refused(gnusmail, work):

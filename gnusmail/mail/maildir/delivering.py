@@ -1,9 +1,10 @@
 """Adds a new message to a folder, as a mail server would."""
 
-import os
 import secrets
 import time
 from pathlib import Path
+
+from gnusmail.core.files import flush_file
 
 
 def write_new(folder: Path, raw: bytes) -> None:
@@ -16,8 +17,7 @@ def write_new(folder: Path, raw: bytes) -> None:
         draft.touch(mode=0o600, exist_ok=False)
         with draft.open("wb") as stream:
             stream.write(raw.replace(b"\r\n", b"\n"))
-            stream.flush()
-            os.fsync(stream.fileno())
+            flush_file(stream)
         draft.rename(folder / "new" / name)
     finally:
         draft.unlink(missing_ok=True)
