@@ -6,10 +6,8 @@ from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.options import AccountName, seconds
 from gnusmail.cli.output import say
 from gnusmail.daemon.isolation import for_each_account
-from gnusmail.engine.digest.message import text_lines
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
-from gnusmail.views import digest as view
 
 
 def digest(*, since: str | None = None, deliver: bool = False, account: AccountName = None) -> int:
@@ -22,6 +20,9 @@ def digest(*, since: str | None = None, deliver: bool = False, account: AccountN
     deliver
         Put it in the inbox now, instead of printing it.
     """
+    from gnusmail.engine.digest.message import text_lines
+    from gnusmail.views import digest as view
+
     settings = load_settings(Home.find())
     names = [each.name for each in settings.at_least_one(account)]
     start = time.time() - (settings.digest.seconds if since is None else seconds(since, "--since"))
@@ -42,8 +43,10 @@ def digest(*, since: str | None = None, deliver: bool = False, account: AccountN
 
 
 def _deliver(names: list[str], since: float) -> int:
+    from gnusmail.views.digest import failing_accounts
+
     working, failures = for_each_account(names, lambda name: client().operations(name).catch_up())
-    failing = view.failing_accounts(client().overview().status()["accounts"], failures)
+    failing = failing_accounts(client().overview().status()["accounts"], failures)
     delivered, refusals = for_each_account(
         working, lambda name: client().operations(name).deliver_digest(since=since, failing=failing)
     )
