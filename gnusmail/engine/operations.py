@@ -23,7 +23,7 @@ from gnusmail.engine.model.suggesting import apply_rules
 from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.policy.routing import retract_undone_routes
 from gnusmail.engine.sync.fetching import plausible_time
-from gnusmail.engine.tidy import deciding, listing
+from gnusmail.engine.tidy import deciding, later_mail, listing
 from gnusmail.mail.kinds import kind_of
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
@@ -115,10 +115,10 @@ class Operations:
         return self._result(*deciding.leave(self._engine, choice, batch), [])
 
     def keep_filing(self, *, batch: int) -> dict[str, str]:
-        return deciding.keep_filing(self._engine, batch)
+        return later_mail.keep_filing(self._engine, batch)
 
     def forget_routes(self) -> None:
-        deciding.forget_routes(self._state)
+        later_mail.forget_routes(self._state)
 
     def explain(self, *, message: str) -> Explanation:
         return explaining.explain(self._engine, self._state.messages.find_by_name(message)[0])

@@ -1,5 +1,6 @@
 """Each message's kind, and the inbox as tidying reads it."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState
 from gnusmail.storage.database import Table
 
+_DAY = 24 * 3600
 _KINDS = {kind.value: kind for kind in MailKind}
 
 
@@ -19,6 +21,10 @@ class Source(NamedTuple):
     kind: MailKind
     address: int
     mailing_list: int
+
+    def key_toward(self, folder: Label) -> int:
+        """Stands for this sender's mail that is suggested for that folder. A hash has 48 bits."""
+        return self.address | folder << 48
 
     @property
     def key(self) -> int:
@@ -58,7 +64,7 @@ class Kinds(Table):
         return Source(_KINDS[row[0]], *row[1:]) if row else None
 
     def inbox(self) -> list[InboxMessage]:
-        """Newest first. It leaves out what is flagged or held, and what the user has had put back."""
+        """Newest first. It leaves out what is flagged, held or put back, and today's unread sign-in codes."""
         rows = self._db.execute(
             """SELECT coalesce(kind, ?), address, origins.mailing_list, number, id, message_id, sender_name,
                       sender_address, subject, received, read_since IS NOT NULL, messages.mailing_list,
@@ -68,10 +74,16 @@ class Kinds(Table):
                JOIN predictions ON predictions.message = number LEFT JOIN kinds ON kinds.message = number
                WHERE waiting AND hold IS NULL AND state != ? AND NOT (from_user_rule AND folder IS NULL)
                AND NOT EXISTS (SELECT 1 FROM copies WHERE copies.message = number AND flags & ?)
+               AND NOT (time_sensitive AND read_since IS NULL AND received > ?)
                ORDER BY received DESC, number DESC""",
-            (MailKind.PERSON, MessageState.RECALLED, int(Flag.FLAGGED)),
+            (MailKind.PERSON, MessageState.RECALLED, int(Flag.FLAGGED), time.time() - _DAY),
         )
         return [InboxMessage(Source(_KINDS[row[0]], row[1], row[2]), *row[3:]) for row in rows]
+
+    def are_missing(self) -> bool:
+        """Whether some waiting mail has yet to be read again since an upgrade."""
+        query = "SELECT 1 FROM messages WHERE waiting AND number NOT IN (SELECT message FROM kinds)"
+        return self._db.execute(query).fetchone() is not None
 
     def bulk_in(self, folders: Collection[Label]) -> dict[Label, Counter[MailKind]]:
         """How many lessons of each kind of bulk mail these folders have."""
@@ -95,11 +107,12 @@ class Kinds(Table):
         ).fetchall()
 
     def newest_filed(self, limit: int) -> list[tuple[int, Label]]:
-        """Filed messages with their folders. Each folder's newest come before any folder's next."""
+        """Filed or dismissed messages with their labels. Each label's newest come before any one's next."""
         return self._db.execute(
-            """SELECT message, label FROM lessons WHERE label != ?
+            """SELECT message, label FROM lessons
+               WHERE label != ? OR (SELECT state FROM messages WHERE number = message) = ?
                ORDER BY row_number() OVER (PARTITION BY label ORDER BY message DESC) LIMIT ?""",
-            (UNFILED, limit),
+            (UNFILED, MessageState.DISMISSED, limit),
         ).fetchall()
 
     def nearest(self, chance: float, limit: int) -> list[int]:

@@ -14,7 +14,7 @@ class Route(NamedTuple):
     """Where later mail of one kind goes, from one list or sender or from any."""
 
     kind: MailKind
-    source: int  # a `Source.key`, or `ANY_SOURCE`
+    source: int  # a `Source.key`, a person's `Source.key_toward`, or `ANY_SOURCE`
     folder: Label | None  # `UNFILED` is the inbox, and None exempts a source from its kind's route
     at: float
     batch: int  # which takes it back, if undone
@@ -37,12 +37,12 @@ class Routes(Table):
         self._db.execute("DELETE FROM routes")
 
     def user_actions(self, since: float) -> list[tuple[str, int, int, Label, float]]:
-        """When the user last put bulk mail of each kind, sender and list into each folder."""
+        """When the user last put mail of each kind, sender and list into each folder."""
         return self._db.execute(
             f"""SELECT kind, address, origins.mailing_list, coalesce(label, ?) AS place, max(decided_at)
-                FROM kinds CROSS JOIN messages ON number = kinds.message JOIN origins USING (message)
+                FROM messages CROSS JOIN kinds ON number = kinds.message JOIN origins USING (message)
                 LEFT JOIN lessons USING (message)
-                WHERE kind != 'person' AND decided_at > ? AND state IN ({", ".join("?" * len(USER_ACTIONS))})
+                WHERE decided_at > ? AND state IN ({", ".join("?" * len(USER_ACTIONS))})
                 GROUP BY kind, address, origins.mailing_list, place""",
             (UNFILED, since, *USER_ACTIONS),
         ).fetchall()

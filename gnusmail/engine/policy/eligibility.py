@@ -81,8 +81,10 @@ class Eligibility:
             suggested = Counter(first for first, _ in firsts)
             correct = Counter(first for first, label in firsts if first == label)
             on = active_policies(state)
+            routed = {route.folder for route in state.routes.current().values()}  # which need no track record
             for label, folder in state.folders.all().items():
-                why = _why_not(record, folder, on[label].precision, now) if label in on else None
+                must_earn = label in on and label not in routed
+                why = _why_not(record, folder, on[label].precision, now) if must_earn else None
                 state.folders.update(
                     label,
                     automatic=label in on and not why,

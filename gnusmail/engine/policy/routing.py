@@ -44,8 +44,7 @@ class Router:
                 return None
         if not route or route.folder is None:
             return None
-        actions = self._user_actions.get(source, ())
-        return None if any(at > route.at and folder != route.folder for folder, at in actions) else route
+        return None if self._is_corrected(route, source) else route
 
     def apply(self, suggestion: Suggestion, source: Source, arrived: float | None) -> Suggestion:
         """A route counts as a rule of the user's, but does not send mail that was already waiting.
@@ -61,6 +60,9 @@ class Router:
         kinds = self._routed_bulk_folders
         ranking = tuple(each for each in prediction.ranking if self.admits(each[0], source, kinds))
         admitted = Prediction(ranking, prediction.filed)
+        left = self.routes.get((MailKind.PERSON, source.key_toward(admitted.first or UNFILED)))
+        if left and not self._is_corrected(left, source):
+            return Suggestion(None, True, prediction)
         return Suggestion(admitted.first, False, admitted)
 
     def admits(self, folder: Label, source: Source, bulk_folders: dict[Label, Collection[MailKind]]) -> bool:
@@ -76,6 +78,11 @@ class Router:
             for label, kinds in self._state.kinds.bulk_in(among).items()
             if kinds.total() >= _ONLY_BULK * folders[label].learned
         }
+
+    def _is_corrected(self, route: Route, source: Source) -> bool:
+        return any(
+            at > route.at and folder != route.folder for folder, at in self._user_actions.get(source, ())
+        )
 
     @cached_property
     def _offered(self) -> set[Label]:

@@ -84,6 +84,7 @@ def test_later_bulk_mail_follows_and_letters_and_forgeries_do_not(inbox, maildir
         "Notifications",
         *["INBOX"] * 3,
     ]
+    assert all(folder["automatic"] for folder in gnusmail.account()["folders"])
     assert message_id(later[3]) in gnusmail.piles()[None]["message_ids"]
     assert not (gnusmail.suggestion(later[3]) or {}).get("folders")
 
@@ -212,3 +213,17 @@ def test_undoing_a_leave_brings_the_pile_back(inbox, maildir):
     gnusmail("tidy", "leave", piles["Newsletters"]["id"])
     gnusmail("undo")
     assert gnusmail.piles() == piles
+
+
+def test_later_mail_like_a_folders_or_a_topics_left_pile_is_not_piled(maildir, tmp_path):
+    fill_folders(maildir, 12)
+    gnusmail = Tidier(tmp_path / "home").add(maildir)
+
+    def piled_after_arrivals(first):
+        for number in range(first, first + 8):
+            arrive(maildir, "travel", number, sender="desk@travel.example")
+            arrive(maildir, "garden", number)
+        return gnusmail.json("tidy")
+
+    gnusmail("tidy", "leave", *(pile["id"] for pile in piled_after_arrivals(100) if pile["folder"]))
+    assert [pile["kind"] for pile in piled_after_arrivals(200)] == ["people"]
