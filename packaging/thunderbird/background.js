@@ -66,11 +66,23 @@ function idsIn(list) {
   return list.messages.map(({ id }) => id).join();
 }
 
+/** Thunderbird's ids of the messages beside this one that have these Message-IDs, each if it is the only one. */
+async function findBeside(messageId, headerMessageIds) {
+  const found = [];
+  for (const headerMessageId of headerMessageIds) {
+    const { folder } = await messenger.messages.get(messageId);
+    const { messages } = await messenger.messages.query({ folderId: folder.id, headerMessageId });
+    if (messages.length === 1) found.push(messages[0].id);
+  }
+  return found;
+}
+
 /** Without `isUserAction`, Thunderbird's Ctrl+Z would not undo a move. */
-async function file(tabId, { moves }) {
+async function file(tabId, { moves, thread = [] }) {
   try {
     for (const [folderId, messageIds] of Object.entries(moves)) {
-      await messenger.messages.move(messageIds, folderId, { isUserAction: true });
+      const others = await findBeside(messageIds[0], thread);
+      await messenger.messages.move([...messageIds, ...others], folderId, { isUserAction: true });
     }
   } catch (error) {
     show(tabId, views.get(tabId), displayOf(failure("Thunderbird could not move it.", error.message)));

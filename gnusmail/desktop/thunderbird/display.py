@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import SCREENING_HOLDS
@@ -27,6 +27,7 @@ class Advice(NamedTuple):
     held: str | None = None
     remark: str = ""
     can_dismiss: bool = True
+    thread: Sequence[str] = ()  # the Message-IDs of the inbox mail that would go with it
 
     @classmethod
     def of(cls, message: int, account: MatchedAccount, view: SuggestionView) -> "Advice":
@@ -42,6 +43,7 @@ class FilingOption(TypedDict):
     figure: str
     notes: list[str]
     moves: dict[str, list[int]]  # Thunderbird's ids of messages, by that of the folder to move them to
+    thread: NotRequired[Sequence[str]]  # Message-IDs of other inbox mail, for the same move
 
 
 class Display(TypedDict):
@@ -83,6 +85,8 @@ def for_one(advice: Advice) -> Display:
         for (command, sign), each in zip(_KEYS.items(), options, strict=False):
             each["command"] = command if each["moves"] else None
             parts.append(f"{sign} {_shorten(each['folder'], len(options))} {each['figure']}")
+        if options and advice.thread and options[0]["moves"]:
+            options.append(_with_thread(options[0], advice.thread))
     return Display(
         label=_GAP.join(parts),
         notice=advice.held
@@ -116,6 +120,18 @@ def for_several(advised: Sequence[Advice], selected: int) -> Display:
     options = [apart, *_together(advised, selected, totals)]
     return Display(
         label=f"① {figure} to {where}", notice="", is_warning=False, options=options, can_dismiss=True
+    )
+
+
+def _with_thread(first: FilingOption, thread: Sequence[str]) -> FilingOption:
+    return FilingOption(
+        command="file-thread",
+        folder="",
+        title=f"Its thread to {first['title']}",
+        figure="",
+        notes=[f"This and {count(len(thread), 'other message')} in the inbox"],
+        moves=first["moves"],
+        thread=thread,
     )
 
 

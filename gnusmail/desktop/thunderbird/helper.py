@@ -19,6 +19,7 @@ from gnusmail.storage.home import Home
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 from gnusmail.views.suggestions import suggestions
+from gnusmail.views.threads import rest_of_thread
 
 PROTOCOL = 1  # the same as in packaging/thunderbird/helper.js
 MOST_SELECTED = 1_000  # the add-on stops listing a selection once it is larger
@@ -69,7 +70,7 @@ class Helper:
             return TextWanted(wanted=[message["id"] for _, message in unknown[:_MOST_DOWNLOADED]])
         advised += [self._classify(account, message) for account, message in unknown if "start" in message]
         if len(messages) == 1:
-            return display.for_one(advised[0])
+            return display.for_one(advised[0]._replace(thread=self._thread(advised[0].account, messages[0])))
         return display.for_several(advised, len(messages))
 
     def reasons(self, selection: Selection) -> dict[str, list[str]]:
@@ -121,6 +122,14 @@ class Helper:
             return Advice(message["id"], account, remark="It is gnusmail's own digest.", can_dismiss=False)
         view = self._client.operations(account.name).classify(start=message["start"], size=message["size"])
         return Advice.of(message["id"], account, view)
+
+    def _thread(self, account: MatchedAccount, message: SelectedMessage) -> list[str]:
+        """The Message-IDs of what `accept --thread` would file with it, as Thunderbird writes them."""
+        with State.read(self._home, account.name) as state:
+            known = _recognise(state, message)
+            members = rest_of_thread(state, known.number) if known else []
+        going = (member.message.message_id for member in members if not member.why_it_stays)
+        return [message_id.strip("<>") for message_id in going if message_id]
 
     def _name(self, account: MatchedAccount, message: SelectedMessage) -> str:
         """Its id, or else a name for which the service catches up first."""

@@ -28,6 +28,10 @@ def test_folders_show_keys_file_and_ctrl_z_takes_it_back(tmp_path, imap):
     mail["invoice"] = arrive(imap, "bills", 2000, "S", subject="invoice", headers={"Message-ID": None})
     both = make_message("either", sender="who@else.example", body="flight invoice hotel payment airport due")
     mail["either"] = imap.deliver(both, flags="S")
+    mail["trip"] = arrive(imap, "travel", 2001, "S", subject="trip")
+    parent = message_id(mail["trip"])
+    headers = {"In-Reply-To": parent, "References": parent}
+    mail["reply"] = arrive(imap, "travel", 2002, "S", subject="Re: trip", headers=headers)
     gnusmail = Gnusmail(tmp_path).add(imap)
     with Thunderbird(gnusmail, imap) as thunderbird:
         thunderbird.select("sprint")
@@ -39,6 +43,7 @@ def test_folders_show_keys_file_and_ctrl_z_takes_it_back(tmp_path, imap):
         with gnusmail.running():
             the_second_key_takes_the_second_folder(thunderbird, gnusmail, imap, mail["either"])
             one_key_files_and_is_undone(thunderbird, gnusmail, imap, mail["hotel"])
+            a_thread_goes_as_one_move(thunderbird, imap, mail)
             several_go_to_their_own_folders(thunderbird, imap, mail)
             the_popup_explains_dismisses_and_finds(thunderbird, gnusmail, imap, mail["sprint"])
 
@@ -68,6 +73,15 @@ def one_key_files_and_is_undone(thunderbird, gnusmail, imap, raw):
     eventually(lambda: thunderbird.label().startswith("① Projects/Alpha"))
     thunderbird.select("hotel")
     eventually(lambda: thunderbird.label().startswith("① Travel"))
+
+
+def a_thread_goes_as_one_move(thunderbird, imap, mail):
+    thunderbird.script("pane.commandController.doCommand('cmd_expandAllThreads')")
+    thunderbird.select("trip")
+    thunderbird.press("ctrl+shift+5")
+    eventually(lambda: imap.where(mail["trip"]) == imap.where(mail["reply"]) == ["Travel"])
+    thunderbird.press("ctrl+z")
+    eventually(lambda: imap.where(mail["trip"]) == imap.where(mail["reply"]) == ["INBOX"])
 
 
 def several_go_to_their_own_folders(thunderbird, imap, mail):
