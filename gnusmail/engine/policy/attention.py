@@ -17,10 +17,12 @@ from gnusmail.engine.policy.lifecycle import LifeEvent
 DAY = 24 * 3600
 RECENT = 400  # messages that are reviewed after each action of the user's
 NEIGHBOURS = 20  # on each side of a message, from which the user's thoroughness is judged
-READ_GRACE, UNREAD_GRACE = 2 * DAY, 14 * DAY  # for which a message may simply not have had its turn
+READ_GRACE, UNREAD_GRACE = DAY, 14 * DAY  # for which a message may simply not have had its turn
 STAND_GRACE, STAND_REACH = 3600, 30 * DAY  # how long before an action a move may lie, to be vouched for
 SUREST = 0.98  # that a message would be filed, so that enough passing over can always outweigh it
-THOROUGH = 0.6  # enough to count as passed over a message about which nothing was expected
+KEEPING_UP = 0.6  # of the user's usual share, from which on what they leave is left on purpose
+BEHIND_ODDS = 4  # that a message is kept, which are asked for while the user is not keeping up
+PUT_BACKS, PUT_BACK_WINDOW = 2, 20  # among so many moves, which show the same as keeping up
 PUT_BACK_RUN = 2  # moves in a row, from different senders, that show a user who now keeps mail in the inbox
 
 _UNDECIDED = (MessageState.WAITING, MessageState.GONE)
@@ -46,6 +48,7 @@ class Timeline:
     def __init__(self, entries: Sequence[TimelineEntry], usual_share: float | None = None) -> None:
         self._entries = entries
         self._users = [each for each in entries if each.is_left_to_user and each.moved_to is None]
+        self._moves = [each for each in entries if each.moved_to is not None]
         self._filed = [0, *accumulate(each.state is MessageState.FILED for each in self._users)]
         self.usual_share = usual_share or self._share_when_keeping_up()
         expected = (self.usual_share if each.expected is None else each.expected for each in self._users)
@@ -91,17 +94,18 @@ class Timeline:
             if entry.state not in _LEFT:
                 all_overlooked.pop(entry.sender, None)
                 continue
-            thoroughness = min(
-                self._thoroughness(index - NEIGHBOURS, index, credit=0.5),
-                self._thoroughness(index + 1, min(index + 1 + NEIGHBOURS, self._reached)),
-            )
+            before = index - NEIGHBOURS, index, 0.5
+            after = index + 1, min(index + 1 + NEIGHBOURS, self._reached), 0
+            pace = min(self._pace(*before), self._pace(*after))
+            # Mail that is wrongly taken for kept lowers what is expected, and so makes the user seem thorough.
+            is_deliberate = pace >= KEEPING_UP or self._has_put_back(entry.time)
+            thoroughness = min(self._thoroughness(*before), self._thoroughness(*after)) if is_deliberate else pace
             overlooked = all_overlooked.get(entry.sender, 1) * (1 - thoroughness)
             if entry.sender:
                 all_overlooked[entry.sender] = overlooked
             fileable = SUREST if entry.expected is None else min(entry.expected, SUREST)
-            is_kept = 1 - fileable >= fileable * overlooked or (
-                entry.expected is None and thoroughness >= THOROUGH
-            )
+            odds = 1 if is_deliberate else BEHIND_ODDS
+            is_kept = 1 - fileable >= odds * fileable * overlooked or (entry.expected is None and pace >= KEEPING_UP)
             turn = entry.time + UNREAD_GRACE if entry.read_at is None else entry.read_at + READ_GRACE
             if is_kept and thoroughness and turn <= self._last_action:
                 yield entry.number, thoroughness
@@ -139,6 +143,18 @@ class Timeline:
         start = max(start, 0)
         filed, expected = self._filed[stop] - self._filed[start], self._expected[stop] - self._expected[start]
         return min(1.0, (filed + credit) / (expected + 0.5))
+
+    def _pace(self, start: int, stop: int, credit: float) -> float:
+        """Like thoroughness, but against the user's usual share, whatever the learner expected."""
+        start = max(start, 0)
+        filed = self._filed[stop] - self._filed[start]
+        return min(1.0, (filed + credit) / (self.usual_share * (stop - start) + 0.5))
+
+    def _has_put_back(self, moment: float) -> bool:
+        """Whether the user was then taking back so many moves that they must want mail in the inbox."""
+        latest = bisect_left(self._moves, moment + DAY, key=lambda move: move.time)
+        moves = self._moves[max(0, latest - PUT_BACK_WINDOW) : latest]
+        return sum(move.state is MessageState.PUT_BACK for move in moves) >= PUT_BACKS
 
     def _share_when_keeping_up(self) -> float:
         """The upper quartile of the share that was filed around each filed message."""

@@ -7,8 +7,8 @@ from gnusmail.core.learner import UNFILED, Label, Prediction
 from gnusmail.core.outcome import Outcome
 
 # Steps of gradient descent on the log loss, chosen on enron-tuning.
-SHIFT_RATE, SLOPE_RATE, FILED_RATE, FOLDER_RATE = 0.03, 0.005, 0.05, 0.15
-FILED_FADING, FOLDER_FADING = 0.005, 0.03
+SHIFT_RATE, SLOPE_RATE, FILED_RATE, FOLDER_RATE = 0.03, 0.005, 0.3, 0.15
+FILED_FADING, FOLDER_FADING = 0.02, 0.03
 
 _FOLDERS_KEPT = 5
 _EDGE = 0.001

@@ -78,7 +78,7 @@ def mark(current: Disposition, prediction: Prediction, thoroughness: float, time
         return None
     weight = 1.0
     if current.state is MessageState.STOOD:
-        weight = HALF_ATTENTION + (1 - HALF_ATTENTION) * thoroughness
+        weight = max(HALF_ATTENTION, thoroughness)
     elif current.state in (MessageState.FILED, MessageState.PASSED_OVER):
         weight = thoroughness**2
     # A message that is kept in several folders was rightly suggested for any of them.

@@ -20,6 +20,7 @@ SHARED_TRIALS, OWN_TRIALS = 1000, 200
 MARGIN = 0.9  # the share of the allowed mistakes that is planned for
 PRIOR_MISTAKES = 3  # the weight of the stated risks, against the mistakes that were counted
 FADING = 0.995  # of that count, with each trial
+OBSERVED_TRIALS, SPARE_MISTAKES = 150, 1.5  # beyond the allowed share, which chance alone may bring
 HYSTERESIS = 1.5  # times a limit, within which a risk that met it is taken to meet it still
 
 # With nobody looking, the risk limit falls toward this share of itself. It is halfway there once the
@@ -157,24 +158,37 @@ def highest_risk(precision: float) -> float:
 
 
 def _highest_safe_risk(trials: Iterable[Trial], precision: float) -> float:
-    """Up to which risk mail like this would meet the precision.
+    """Up to which risk mail like this would meet the precision: both as expected, and as it turned out."""
+    allowed, highest = 1 - precision, highest_risk(precision)
+    sure = [trial for trial in trials if trial.risk <= highest]
+    return min(_expected_limit(sure, allowed, highest), _observed_limit(sure[-OBSERVED_TRIALS:], allowed))
 
-    Mistakes are too few to be counted at each risk. So the stated risks are believed, times the ratio of
-    the mistakes that were made to those that were expected.
-    """
-    highest = highest_risk(precision)
+
+def _expected_limit(trials: Iterable[Trial], allowed: float, highest: float) -> float:
+    """Believes the stated risks, times the ratio of the mistakes that were made to those expected."""
     made = expected = 0.0
     risks = []
     for risk, is_wrong, weight, _, _ in trials:
-        if risk <= highest:
-            fading = FADING**weight
-            made, expected = made * fading + weight * is_wrong, expected * fading + weight * risk
-            risks.append(risk)
+        fading = FADING**weight
+        made, expected = made * fading + weight * is_wrong, expected * fading + weight * risk
+        risks.append(risk)
     ratio = max((made + PRIOR_MISTAKES) / (expected + PRIOR_MISTAKES), 0.5)
-    limit, allowed = highest / max(ratio, 1), MARGIN * (1 - precision) / ratio
+    limit, planned = highest / max(ratio, 1), MARGIN * allowed / ratio
     risks = sorted(risk for risk in risks if risk <= limit)
     total = sum(risks)
-    while risks and total > allowed * len(risks):
+    while risks and total > planned * len(risks):
         limit = risks.pop()
         total -= limit
-    return limit if risks else min(limit, allowed)
+    return limit if risks else min(limit, planned)
+
+
+def _observed_limit(trials: Iterable[Trial], allowed: float) -> float:
+    """Believes only the mistakes. They are few, so this matters only where the stated risks are far out."""
+    riskiest_last = sorted(trials)
+    excess = sum(trial.weight * (trial.is_wrong - allowed) for trial in riskiest_last)
+    limit = MAXIMUM_RISK
+    while excess > SPARE_MISTAKES:
+        trial = riskiest_last.pop()
+        excess -= trial.weight * (trial.is_wrong - allowed)
+        limit = riskiest_last[-1].risk if riskiest_last else 0.0
+    return limit
