@@ -208,7 +208,8 @@ def test_09_mail_put_back_after_a_backup_stays_when_that_is_restored(
 def test_09_old_mail_that_is_copied_into_a_plain_maildir_stays(gnusmail, filing, maildir):
     filing(maildir)
     received = {"Received": f"from a.example by b.example; {formatdate(time.time() - 365 * 86400)}"}
-    old, new = arrive(maildir, "travel", 20, headers=received), arrive(maildir, "travel", 21)
+    old = arrive(maildir, "travel", 20, date=time.time() - 365 * 86400, headers=received)
+    new = arrive(maildir, "travel", 21, headers=received)
     gnusmail.catch_up()
     assert (maildir.where(old), maildir.where(new)) == (["INBOX"], ["Travel"])
 

@@ -99,13 +99,17 @@ class Timeline:
             pace = min(self._pace(*before), self._pace(*after))
             # Mail that is wrongly taken for kept lowers what is expected, and so makes the user seem thorough.
             is_deliberate = pace >= KEEPING_UP or self._has_put_back(entry.time)
-            thoroughness = min(self._thoroughness(*before), self._thoroughness(*after)) if is_deliberate else pace
+            thoroughness = (
+                min(self._thoroughness(*before), self._thoroughness(*after)) if is_deliberate else pace
+            )
             overlooked = all_overlooked.get(entry.sender, 1) * (1 - thoroughness)
             if entry.sender:
                 all_overlooked[entry.sender] = overlooked
             fileable = SUREST if entry.expected is None else min(entry.expected, SUREST)
             odds = 1 if is_deliberate else BEHIND_ODDS
-            is_kept = 1 - fileable >= odds * fileable * overlooked or (entry.expected is None and pace >= KEEPING_UP)
+            is_kept = 1 - fileable >= odds * fileable * overlooked or (
+                entry.expected is None and pace >= KEEPING_UP
+            )
             turn = entry.time + UNREAD_GRACE if entry.read_at is None else entry.read_at + READ_GRACE
             if is_kept and thoroughness and turn <= self._last_action:
                 yield entry.number, thoroughness

@@ -73,12 +73,8 @@ class Mbsync:
 
     def objection_to(self, name: str, folders: Mapping[str, Path]) -> FolderNotOnServerError | None:
         """Why its settings do not let mail be moved to the folder, if they do not."""
-        if not self._channels:
-            return FolderNotOnServerError(
-                f"mbsync's settings for {self._root} were not found, so nothing was moved: only they tell "
-                "whether the mail would stay on the server.",
-                f"Link them beside the Maildir, with: ln -s YOUR_SETTINGS {self._root.parent / 'mbsyncrc'}",
-            )
+        if not self._channels:  # its state must then tell, and mail that is not uploaded is put back
+            return None
         channels = self._covering(name, folders)
         if any(channel.uploads for channel in channels) or not self.deletes_from_server(folders):
             return None

@@ -56,11 +56,15 @@ def arrival_time(raw: bytes, downloaded: float, *, is_synchronised: bool) -> flo
     """When a message reached the server. Its file's time may tell only when it was downloaded.
 
     The headers are believed only when they are a day earlier, which is more than a clock is commonly wrong.
-    `Date` is only the sender's word, so it counts only where a synchroniser may be fetching old mail.
+    Behind a synchroniser, `Date` stands in for a missing `Received`. Elsewhere both must be that early.
     """
     head = _END_OF_HEADERS.split(raw, maxsplit=1)[0]
-    for header in filter(None, (pattern.search(head) for pattern in _TIME_HEADERS[: 1 + is_synchronised])):
-        with suppress(ValueError, OverflowError):
-            stated = parsedate_to_datetime(header[1].decode("latin-1")).timestamp()
-            return stated if stated < downloaded - _DAY else downloaded
-    return downloaded
+    received, date = (_stated_time(pattern.search(head)) for pattern in _TIME_HEADERS)
+    stated = (received or date or downloaded) if is_synchronised else max(received or downloaded, date or 0)
+    return stated if stated < downloaded - _DAY else downloaded
+
+
+def _stated_time(header: re.Match[bytes] | None) -> float | None:
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(header[1].decode("latin-1")).timestamp() if header else None
+    return None

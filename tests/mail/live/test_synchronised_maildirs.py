@@ -160,13 +160,14 @@ def test_mail_moves_only_where_mbsync_will_upload_it(channel, remedy, server, gn
     assert remedy in said(answer.err) if remedy else answer.status == 0
 
 
-def test_nothing_moves_until_the_settings_of_mbsync_are_found(server, gnusmail, synchronised):
-    raw = arrive(server, "travel")
+def test_settings_that_are_kept_elsewhere_count_once_they_are_linked(server, gnusmail, synchronised):
+    first, second = arrive(server, "travel", 1), arrive(server, "travel", 2)
     mbsync = synchronised(RealMbsync)
     settings = (mbsync.home / ".mbsyncrc").rename(mbsync.home / "kept/work.conf")
-    assert "ln -s" in said(accept(gnusmail, raw, "Trips/Abroad").err)
+    settings.write_text(f"{settings.read_text().rstrip()}\nSync Pull PushFlags PushDelete\n")
+    assert accept(gnusmail, first, "Trips/Abroad").status == 0
     (mbsync.root.parent / "mbsyncrc").symlink_to(settings)
-    assert accept(gnusmail, raw, "Trips/Abroad").status == 0
+    assert "Sync All" in said(accept(gnusmail, second, "Trips/Abroad").err)
 
 
 @pytest.mark.parametrize("is_deleted", [True, False])
