@@ -276,5 +276,5 @@ def test_an_sqlite_that_is_too_old_is_named_and_changes_nothing(gnusmail, monkey
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     ran = gnusmail.attempt(*command.split())
     assert ran.status == 1
-    assert "SQLite 3.34.1, and gnusmail needs 3.35.5" in ran.out + ran.err
+    assert "SQLite 3.34.1, and gnusmail needs 3.37.0" in ran.out + ran.err
     assert state_file(gnusmail.home, "test").read_bytes() == before

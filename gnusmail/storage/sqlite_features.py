@@ -5,7 +5,8 @@ from contextlib import closing
 
 from gnusmail.core.errors import GnusmailError
 
-OLDEST_SQLITE = (3, 35, 5)  # DROP COLUMN came in 3.35.0, and could corrupt a table until 3.35.5
+# The migrations drop columns, which came in 3.35. Until 3.37, purging the search index leaves words behind.
+OLDEST_SQLITE = (3, 37, 0)
 
 _REMEDY = (
     "Install gnusmail with a Python that brings its own SQLite. "
