@@ -97,7 +97,7 @@ class Timeline:
             before = index - NEIGHBOURS, index, 0.5
             after = index + 1, min(index + 1 + NEIGHBOURS, self._reached), 0
             pace = min(self._pace(*before), self._pace(*after))
-            # Mail that is wrongly taken for kept lowers what is expected, and so makes the user seem thorough.
+            # Mail wrongly taken for kept lowers what is expected, and so makes the user seem thorough.
             is_deliberate = pace >= KEEPING_UP or self._has_put_back(entry.time)
             thoroughness = (
                 min(self._thoroughness(*before), self._thoroughness(*after)) if is_deliberate else pace
