@@ -13,8 +13,12 @@ from gnusmail.core.plain import plain
 T = TypeVar("T")
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def need_terminal(command: str, instead: str) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         raise GnusmailError(f"gnusmail {command} asks questions, so it needs a terminal.", instead)
 
 

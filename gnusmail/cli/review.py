@@ -51,7 +51,7 @@ class _ReviewSession:
         self._again: SuggestionView | None = None  # stays in view until it is decided
 
     def run(self) -> None:
-        from gnusmail.cli import review_screen
+        from gnusmail.cli import review_screen, screen_parts
 
         while True:
             waiting = self._waiting()
@@ -60,7 +60,7 @@ class _ReviewSession:
                 excerpt = self._excerpts.request(*_message_ref(message))
                 key = review_screen.read_key(message, excerpt, self._position(waiting))
             else:
-                key = review_screen.read_last_key()
+                key = screen_parts.read_last_key("That was the last one.")
             if key == "q":
                 break
             try:

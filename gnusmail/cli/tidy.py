@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import App, Parameter
 
 from gnusmail.cli.connection import print_result, report_failures
+from gnusmail.cli.dialogue import has_terminal
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import abridged_list, print_json, print_table, progress, say, warn
 from gnusmail.core.errors import UsageError
@@ -19,12 +20,25 @@ app = App(name="tidy", help="Sort the inbox into a few piles, and file each in o
 Without = Annotated[tuple[str, ...], Parameter(name="--except", consume_multiple=True)]
 Only = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
 
-_WHEN = {"arrival": "on arrival", "read": "once you have read it"}
-
 
 @app.default
-def tidy(*, account: AccountName = None, as_json: Json = False) -> int:
-    """List the piles. No mail is changed."""
+def tidy(
+    *,
+    only_list: Annotated[bool, Parameter(name="--list")] = False,
+    account: AccountName = None,
+    as_json: Json = False,
+) -> int:
+    """Go through the inbox, with one decision a pile. With --json, or in a pipe, only list the piles.
+
+    Parameters
+    ----------
+    only_list
+        List the piles, and change nothing.
+    """
+    if has_terminal() and not (only_list or as_json):
+        from gnusmail.cli.tidy_dialogue import TidyDialogue
+
+        return TidyDialogue(account).run()
     with progress("Sorting the inbox"):
         piles, failures = _tidying(account).piles()
     if as_json:
@@ -103,8 +117,10 @@ def accept(
     if not as_json:
         if not accepted.result.done and not status:
             say("There was nothing to file.")
-        for name, when in times.items():
-            say(f"From now on, such mail goes to {name} {_WHEN[when]}.")
+        if times:
+            from gnusmail.views.pile_wording import keeps_filing
+
+            say(keeps_filing(times))
     return status
 
 

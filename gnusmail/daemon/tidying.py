@@ -88,10 +88,15 @@ class Tidying:
         return AcceptedPiles(CommandResult.joined(results), batch, list(unsynchronised))
 
     def leave(
-        self, piles: Sequence[str], *, without: Collection[str] = (), only: Collection[str] = ()
+        self,
+        piles: Sequence[str],
+        *,
+        without: Collection[str] = (),
+        only: Collection[str] = (),
+        batch: int | None = None,
     ) -> CommandResult:
         """Keeps the piles in the inbox, and later mail of their kinds."""
-        batch = new_batch()
+        batch = batch or new_batch()
         return CommandResult.joined(
             _command_result(self._client.operations(account).leave_pile(choice=choice, batch=batch))
             for account, choice in self._choices(self._find(piles), without, only)

@@ -72,6 +72,10 @@ class Copies(Table):
         query = "SELECT folder, key, flags, server_id FROM copies WHERE urgency = ? ORDER BY rowid LIMIT ?"
         return list(map(UnfetchedCopy._make, self._db.execute(query, (urgency, limit))))
 
+    def count_inbox(self) -> int:
+        query = "SELECT count(*) FROM copies JOIN folders ON label = folder WHERE role = 'inbox'"
+        return int(self._db.execute(query).fetchone()[0])
+
     def count_unfetched(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM copies WHERE urgency >= 0").fetchone()[0])
 

@@ -1,0 +1,71 @@
+"""What the terminal and the window say about a pile."""
+
+from gnusmail.core.figures import count
+from gnusmail.core.sender_names import short_sender
+from gnusmail.views.piles import PileView
+
+TIDY_HINT = "To sort your inbox into folders, pile by pile: gnusmail tidy"
+
+_KINDS = {"newsletter": "Newsletters", "notification": "Notifications", "people": "Mail from people"}
+
+
+def pile_title(pile: PileView) -> str:
+    match pile["kind"]:
+        case "folder":
+            return f"{'Perhaps for' if pile['is_doubtful'] else 'Mail for'} {pile['folder']}"
+        case "list":
+            return f"The list {pile['name']}"
+        case "topic":
+            return f"The topic “{pile['name']}”"
+    return _KINDS[pile["kind"]]
+
+
+def pile_facts(pile: PileView) -> str:
+    senders = pile["senders"]
+    origin = short_sender(senders[0]["from"]) if len(senders) == 1 else count(len(senders), "sender")
+    unread = f", {pile['unread']:,} unread" if pile["unread"] else ""
+    return f"{count(len(pile['ids']), 'message')} from {origin or 'no sender'}{unread}"
+
+
+def pile_advice(pile: PileView) -> str:
+    """What to know before deciding, if anything."""
+    if pile["is_doubtful"]:
+        return "These are doubtful, so look through them first."
+    if pile["kind"] == "topic":
+        return "These are alike, and may deserve a folder. You can give it another name."
+    if not pile["folder"]:
+        return "No folder is in sight for these, so they stay in the inbox."
+    return ""
+
+
+def pile_actions(pile: PileView, chosen: int, old: int) -> dict[str, str]:
+    """The decisions on offer, by key. Of the `chosen` messages, `old` can be archived."""
+    actions = {}
+    if chosen and pile["folder"]:
+        actions["y"] = f"File {chosen:,} in {pile['folder']}{', a new folder' if pile['is_new'] else ''}"
+        if not pile["is_doubtful"]:
+            actions["k"] = "File, and keep doing this"
+    if old:
+        actions["a"] = f"Archive {old:,} old and read"
+    if chosen:
+        actions["f"] = "File elsewhere…" if pile["folder"] else "File in a folder…"
+        actions["l"] = "Leave this kind for good"
+    return actions | {"s": "Skip"}
+
+
+def inbox_change(before: int, now: int) -> str:
+    return f"Inbox: {now:,}, down from {before:,}" if now < before else f"Inbox: {now:,}"
+
+
+def keeps_filing(times: dict[str, str]) -> str:
+    """`times` gives each folder's "arrival" or "read"."""
+    terms = {"arrival": "on arrival", "read": "once you have read it, if gnusmail has proved right there"}
+    return " ".join(
+        f"From now on, such mail goes to {folder_list(folders)} {words}."
+        for when, words in terms.items()
+        if (folders := [name for name in times if times[name] == when])
+    )
+
+
+def folder_list(folders: list[str]) -> str:
+    return folders[0] if len(folders) == 1 else f"{folders[0]} and {count(len(folders) - 1, 'other folder')}"
