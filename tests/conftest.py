@@ -8,7 +8,8 @@ import pytest
 
 from tests.support.authorisation import MemoryKeyring
 from tests.support.dovecot import Dovecot
-from tests.support.mail_programs import ImapProgram, MaildirProgram
+from tests.support.mail_programs import GmailProgram, ImapProgram, MaildirProgram
+from tests.support.providers import Gmail
 from tests.support.relay import Relay
 
 
@@ -40,6 +41,17 @@ def imap(imap_user):
 @pytest.fixture
 def maildir(tmp_path):
     return MaildirProgram(tmp_path / "Maildir")
+
+
+@pytest.fixture
+def gmail_user(tmp_path):
+    with Gmail(tmp_path) as server:
+        yield GmailProgram(server)
+
+
+@pytest.fixture
+def imap_without_move(imap_user):
+    return imap_user(hide=("MOVE",))
 
 
 @pytest.fixture(params=["imap", "maildir"])

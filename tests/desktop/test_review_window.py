@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QPushButton
 from gnusmail.daemon.control import stop_and_wait
 from gnusmail.desktop.window.review_window import ReviewWindow
 from tests.support.mail_programs import MaildirProgram
-from tests.support.messages import message_about
+from tests.support.messages import message_about, reply_to
 from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id
 from tests.support.view_models import outcome_of, serving, until, view_model_at, wait_for_snapshot
 
@@ -70,6 +70,19 @@ def waiting(program, topic, hours):
     raw = message_about(topic, 1000 + hours, date=(moment := time.time() - hours * 3600))
     program.deliver(raw, received=moment)
     return raw
+
+
+def test_a_thread_is_filed_together_and_what_stays_is_named(review, maildir):
+    first = review.messages[0]
+    answer, flagged = (
+        maildir.deliver(reply_to(first), flags=flags, received=time.time() - DAY) for flags in ("", "F")
+    )
+    review.press(Qt.Key.Key_T, CTRL)
+    assert review.shows("File the thread of")
+    assert "It is flagged." in review.do(Qt.Key.Key_Return).text
+    assert [maildir.where(raw) for raw in (first, answer, flagged)] == [["Travel"], ["Travel"], ["INBOX"]]
+    review.do(Qt.Key.Key_Z, CTRL)
+    assert maildir.where(first) == maildir.where(answer) == ["INBOX"]
 
 
 def test_a_key_files_at_once_and_undo_offers_the_message_again(review, maildir):

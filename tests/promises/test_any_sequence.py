@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from gnusmail.engine.filing import moving
-from tests.support.faults import MOVING, WRITING, run_until_killed
-from tests.support.mail_programs import ImapProgram, MaildirProgram
-from tests.support.messages import message_about
-from tests.support.product import Gnusmail, message_id
+from tests.support.faults import MOVING, WRITING, WRITING_REPLIES, run_until_killed
+from tests.support.mail_programs import GmailProgram, ImapProgram, MaildirProgram
+from tests.support.messages import message_about, reply_to
+from tests.support.product import Gnusmail, fill_folders, message_id
+from tests.support.providers import Gmail
 
 INBOX, TRASH = "inbox", "trash"  # a folder is known here by what it is, whatever it is called
 NAMES = ("Travel", "Bills", "Choir", "Entwürfe 2", "Work/Alpha")
@@ -230,13 +231,131 @@ class MailboxMachine(RuleBasedStateMachine):
         return [folder for folder in self.names if folder not in (INBOX, TRASH)]
 
 
+@dataclass
+class TrackedThread:
+    """The oracle for replies: where a message lies, and where each reply to it has followed."""
+
+    question: bytes
+    place: str = "INBOX"
+    lesson: str | None = None
+    replies: dict = field(default_factory=dict)  # None stands for Sent alone
+    undone: set = field(default_factory=set)
+
+
+class ReplyMachine(RuleBasedStateMachine):
+    TOPICS = ("Travel", "Bills", "Projects/Alpha")
+    CRASHES = st.sampled_from([(WRITING_REPLIES, 150), (WRITING_REPLIES, 420), (MOVING, 9000), None])
+
+    def __init__(self, kind, server, setting):
+        super().__init__()
+        self.stack = ExitStack()
+        scratch = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        if kind == "gmail":
+            self.program = GmailProgram(self.stack.enter_context(Gmail(scratch)))
+        elif server:
+            self.program = self.stack.enter_context(closing(ImapProgram(server)))
+        else:
+            self.program = MaildirProgram(scratch / "Maildir")
+        self.stays_in_sent = setting == "copy" or kind == "gmail"
+        self.is_paused = False
+        fill_folders(self.program, 1)
+        self.program.create_folder("Trash")
+        self.gnusmail = Gnusmail(scratch / "home").add(self.program)
+        self.gnusmail.configure(f'replies = "{setting}"')
+        self.threads = [TrackedThread(self.program.deliver(message_about("choir", n))) for n in range(2)]
+        for which in range(2):
+            self.send(which)
+        self.catch_up()
+
+    def teardown(self):
+        with self.stack:
+            self.catch_up()
+
+    @rule(which=ANY)
+    def send(self, which):
+        thread = pick(self.threads, which)
+        if len(thread.replies) < MOST_MESSAGES:
+            answered = [thread.question, *thread.replies][-1]
+            thread.replies[self.program.deliver(reply_to(answered), "Sent", "S")] = None
+
+    @rule(which=ANY, to=st.sampled_from([*TOPICS, "INBOX", "Trash"]), crash=CRASHES)
+    def move_by_hand(self, which, to, crash):
+        if (thread := pick(self.threads, which)).place != to:
+            self.program.move(thread.question, thread.place, to)
+            thread.place = to
+            self.catch_up(crash)
+
+    @rule(which=ANY, to=st.sampled_from(TOPICS), is_undone=st.booleans())
+    def accept(self, which, to, is_undone):
+        if (thread := pick(self.threads, which)).place not in (to, "Trash"):
+            source = thread.place
+            self.gnusmail("accept", message_id(thread.question), "--folder", to)
+            thread.place = to
+            self.check()
+            if is_undone:
+                self.gnusmail("undo")
+                thread.place = source
+                self.check()
+
+    @rule(which=ANY)
+    def undo_reply(self, which):
+        followed = [
+            (thread, raw) for thread in self.threads for raw, place in thread.replies.items() if place
+        ]
+        if followed and not self.is_paused:
+            thread, raw = pick(followed, which)
+            self.gnusmail("undo", message_id(raw))
+            thread.replies[raw] = None
+            thread.undone.add(raw)
+            self.check()
+
+    @rule()
+    def pause_or_resume(self):
+        self.is_paused = not self.is_paused
+        self.gnusmail("pause" if self.is_paused else "resume")
+        self.catch_up()
+
+    @rule(crash=CRASHES)
+    def catch_up(self, crash=None):
+        if crash:
+            run_until_killed(self.gnusmail, ("run", "--once"), *crash)
+        self.gnusmail.catch_up()
+        self.check()
+
+    def check(self):
+        for thread in self.threads:
+            if thread.place != "Trash":
+                thread.lesson = None if thread.place == "INBOX" else thread.place
+                if not self.is_paused:
+                    thread.replies |= dict.fromkeys(thread.replies.keys() - thread.undone, thread.lesson)
+            assert self.program.where(thread.question) == [thread.place]
+            for raw, place in thread.replies.items():
+                expected = {place or "Sent", "Sent" if self.stays_in_sent else place or "Sent"}
+                assert self.program.where(raw) == sorted(expected)
+        lessons = Counter(thread.lesson for thread in self.threads)
+        assert self.gnusmail.learned() == {folder: 1 + lessons[folder] for folder in self.TOPICS}
+
+
 @pytest.mark.parametrize("kind", ["imap", "maildir"])
 def test_05_08_10_11_12_13_hold_after_any_sequence(dovecots, kind):
     server = dovecots(hide=("MOVE",)) if kind == "imap" else None
+    run_sequences(lambda: MailboxMachine(server), 6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [("imap", "move"), ("maildir", "copy"), ("gmail", "move")],
+)
+def test_28_holds_after_any_sequence(dovecots, kind, setting):
+    server = dovecots(hide=("MOVE",)) if kind == "imap" else None
+    run_sequences(lambda: ReplyMachine(kind, server, setting), 2)
+
+
+def run_sequences(machine, how_many):
     run_state_machine_as_test(
-        lambda: MailboxMachine(server),
+        machine,
         settings=settings(
-            max_examples=6,
+            max_examples=how_many,
             stateful_step_count=25,
             derandomize=True,
             deadline=None,

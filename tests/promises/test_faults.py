@@ -2,7 +2,9 @@
 
 import random
 
-from tests.support.faults import HARMS, CuttingRelay, FaultInjector
+import pytest
+
+from tests.support.faults import HARMS, CuttingRelay, FaultInjector, ReplyFaultInjector
 
 
 def check(ordeal):
@@ -24,3 +26,17 @@ def test_05_07_cuts_harm_no_mail_on_a_server_without_move(imap_user, tmp_path):
     with CuttingRelay(imap.server.tls_port) as relay:
         imap.account = imap.server.account(imap.user, port=relay.port)
         check(FaultInjector(imap, tmp_path / "home", random.Random(3), relay))
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [
+        ("maildir", "copy"),
+        ("imap_without_move", "move"),
+        ("imap_without_move", "copy"),
+        ("gmail_user", "move"),
+    ],
+)
+def test_05_28_kills_harm_no_reply(request, tmp_path, kind, setting):
+    program = request.getfixturevalue(kind)
+    check(ReplyFaultInjector(program, tmp_path / "home", random.Random(4), setting=setting))

@@ -48,7 +48,7 @@ def accept(gnusmail, raw, folder="Travel"):
 
 
 @both_settings
-def test_a_reply_follows_a_filing_its_correction_and_its_undo(gnusmail, begin, program, setting):
+def test_28_a_reply_follows_a_filing_its_correction_and_its_undo(gnusmail, begin, program, setting):
     question, answer = begin(program, setting)
     unrelated = program.deliver(reply_to(make_message()), "Sent", flags="S")
     accept(gnusmail, question)
@@ -71,7 +71,7 @@ def test_a_reply_follows_a_filing_its_correction_and_its_undo(gnusmail, begin, p
 
 
 @both_settings
-def test_an_undone_reply_does_not_follow_again(gnusmail, begin, program, setting):
+def test_28_an_undone_reply_does_not_follow_again(gnusmail, begin, program, setting):
     question, answer = begin(program, setting)
     accept(gnusmail, question)
     accept(gnusmail, question, "Bills")
@@ -82,7 +82,7 @@ def test_an_undone_reply_does_not_follow_again(gnusmail, begin, program, setting
 
 
 @both_settings
-def test_a_reply_can_be_undone_after_the_setting_is_off(gnusmail, begin, maildir, setting):
+def test_28_a_reply_can_be_undone_after_the_setting_is_off(gnusmail, begin, maildir, setting):
     question, answer = begin(maildir, setting)
     accept(gnusmail, question)
     set_replies(gnusmail, "leave")
@@ -93,7 +93,7 @@ def test_a_reply_can_be_undone_after_the_setting_is_off(gnusmail, begin, maildir
 
 
 @pytest.mark.parametrize("harm", ["deleted", "cut short"])
-def test_a_copy_stays_unless_its_original_is_whole(gnusmail, start, maildir, harm):
+def test_28_a_copy_stays_unless_its_original_is_whole(gnusmail, start, maildir, harm):
     set_replies(gnusmail, "copy")
     start(maildir)
     question = arrive(maildir, "travel")
@@ -107,7 +107,7 @@ def test_a_copy_stays_unless_its_original_is_whole(gnusmail, start, maildir, har
     assert maildir.where(answer) == ["Travel"]
 
 
-def test_following_an_automatic_move_is_no_lesson_mark_or_sign_of_the_user(gnusmail, start, maildir):
+def test_28_following_an_automatic_move_is_no_lesson_mark_or_sign_of_the_user(gnusmail, start, maildir):
     def traces():
         with State.read(gnusmail.home, "test") as state:
             return state.metadata.get("attended at"), state.db.execute("SELECT * FROM outcomes").fetchall()
@@ -122,7 +122,7 @@ def test_following_an_automatic_move_is_no_lesson_mark_or_sign_of_the_user(gnusm
     assert (traces(), gnusmail.learned()) == (before, learned)
 
 
-def test_threads_filed_before_the_setting_are_left_and_sent_is_not_read_until_then(gnusmail, start, imap):
+def test_28_threads_filed_before_the_setting_are_left_and_sent_is_not_read_until_then(gnusmail, start, imap):
     old = send(imap, start(imap)["Travel"][0])
     accept(gnusmail, question := arrive(imap, "travel"))
     answer = send(imap, question)
@@ -133,7 +133,7 @@ def test_threads_filed_before_the_setting_are_left_and_sent_is_not_read_until_th
     assert imap.where(old) == imap.where(answer) == ["Sent"]
 
 
-def test_replies_wait_while_paused(gnusmail, begin, maildir):
+def test_28_replies_wait_while_paused(gnusmail, begin, maildir):
     question, answer = begin(maildir, "move")
     gnusmail("pause")
     accept(gnusmail, question)
@@ -145,7 +145,7 @@ def test_replies_wait_while_paused(gnusmail, begin, maildir):
 
 
 @pytest.mark.parametrize("excluded", ["Sent", "Travel"])
-def test_nothing_moves_from_or_to_an_excluded_folder(gnusmail, begin, maildir, excluded):
+def test_28_nothing_moves_from_or_to_an_excluded_folder(gnusmail, begin, maildir, excluded):
     question, answer = begin(maildir, "move")
     gnusmail("folders", "exclude", excluded)
     maildir.move(question, "INBOX", "Travel")
@@ -153,7 +153,7 @@ def test_nothing_moves_from_or_to_an_excluded_folder(gnusmail, begin, maildir, e
     assert maildir.where(answer) == ["Sent"]
 
 
-def test_what_the_user_does_with_a_reply_or_its_thread_stands(gnusmail, begin, maildir):
+def test_28_what_the_user_does_with_a_reply_or_its_thread_stands(gnusmail, begin, maildir):
     question, put_back = begin(maildir, "move")
     other = send(maildir, question)
     accept(gnusmail, question)
@@ -164,14 +164,14 @@ def test_what_the_user_does_with_a_reply_or_its_thread_stands(gnusmail, begin, m
     assert (maildir.where(put_back), maildir.where(other)) == (["Sent"], ["Travel"])
 
 
-def test_a_reply_that_came_back_by_bcc_is_not_doubled(gnusmail, begin, maildir):
+def test_28_a_reply_that_came_back_by_bcc_is_not_doubled(gnusmail, begin, maildir):
     question, answer = begin(maildir, "copy")
     maildir.deliver(b"Received: by example.org\r\n" + answer)
     gnusmail("accept", message_id(question), "--thread", "--folder", "Travel")
     assert maildir.where(answer) == ["Sent"]
 
 
-def test_a_reply_waits_until_mbsync_has_paired_the_folder(gnusmail, start, tmp_path):
+def test_28_a_reply_waits_until_mbsync_has_paired_the_folder(gnusmail, start, tmp_path):
     maildir = MaildirProgram(tmp_path / "Mail", "plain")
     set_replies(gnusmail, "move")
     start(maildir)
@@ -187,7 +187,7 @@ def test_a_reply_waits_until_mbsync_has_paired_the_folder(gnusmail, start, tmp_p
     assert maildir.where(answer) == ["Travel"]
 
 
-def test_the_service_has_a_reply_follow_as_it_is_sent(gnusmail, begin, maildir):
+def test_28_the_service_has_a_reply_follow_as_it_is_sent(gnusmail, begin, maildir):
     question, _ = begin(maildir, "copy")
     with gnusmail.serving():
         maildir.move(question, "INBOX", "Travel")
@@ -196,7 +196,7 @@ def test_the_service_has_a_reply_follow_as_it_is_sent(gnusmail, begin, maildir):
 
 
 @both_settings
-def test_on_gmail_a_reply_gains_and_loses_only_its_threads_label(gnusmail, tmp_path, setting):
+def test_28_on_gmail_a_reply_gains_and_loses_only_its_threads_label(gnusmail, tmp_path, setting):
     with Gmail(tmp_path) as gmail:
         own = [gmail.all_mail, gmail.sent]
         for folder in ("Travel", "Bills"):

@@ -10,15 +10,23 @@ from unittest import mock
 
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing.moving import Mover
+from gnusmail.engine.filing.spare_copies import SpareCopies
 from gnusmail.mail.imap import mailbox as imap_mailbox
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.state import State
-from tests.support.messages import message_about
-from tests.support.product import Gnusmail, fill_folders, message_id
+from tests.support.mail_programs import GmailProgram
+from tests.support.messages import message_about, reply_to
+from tests.support.product import FOLDERS, Gnusmail, fill_folders, message_id
 from tests.support.relay import Relay
 
 # Each stretch of work is the functions that do it.
 WRITING = ((imap_mailbox, "move_messages"), (MaildirMailbox, "move"))
+WRITING_REPLIES = (
+    *WRITING,
+    (imap_mailbox, "copy_messages"),
+    (MaildirMailbox, "copy"),
+    (SpareCopies, "remove_copy"),
+)
 MOVING = ((Mover, "move"),)
 LEARNING = ((Engine, "step"),)
 _FILLER = b"The same line, over and over, to the end of the page and beyond.\r\n"
@@ -99,8 +107,7 @@ class FaultInjector:
     def run_faults(self, faults):
         """Gives the tally. `inside a move` counts the faults that left an intent open."""
         while self.tally["faults"] < faults:
-            task = self.rng.choice([self._accept, self._undo, self._file_automatically, self._learn])
-            phase = LEARNING if task == self._learn else self.rng.choice([WRITING, MOVING])
+            task, phase = self._choose()
             if (task.__name__, phase) not in self._lengths:
                 dry_run, _ = task()
                 with inject_at(phase) as passed:
@@ -123,6 +130,10 @@ class FaultInjector:
             self.gnusmail.catch_up()
             self._inspect()
         return self.tally
+
+    def _choose(self):
+        task = self.rng.choice([self._accept, self._undo, self._file_automatically, self._learn])
+        return task, LEARNING if task == self._learn else self.rng.choice([WRITING, MOVING])
 
     def _inject(self, command, phase, point):
         if self.relay:
@@ -190,4 +201,66 @@ class FaultInjector:
         )
 
 
-HARMS = ("lost", "doubled", "twin moved", "flags changed", "wrongly learned", "wrong history")
+class ReplyFaultInjector(FaultInjector):
+    """Its faults meet sent replies as they follow a thread, its correction and its undo, or are undone."""
+
+    def __init__(self, program, home, rng, relay=None, lengths=None, *, setting):
+        super().__init__(program, home, rng, relay, lengths)
+        self._stays_in_sent = setting == "copy" or isinstance(program, GmailProgram)
+        self._allowed = {}  # by reply: the folders that it may end in, where None stands for Sent alone
+        self._questions = Counter()
+        self.gnusmail.configure(f'replies = "{setting}"')
+        self.gnusmail.catch_up()
+
+    def _choose(self):
+        tasks = [self._follow, self._follow_correction, self._follow_undo, self._undo_replies]
+        return self.rng.choice(tasks), self.rng.choice([WRITING_REPLIES, MOVING])
+
+    def _follow(self):
+        self._question = self.program.deliver(message_about("bills", len(self._kept)), "Bills")
+        self._replies = [self.program.deliver(reply_to(self._question), "Sent", "S") for _ in range(2)]
+        self._kept |= {self._question: ""} | dict.fromkeys(self._replies, "S")
+        self._expect("Bills")
+        self._questions["Bills"] += 1
+        return ("run", "--once"), None
+
+    def _follow_correction(self, target="Projects/Alpha"):
+        self.gnusmail(*self._follow()[0])
+        self.program.move(self._question, "Bills", target)
+        self._expect(None if target == "INBOX" else target)
+        self._questions.update({"Bills": -1, target: 1})
+        return ("run", "--once"), None
+
+    def _follow_undo(self):
+        return self._follow_correction("INBOX")
+
+    def _undo_replies(self):
+        self.gnusmail(*self._follow()[0])
+        self._expect("Bills", None)  # a command that was interrupted need not have been carried out
+        return ("undo", *map(message_id, self._replies)), None
+
+    def _expect(self, *folders):
+        self._allowed |= dict.fromkeys(self._replies, folders)
+
+    def _inspect(self):
+        copies = self._copies()
+        standing = {
+            each["message_id"]: each["folder"]
+            for each in self.gnusmail.json("history")[::-1]
+            if not each["undone"]
+        }
+        for raw, allowed in self._allowed.items():
+            places = [folder for folder, _ in copies[raw]]
+            filed = [folder for folder in places if folder != "Sent"] or [None]
+            in_sent = self._stays_in_sent or filed == [None]
+            self.tally["lost"] += places.count("Sent") < in_sent
+            self.tally["doubled"] += places.count("Sent") > in_sent or len(filed) > 1
+            self.tally["misplaced"] += filed[0] not in allowed
+            self.tally["wrong history"] += standing.get(message_id(raw)) != filed[0]
+            self.tally["flags changed"] += any(flags != "S" for _, flags in copies[raw])
+        self.tally["wrongly learned"] += self.gnusmail.learned() != {
+            folder: 2 + self._questions[folder] for folder in FOLDERS
+        }
+
+
+HARMS = ("lost", "doubled", "misplaced", "twin moved", "flags changed", "wrongly learned", "wrong history")

@@ -18,6 +18,7 @@ from imapclient import IMAPClient, imap_utf7
 
 from gnusmail.core.account import Account
 from tests.support.dovecot import MAIL_PROGRAM, PASSWORD
+from tests.support.scripted_server import ScriptedFolder
 
 _IMAP_FLAGS = {"F": rb"\Flagged", "R": rb"\Answered", "S": rb"\Seen", "T": rb"\Deleted"}
 
@@ -233,3 +234,37 @@ class MaildirProgram(MailProgram):
 
     def _delete(self, folder, file):
         file.unlink()
+
+
+class GmailProgram(MailProgram):
+    """A user of the scripted Gmail. Its Sent Mail goes by "Sent", and its other own folders are left out."""
+
+    def __init__(self, server):
+        self.server, self.account = server, server.account
+
+    def folders(self):
+        return sorted(["Sent", *(name for name in self.server.folders if not name.startswith("[Gmail]"))])
+
+    def create_folder(self, folder):
+        self.server.folders.setdefault(self._name(folder), ScriptedFolder())
+
+    def deliver(self, raw, folder="INBOX", flags="", received=None):
+        self.server.deliver(raw, self._name(folder), [_IMAP_FLAGS[each].decode() for each in flags], received)
+        return raw
+
+    def _name(self, folder):
+        return self.server.sent if folder == "Sent" else folder
+
+    def _contents(self, folder):
+        return {
+            message: MailboxMessage(
+                message.raw,
+                "".join(letter for letter, flag in _IMAP_FLAGS.items() if flag.decode() in message.flags),
+                int(message.received),
+            )
+            for message in self.server.visible(self._name(folder)).values()
+        }
+
+    def _move(self, folder, message, target):
+        self.server.put(message, self._name(target))
+        self.server.take(message, self._name(folder))

@@ -83,15 +83,11 @@ class ReplyRouter:
     ) -> MoveRequest | None:
         message, folders, followed = reply
         before = members.get(followed[-1].follows or 0) if followed else None
-        if followed and not (
-            before and any(self._folders[each].role is not Role.SENT for each in before.folders)
-        ):
+        roles = {self._folders[label].role for label in before.folders} if before else set()
+        if followed and not roles - {Role.SENT}:
             return None  # what it went after has been deleted or archived, which corrects nothing
         if not filed:
-            is_back = before and any(self._folders[each].role is Role.INBOX for each in before.folders)
-            return (
-                homeward(message, followed) if is_back and self._folders[followed[0].source].watched else None
-            )
+            return self._return_request(reply) if Role.INBOX in roles else None
         parents = self._state.threads.parents(message.number)
         leader = min(
             filed,
@@ -110,6 +106,11 @@ class ReplyRouter:
         transfer = Transfer.COPY if is_copied else Transfer.MOVE
         return MoveRequest(message, source, targets[-1], transfer=transfer, follows=leader.message.number)
 
+    def _return_request(self, reply: _Member) -> MoveRequest | None:
+        request = return_to_sent(reply.message, reply.followed)
+        has_original = request.transfer is Transfer.MOVE or request.target in reply.folders
+        return request if has_original and self._folders[request.target].watched else None
+
     def _has_namesake(self, message: KnownMessage, targets: list[Label]) -> bool:
         """A reply that came back by Bcc or from a list would otherwise lie in the folder twice."""
         namesakes = self._state.messages.with_message_id(message.message_id) if message.message_id else []
@@ -120,7 +121,7 @@ class ReplyRouter:
         )
 
 
-def homeward(message: KnownMessage, followed: Sequence[Move]) -> MoveRequest:
+def return_to_sent(message: KnownMessage, followed: Sequence[Move]) -> MoveRequest:
     """The move that takes back all those by which a reply has followed its thread."""
     transfer = Transfer.REMOVE if followed[0].transfer is Transfer.COPY else Transfer.MOVE
     return MoveRequest(message, followed[-1].target, followed[0].source, transfer=transfer)

@@ -7,7 +7,7 @@ from gnusmail.core.message_state import MessageState
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing.actions import Refusals
 from gnusmail.engine.filing.moving import MoveRequest
-from gnusmail.engine.filing.reply_routes import homeward
+from gnusmail.engine.filing.reply_routes import return_to_sent
 from gnusmail.engine.policy.lessons import update_lessons
 from gnusmail.engine.policy.lifecycle import LifeEvent
 from gnusmail.storage.journal import Move, MoveKind
@@ -101,4 +101,4 @@ def _undo_request(
         raise GnusmailError(
             f'Undo would take away the label "{name}", which {message.id} already had.', _BY_HAND
         )
-    return homeward(message, followed) if followed else MoveRequest(message, move.target, move.source)
+    return return_to_sent(message, followed) if followed else MoveRequest(message, move.target, move.source)

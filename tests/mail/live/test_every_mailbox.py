@@ -106,6 +106,13 @@ def test_a_move_keeps_bytes_flags_and_received_date(user, mailbox):
     assert keys_of(mailbox) == []
 
 
+def test_a_copy_keeps_bytes_flags_and_received_date_and_its_original(user, mailbox):
+    raw = user.deliver(make_message(), flags="RS", received=LONG_AGO)
+    user.create_folder("Work")
+    mailbox.copy("INBOX", keys_of(mailbox), "Work")
+    assert user.messages("Work") == user.messages() == [MailboxMessage(raw, "RS", LONG_AGO)]
+
+
 def test_only_the_message_meant_is_moved_and_other_deleted_mail_is_left(user, mailbox):
     twin = {"Message-ID": "<twin@example.org>"}
     gone, doomed, first, second = (

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.messages import make_message, message_about
+from tests.support.messages import make_message, message_about, reply_to
 from tests.support.product import DAY, Gnusmail, arrive, message_id
 from tests.support.synchronisers import RealMbsync, RealOfflineimap
 
@@ -348,3 +348,19 @@ def test_undo_returns_to_the_server_what_was_filed_to_a_folder_removed_there(ser
     gnusmail("undo", message)
     mbsync.sync()
     assert on_server(server, raw) == ["INBOX"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"), [(RealMbsync, "copy"), (RealMbsync, "move"), (RealOfflineimap, "copy")]
+)
+def test_a_reply_follows_and_is_undone_on_the_server_too(synchronised, server, gnusmail, kind, setting):
+    question = arrive(server, "travel")
+    answer = server.deliver(reply_to(question), "Sent", "S")
+    synchroniser = synchronised(kind)
+    gnusmail.configure(f'replies = "{setting}"')
+    gnusmail("accept", message_id(question), "--folder", "Trips/Abroad")
+    synchroniser.sync()
+    assert on_server(server, answer) == ["Sent"] * (setting == "copy") + ["Trips/Abroad"]
+    gnusmail("undo", message_id(answer))
+    synchroniser.sync()
+    assert on_server(server, answer) == ["Sent"]
