@@ -171,6 +171,13 @@ def test_28_a_reply_that_came_back_by_bcc_is_not_doubled(gnusmail, begin, maildi
     assert maildir.where(answer) == ["Sent"]
 
 
+def test_28_a_reply_that_was_saved_twice_follows_once(gnusmail, begin, maildir):
+    question, answer = begin(maildir, "copy")
+    again = maildir.deliver(b"Received: by example.org\r\n" + answer, "Sent", flags="S")
+    accept(gnusmail, question)
+    assert sorted(maildir.where(answer) + maildir.where(again)) == ["Sent", "Sent", "Travel"]
+
+
 def test_28_a_reply_waits_until_mbsync_has_paired_the_folder(gnusmail, start, tmp_path):
     maildir = MaildirProgram(tmp_path / "Mail", "plain")
     set_replies(gnusmail, "move")

@@ -22,7 +22,7 @@ class RepliesStart(NamedTuple):
     messages: int  # how many were known by then
 
 
-class _Member(NamedTuple):
+class _PlacedMessage(NamedTuple):
     message: KnownMessage
     folders: list[Label]
     followed: list[Move]  # as a reply
@@ -42,18 +42,20 @@ class ReplyRouter:
         members = {number: self._member(number) for number in thread}
         replies = [member for member in members.values() if self._may_move(member)]
         filed = [member for member in members.values() if replies and self._is_newly_filed(member)]
-        return list(filter(None, (self._request(reply, filed, members) for reply in replies)))
+        requests = filter(None, (self._request(reply, filed, members) for reply in replies))
+        # Sent may hold one reply twice, as saved by the mail program and by the server.
+        return list({each.message.message_id or each.message.number: each for each in requests}.values())
 
     def is_filed(self, thread: Sequence[int]) -> bool:
         """Whether a reply in this thread has a folder to follow it to."""
         return any(self._is_newly_filed(self._member(number)) for number in thread)
 
-    def _member(self, number: int) -> _Member:
+    def _member(self, number: int) -> _PlacedMessage:
         state = self._state
         folders = [copy.folder for copy in state.copies.of(number)]
-        return _Member(state.messages.get(number), folders, state.journal.as_reply(number))
+        return _PlacedMessage(state.messages.get(number), folders, state.journal.as_reply(number))
 
-    def _may_move(self, member: _Member) -> bool:
+    def _may_move(self, member: _PlacedMessage) -> bool:
         """Only mail that lies in Sent, or where it followed to. Whatever the user has handled is theirs."""
         message, folders, followed = member
         elsewhere = [label for label in folders if self._folders[label].role is not Role.SENT]
@@ -63,7 +65,7 @@ class ReplyRouter:
             is_untouched = bool(folders) and not elsewhere and message.state is MessageState.GONE
         return is_untouched and not message.inboxed and not self._state.replies.is_recalled(message.number)
 
-    def _is_newly_filed(self, member: _Member) -> bool:
+    def _is_newly_filed(self, member: _PlacedMessage) -> bool:
         message, folders, followed = member
         if followed or not any(self._folders[label].offered for label in folders):
             return False
@@ -79,7 +81,7 @@ class ReplyRouter:
         return (message.decided_at or 0) >= self._start.at and not is_uncovered
 
     def _request(
-        self, reply: _Member, filed: list[_Member], members: dict[int, _Member]
+        self, reply: _PlacedMessage, filed: list[_PlacedMessage], members: dict[int, _PlacedMessage]
     ) -> MoveRequest | None:
         message, folders, followed = reply
         before = members.get(followed[-1].follows or 0) if followed else None
@@ -106,7 +108,7 @@ class ReplyRouter:
         transfer = Transfer.COPY if is_copied else Transfer.MOVE
         return MoveRequest(message, source, targets[-1], transfer=transfer, follows=leader.message.number)
 
-    def _return_request(self, reply: _Member) -> MoveRequest | None:
+    def _return_request(self, reply: _PlacedMessage) -> MoveRequest | None:
         request = return_to_sent(reply.message, reply.followed)
         has_original = request.transfer is Transfer.MOVE or request.target in reply.folders
         return request if has_original and self._folders[request.target].watched else None
