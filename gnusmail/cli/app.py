@@ -32,6 +32,7 @@ COMMANDS = {
         "digest": "digest:digest",
         "undo": "history:undo",
         "auto": "auto:app",
+        "rules": "rules:app",
         "classify": "suggestions:classify",
     },
     "The service": {

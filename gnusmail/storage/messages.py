@@ -119,6 +119,9 @@ class Messages(Table):
     def from_sender(self, address: str) -> list[KnownMessage]:
         return self._where("sender_address = ?", address)
 
+    def received_since(self, moment: float) -> list[KnownMessage]:
+        return self._where("received >= ?", moment)
+
     def count(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(number), 0) FROM messages").fetchone()[0])
 

@@ -7,9 +7,11 @@ from dataclasses import fields
 
 import tomlkit
 from filelock import FileLock, Timeout
+from tomlkit.items import AoT, Table, Whitespace
 
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.rule import Rule
 from gnusmail.storage.home import Home, make_private, replace_text
 from gnusmail.storage.settings import UserSettings, parse_settings
 from gnusmail.storage.settings_file import SettingsFile
@@ -35,15 +37,72 @@ def drop_account(home: Home, name: str) -> None:
     """The rules that are for it alone go with it."""
     with _editing(home) as (document, settings):
         document.get("accounts", {}).pop(settings.account(name).name)
-        rules = document.get("rules", [])
-        for place in reversed(range(len(rules))):
-            if rules[place].get("account") == name:
-                del rules[place]
+        for place in reversed(range(len(settings.rules))):
+            if settings.rules[place].account == name:
+                _delete_rule(document, place)
+
+
+def save_rule(home: Home, rule: Rule) -> tuple[int, Rule | None]:
+    """Gives the rule's number, and the rule that it replaced.
+
+    It goes last, unless one has the same conditions: behind that it could never apply.
+    """
+    action = {"folder": rule.folder} if rule.folder else {"never_move": True}
+    with _editing(home) as (document, settings):
+        rules = document.setdefault("rules", tomlkit.aot())
+        for place, old in enumerate(settings.rules):
+            if (old.conditions, old.account) == (rule.conditions, rule.account):
+                below = _detach_comments(rules[place])
+                rules[place].update(action)
+                rules[place].pop("never_move" if rule.folder else "folder", None)
+                if below:
+                    rules[place].add(Whitespace(below))
+                return place + 1, old
+        table = tomlkit.table() if isinstance(rules, AoT) else tomlkit.inline_table()
+        table.update(
+            {name: each[0] if len(each) == 1 else list(each) for name, each in rule.conditions.items()}
+        )
+        table.update(({"account": rule.account} if rule.account else {}) | action)
+        if isinstance(rules, AoT) and settings.rules:
+            table.add(Whitespace(_detach_comments(rules[-1])))
+        table.trivia.indent = "\n" if isinstance(rules, AoT) else ""
+        rules.append(table)
+        return len(rules), None
+
+
+def drop_rule(home: Home, which: int | Rule) -> Rule:
+    """Removes a rule, or the one with this number, counting from 1."""
+    with _editing(home) as (document, settings):
+        for number, rule in enumerate(settings.rules, 1):
+            if which in (number, rule):
+                _delete_rule(document, number - 1)
+                return rule
+        raise GnusmailError(f"There is no rule {which}.", "See their numbers: gnusmail rules")
+
+
+def _delete_rule(document: tomlkit.TOMLDocument, place: int) -> None:
+    rules = document.item("rules")
+    if isinstance(rules, AoT):
+        comments = rules[place].trivia.indent + _detach_comments(rules[place]).lstrip("\r\n")
+        if place + 1 < len(rules):
+            rules[place + 1].trivia.indent = comments + rules[place + 1].trivia.indent
+        else:
+            after = next(index for index, (_, item) in enumerate(document.body, 1) if item is rules)
+            document.body.insert(after, (None, Whitespace(comments)))
+    del document["rules"][place]
 
 
 def save_digest_schedule(home: Home, deliver: str) -> None:
     with _editing(home) as (document, _):
         document.setdefault("digest", tomlkit.table())["deliver"] = deliver
+
+
+def _detach_comments(table: Table) -> str:
+    """Cuts off the lines below a table's keys. tomlkit takes them for its own, but they head what follows."""
+    body, lines = table.value.body, ""
+    while body and body[-1][0] is None:
+        lines = body.pop()[1].as_string() + lines
+    return lines
 
 
 def _write_account(document: tomlkit.TOMLDocument, account: Account) -> None:
