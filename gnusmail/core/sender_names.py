@@ -71,6 +71,11 @@ def short_sender(sender: str) -> str:
     return sender.partition(" <")[0]
 
 
+def sender_address(sender: str) -> str:
+    """The address in what `full_sender` gave."""
+    return sender.rpartition("<")[2].removesuffix(">")
+
+
 def _as_read(word: str) -> str:
     return word.translate(_ALIKE_IN_ASCII).replace("rn", "m").replace("vv", "w")
 

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from gnusmail.core.batches import new_batch
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.mailbox import INBOX
+from gnusmail.core.rule import Rule
 from gnusmail.daemon.client import Client, CommandResult
 from gnusmail.daemon.isolation import for_each_account
+from gnusmail.daemon.rules import add_rule, make_rule, remove_rule
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.wording import bidi_isolate, describe_messages
+from gnusmail.storage.home import Home
 from gnusmail.views.status import AccountStatus
 
 
@@ -27,8 +31,9 @@ class ActionResult(NamedTuple):
 class Actions:
     """The user's actions, as blocking calls to the service, with a stack for undo."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, home: Home) -> None:
+        self._home, self._client = home, Client(home)
+        self._rules: dict[MessageRef, tuple[Rule, Rule | None]] = {}  # made with a move, and what it replaced
         self._steps: list[set[MessageRef]] = []  # what each act touched, for undo
 
     def file(self, folders: Mapping[MessageRef, str], *, create: bool, refile: bool = False) -> ActionResult:
@@ -49,6 +54,20 @@ class Actions:
             left = f" Left {len(result.left):,} that are flagged, held or kept in the inbox."
         return self._step(f"Filed {describe_messages(result.done)} in {_where(result)}.{left}", result)
 
+    def file_always(
+        self, folders: Mapping[MessageRef, str], senders: Mapping[MessageRef, str], *, create: bool
+    ) -> ActionResult:
+        """Files the messages, and adds a rule for each one's sender. Undoing the move takes that back."""
+        for key, folder in folders.items():  # so that nothing moves if an address will not do
+            make_rule({"sender": [senders[key]]}, folder=folder, account=key[0])
+        result = _by_folder(partial(self._client.accept, create=create), folders)
+        by_sender = {(each["account"], senders[message_ref(each)]): each for each in result.done}
+        for (account, address), done in by_sender.items():
+            rule = make_rule({"sender": [address]}, folder=done["folder"], account=account)
+            self._rules[message_ref(done)] = rule, add_rule(self._home, rule)[1]
+        who = bidi_isolate(next(iter(by_sender))[1]) if len(by_sender) == 1 else f"{len(by_sender)} senders"
+        return self._step(f"Filed. A rule now names {_where(result)} for all mail from {who}.", result)
+
     def leave(self, keys: Sequence[MessageRef]) -> ActionResult:
         result = _by_account(self._client.dismiss, keys)
         return self._step(f"Left {describe_messages(result.done)} in the inbox.", result)
@@ -63,6 +82,12 @@ class Actions:
     def undo(self, keys: Iterable[MessageRef]) -> ActionResult:
         result = _by_account(self._client.undo, keys)
         restored = [message_ref(each) for each in result.done]
+        for rule, replaced in (self._rules.pop(key) for key in restored if key in self._rules):
+            if replaced:
+                add_rule(self._home, replaced)
+            else:
+                with suppress(GnusmailError):  # the user has removed it already
+                    remove_rule(self._home, rule)
         for step in self._steps:
             step.difference_update(restored)
         report = _report(f"Undone, and back in {_where(result)}: {describe_messages(result.done)}.", result)

@@ -10,11 +10,13 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, QObject, Signal
 
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.sender_names import sender_address
 from gnusmail.daemon.client import Client
 from gnusmail.desktop.actions import ActionResult, Actions
 from gnusmail.desktop.background import GuiThreadDispatcher, SerialExecutor
 from gnusmail.desktop.service_start import start_service
 from gnusmail.desktop.snapshot import MessageRef, Snapshot, message_ref
+from gnusmail.desktop.tidy_model import TidyModel
 from gnusmail.desktop.wording import desktop_error
 from gnusmail.storage.home import Home, make_private
 from gnusmail.views.excerpts import Excerpt
@@ -42,7 +44,9 @@ class ViewModel(QObject):
         self.snapshot = self._as_read = Snapshot()
         self._home = home
         self._client = Client(home)
-        self._actions = Actions(self._client)
+        self._actions = Actions(home)
+        self.tidying = TidyModel(home, self)
+        self.tidying.reported.connect(lambda _: self.refresh())  # without the service, nobody else tells
         self._read_executor, self._action_executor, self._fetch_executor = (
             SerialExecutor(),
             SerialExecutor(),
@@ -75,6 +79,11 @@ class ViewModel(QObject):
     def file_threads(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
         self._act(partial(self._actions.file_threads, folders, create=create), leaving=list(folders))
 
+    def file_always(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
+        """Also makes a rule of it, for each message's sender."""
+        senders = {message_ref(each): sender_address(each["from"]) for each in self.snapshot.listed}
+        self._act(partial(self._actions.file_always, folders, senders, create=create), leaving=list(folders))
+
     def refile(self, moves: Sequence[PastMove], folder: str, *, create: bool = False) -> None:
         folders = dict.fromkeys(map(message_ref, moves), folder)
         self._act(partial(self._actions.file, folders, create=create, refile=True))
@@ -101,11 +110,11 @@ class ViewModel(QObject):
     def explain(
         self, message: SuggestionView, then: Callable[[Explanation | GnusmailError | None], None]
     ) -> None:
-        self._fetch(message, lambda account, name: self._client.explain(name, account=account), then)
+        self._fetch(
+            message_ref(message), lambda account, name: self._client.explain(name, account=account), then
+        )
 
-    def excerpt(
-        self, message: SuggestionView, then: Callable[[Excerpt | GnusmailError | None], None]
-    ) -> None:
+    def excerpt(self, message: MessageRef, then: Callable[[Excerpt | GnusmailError | None], None]) -> None:
         self._fetch(
             message, lambda account, name: self._client.operations(account).excerpt(message=name), then
         )
@@ -114,15 +123,16 @@ class ViewModel(QObject):
         """Waits for what the user has asked for."""
         self._is_finished = True
         self._action_executor.finish()
+        self.tidying.finish()
 
     def _fetch(
         self,
-        message: SuggestionView,
+        wanted: MessageRef,
         ask: Callable[[str, str], T],
         then: Callable[[T | GnusmailError | None], None],
     ) -> None:
         """Gives None if another message was asked about before this one's turn came."""
-        self._to_fetch = wanted = message_ref(message)
+        self._to_fetch = wanted
         self._fetch_executor.add(lambda: ask(*wanted) if self._to_fetch == wanted else None, then)
 
     def _act(self, work: Callable[[], ActionResult], leaving: Sequence[MessageRef] = ()) -> None:

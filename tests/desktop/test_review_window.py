@@ -143,7 +143,7 @@ def test_a_typo_files_to_the_folder_that_was_meant(review, maildir):
 
 
 def test_the_selected_message_is_shown(review, maildir):
-    text = review.window.findChild(QPlainTextEdit)
+    text = review.window.waiting.findChild(QPlainTextEdit)
     for raw in review.messages[:2]:
         until(lambda raw=raw: text.toPlainText() == raw.decode().splitlines()[-1])
         assert review.shows("Unread · To me@example.org")
@@ -199,6 +199,23 @@ def test_a_button_starts_the_service(tmp_path, maildir, monkeypatch):
             assert not review.shows("The service is not running")
         finally:
             stop_and_wait(gnusmail.home)
+
+
+def test_always_filing_a_sender_makes_a_rule_that_undo_takes_back(review, maildir):
+    review.press("r", CTRL)
+    review.type("Trips")
+    assert review.do(Qt.Key.Key_Return).can_undo
+    (rule,) = review.gnusmail.json("rules")
+    assert (rule["folder"], maildir.where(review.messages[0])) == ("Trips", ["Trips"])
+    assert rule["sender"][0].encode() in review.messages[0]
+    review.do("z", CTRL)
+    assert (review.gnusmail.json("rules"), maildir.where(review.messages[0])) == ([], ["INBOX"])
+
+
+def test_select_alike_leaves_out_what_is_not_likely(review):
+    review.window.waiting.rows.items[2]["folders"][0]["probability"] = 0.4
+    review.press("l", CTRL)
+    assert review.selected() == [message_id(review.messages[0])]
 
 
 def test_new_mail_leaves_the_selection_alone_and_a_held_key_files_nothing(review, maildir):

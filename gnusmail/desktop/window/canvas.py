@@ -33,6 +33,13 @@ class Canvas:
         self._write(self._free[line], text, colour, _ALIGN.AlignLeft)
         self._painter.setFont(self._font)
 
+    def lead(self, line: int, text: str, colour: QColor, width: float) -> None:
+        """Writes a column at the left."""
+        free = self._free[line]
+        room = QRect(free.x(), free.y(), min(round(width * self._em), free.width() // 2), free.height())
+        self._write(room, text, colour, _ALIGN.AlignLeft)
+        free.setLeft(room.right() + _GAP)
+
     def note(self, line: int, text: str, colour: QColor, width: float = 0) -> None:
         room = self._take(line, round(width * self._em) or self._width(text))
         self._write(room, text, colour, _ALIGN.AlignRight)

@@ -13,14 +13,13 @@ from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
 from gnusmail.desktop.snapshot import message_ref
 from gnusmail.desktop.view_model import ViewModel
-from gnusmail.desktop.window.excerpt_box import ExcerptBox
-from gnusmail.desktop.window.widgets import STRETCH, Clickable, column, key_cap, label, panel, row
+from gnusmail.desktop.window.excerpt_box import FETCH_DELAY_MS, ExcerptBox
+from gnusmail.desktop.window.widgets import STRETCH, Choice, Clickable, column, key_cap, label, panel, row
 from gnusmail.desktop.wording import bidi_isolate, subject, truncate
 from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.suggestion_wording import doubt, offered
 from gnusmail.views.suggestions import Explanation, SuggestionView
 
-_FETCH_DELAY_MS = 120  # the text and the reasons cost a download, so none is made while the user scrolls past
 _REASONS = 4
 _PLACES = ("first", "second", "third")
 
@@ -56,6 +55,7 @@ class DetailPane(QScrollArea):
         view_model: ViewModel,
         file: Callable[[int], object],
         find: Callable[[], object],
+        find_for_sender: Callable[[], object],
         leave: Callable[[], object],
     ) -> None:
         super().__init__(widgetResizable=True)
@@ -66,10 +66,12 @@ class DetailPane(QScrollArea):
         self._excerpt, self._doubt = ExcerptBox(), label(style="muted", wraps=True)
         self._has_excerpt = False
         self._cards = [_Card(place, partial(file, place)) for place in range(len(_PLACES))]
-        self._timer = QTimer(self, singleShot=True, interval=_FETCH_DELAY_MS)
+        self._timer = QTimer(self, singleShot=True, interval=FETCH_DELAY_MS)
         self._timer.timeout.connect(self._fetch)
         others = column(
-            _plain_choice("A–Z", "Another folder…", find), _plain_choice("0", "Leave in the inbox", leave)
+            Choice("A–Z", "Another folder…", find),
+            Choice("Ctrl+R", "Always file this sender in…", find_for_sender),
+            Choice("0", "Leave in the inbox", leave),
         )
         head = column(self._heading, self._byline, self._held, gap=5)
         about = column(head, self._excerpt, self._doubt, gap=10, margins=(2, 6))
@@ -123,7 +125,7 @@ class DetailPane(QScrollArea):
             return
         (message,) = self._messages
         if not self._has_excerpt:
-            self._view_model.excerpt(message, partial(self._give_excerpt, message))
+            self._view_model.excerpt(message_ref(message), partial(self._give_excerpt, message))
         if offered(message):
             self._view_model.explain(message, partial(self._give_reasons, message))
 
@@ -152,9 +154,3 @@ def _holds(messages: Sequence[SuggestionView]) -> str:
 
 def _outline(message: SuggestionView) -> tuple[object, ...]:
     return message["id"], *(choice["name"] for choice in offered(message))
-
-
-def _plain_choice(keys: str, text: str, act: Callable[[], object]) -> Clickable:
-    choice = Clickable("quiet-card", act)
-    choice.setLayout(row(label(text), STRETCH, key_cap(keys), margins=(12, 6)))
-    return choice

@@ -8,7 +8,7 @@ from gnusmail.desktop.window.widgets import column, label
 from gnusmail.desktop.wording import truncate
 from gnusmail.views.excerpts import Excerpt, facts
 
-_LINES = 10
+FETCH_DELAY_MS = 120  # an excerpt costs a download, so none is made while the user scrolls past
 
 
 class ExcerptBox(QFrame):
@@ -17,7 +17,7 @@ class ExcerptBox(QFrame):
     Its height is fixed, so that no button moves under the pointer when the text arrives.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, lines: int = 10) -> None:
         super().__init__()
         self.setObjectName("excerpt")
         self._facts = label(style="hint", wraps=True)
@@ -26,7 +26,7 @@ class ExcerptBox(QFrame):
         self._text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._text.document().setDocumentMargin(0)
         self.setLayout(column(self._facts, self._text, gap=6, margins=(0, 9)))
-        self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing())
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing())
 
     def present(self, excerpt: Excerpt | GnusmailError | None) -> None:
         """None stands for one that is still on its way."""

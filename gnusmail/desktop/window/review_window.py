@@ -1,5 +1,6 @@
 """The window itself: tabs above the views, and the keys and the last outcome below them."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,13 +13,14 @@ from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.folders import FoldersView
 from gnusmail.desktop.window.history import HistoryView
 from gnusmail.desktop.window.theme import style_sheet
+from gnusmail.desktop.window.tidy import TidyView
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.window.waiting import WaitingView
 from gnusmail.desktop.window.widgets import STRETCH, button, column, key_cap, label, panel, row, shortcut
 from gnusmail.views.history import PastMove
 
 _REPORT_STAYS_MS = 10_000
-_VIEWS_HINT = ("Ctrl+1 2 3", "views")
+_VIEWS_HINT = ("Ctrl+1–4", "views")
 
 
 class ReviewWindow(QFrame):
@@ -28,23 +30,25 @@ class ReviewWindow(QFrame):
         super().__init__()
         self._view_model = view_model
         self._has_backlog = False
-        self.waiting, self.history, self.folders = (
-            WaitingView(view_model),
+        self.waiting, self.history, self.folders, self.tidy = (
+            WaitingView(view_model, self.open_tidy),
             HistoryView(view_model),
             FoldersView(view_model),
+            TidyView(view_model),
         )
-        self._views: tuple[View[Any], ...] = (self.waiting, self.history, self.folders)
+        self._views: tuple[View[Any], ...] = (self.waiting, self.history, self.folders, self.tidy)
         self._tabs, self._stack, self._hints = QTabBar(drawBase=False), QStackedWidget(), QStackedWidget()
         self._warning, self._remark = label(style="held", wraps=True), label(style="remark", wraps=True)
         self._failure, self._outcome = label(style="warning", wraps=True), label()
         self._older = button("Show all mail", self._toggle_backlog)
         self._pause = button("Pause", lambda: view_model.pause(not view_model.snapshot.is_paused))
         self._start = button("Start it", view_model.start_service)
-        self._undo = button("Undo", view_model.undo_last)
+        self._undo = button("Undo", lambda: self._undo_reported())
+        self._undo_reported: Callable[[], object] = view_model.undo_last
         self._fading = QTimer(self, singleShot=True, interval=_REPORT_STAYS_MS)
         self._lay_out()
         self._connect()
-        self._report(ActionResult(""))
+        self._report(view_model.undo_last, ActionResult(""))
 
     def present(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -62,6 +66,9 @@ class ReviewWindow(QFrame):
         self._tabs.setCurrentIndex(self._views.index(self.history))
         self.history.refile(move)
 
+    def open_tidy(self) -> None:
+        self._tabs.setCurrentIndex(self._views.index(self.tidy))
+
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             self.setStyleSheet(style_sheet())
@@ -74,7 +81,7 @@ class ReviewWindow(QFrame):
         self.setWindowTitle("gnusmail review")
         self.setStyleSheet(style_sheet())
         self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for view, title in zip(self._views, ("Waiting", "History", "Folders"), strict=True):
+        for view, title in zip(self._views, ("Waiting", "History", "Folders", "Tidy"), strict=True):
             self._tabs.addTab(title)
             self._stack.addWidget(view)
             hints = (
@@ -96,12 +103,13 @@ class ReviewWindow(QFrame):
 
     def _connect(self) -> None:
         self._view_model.changed.connect(self._follow_snapshot)
-        self._view_model.reported.connect(self._report)
+        self._view_model.reported.connect(partial(self._report, self._view_model.undo_last))
+        self._view_model.tidying.reported.connect(partial(self._report, self.tidy.undo))
         self._tabs.currentChanged.connect(self._open_view)
         self._fading.timeout.connect(self._told.hide)
         for index in range(len(self._views)):
             shortcut(self, f"Ctrl+{index + 1}", partial(self._tabs.setCurrentIndex, index))
-        shortcut(self, "Ctrl+Z", self._view_model.undo_last)
+        shortcut(self, "Ctrl+Z", lambda: self._views[self._tabs.currentIndex()].undo())
         shortcut(self, "Ctrl+W", self.close)
 
     def _open_view(self, index: int) -> None:
@@ -132,7 +140,8 @@ class ReviewWindow(QFrame):
         self._remark.setVisible(bool(snapshot.remarks))
         self._views[self._tabs.currentIndex()].follow_snapshot()
 
-    def _report(self, report: ActionResult) -> None:
+    def _report(self, undo: Callable[[], object], report: ActionResult) -> None:
+        self._undo_reported = undo
         self._failure.setText("\n".join(map(plain, report.failure.args)).strip() if report.failure else "")
         self._failure.setVisible(bool(report.failure))
         self._outcome.setText(report.text)

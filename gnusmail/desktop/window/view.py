@@ -1,4 +1,4 @@
-"""What the window's three views have in common."""
+"""What the window's views have in common."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
@@ -27,6 +27,9 @@ class View(QStackedWidget, Generic[T]):
 
     def follow_snapshot(self) -> None:
         raise NotImplementedError
+
+    def undo(self) -> None:
+        self._view_model.undo_last()
 
     def _list(self, items: Sequence[T]) -> None:
         self.rows.replace(items)

@@ -1,6 +1,7 @@
 """The first view: mail that waits to be filed."""
 
-from PySide6.QtCore import Qt
+from collections.abc import Callable
+
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -14,12 +15,11 @@ from gnusmail.desktop.window.detail_pane import DetailPane
 from gnusmail.desktop.window.folder_picker import FolderPicker
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
-from gnusmail.desktop.window.widgets import confirm_bulk, row, shortcut
+from gnusmail.desktop.window.widgets import confirm_bulk, row, shortcut, typed_text
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate, when
+from gnusmail.views.piles import LIKELY
 from gnusmail.views.suggestion_wording import in_place_of_folder, likeliest_first, offered
 from gnusmail.views.suggestions import SuggestionView
-
-_SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
 class WaitingView(View[SuggestionView]):
@@ -34,7 +34,7 @@ class WaitingView(View[SuggestionView]):
         ("Ctrl+Z", "undo"),
     )
 
-    def __init__(self, view_model: ViewModel) -> None:
+    def __init__(self, view_model: ViewModel, open_tidy: Callable[[], object]) -> None:
         rows = RowList[SuggestionView](
             lines=2, identify=message_ref, describe=_describe, paint=self._paint, on_key=self._on_key
         )
@@ -43,11 +43,11 @@ class WaitingView(View[SuggestionView]):
         layout.setStretch(0, 4)
         layout.setStretch(1, 3)
         super().__init__(view_model, rows, layout)
-        self._side = side
-        self._details = DetailPane(view_model, self._file, self._find, self._leave)
+        self._side, self._open_tidy = side, open_tidy
+        self._details = DetailPane(view_model, self._file, self._find, self._find_for_sender, self._leave)
         self._picker = FolderPicker(self._found)
         self._picking_for: list[SuggestionView] = []  # what the picker was opened for
-        self._file_picked = view_model.file
+        self._file_picked: Callable[..., None] = view_model.file
         side.setObjectName("side")
         side.addWidget(self._details)
         side.addWidget(self._picker)
@@ -55,9 +55,13 @@ class WaitingView(View[SuggestionView]):
         rows.moved.connect(self._on_moved)
         shortcut(rows, "Ctrl+L", self._select_alike)
         shortcut(rows, "Ctrl+T", self._find_for_thread)
+        shortcut(rows, "Ctrl+R", self._find_for_sender)
 
     def follow_snapshot(self) -> None:
-        self._empty.set_content(*_why_empty(self._view_model.snapshot))
+        snapshot = self._view_model.snapshot
+        self._empty.set_content(*_why_empty(snapshot))
+        is_ready = bool(snapshot.accounts) and all(account["synced"] for account in snapshot.accounts)
+        self._empty.offer("Tidy the inbox" if is_ready else "", self._open_tidy)
         self._list(self._view_model.snapshot.listed)
 
     def _on_moved(self) -> None:
@@ -67,8 +71,7 @@ class WaitingView(View[SuggestionView]):
             self._found(None)
 
     def _on_key(self, event: QKeyEvent) -> bool:
-        typed = event.text()
-        if event.modifiers() & _SHORTCUT_MODIFIERS or not typed.strip() or not typed.isprintable():
+        if not (typed := typed_text(event)):
             return False
         if event.isAutoRepeat():  # a key held down must not file the whole list
             return True
@@ -95,20 +98,30 @@ class WaitingView(View[SuggestionView]):
             self._view_model.leave(keys)
 
     def _find_for_thread(self) -> None:
-        self._find(with_thread=True)
+        ending = "s" * (len(self.rows.chosen()) > 1)
+        self._start_picker(f"File the thread{ending} of {self._what()} in…", self._view_model.file_threads)
 
-    def _find(self, typed: str = "", *, with_thread: bool = False) -> None:
+    def _find_for_sender(self) -> None:
+        first, *others = {sender(each) for each in self.rows.chosen()} or {""}
+        who = f"{len(others) + 1} senders" if others else bidi_isolate(first)
+        self._start_picker(f"Always file mail from {who} in…", self._view_model.file_always)
+
+    def _find(self, typed: str = "") -> None:
+        self._start_picker(f"File {self._what()} in…", self._view_model.file, typed)
+
+    def _what(self) -> str:
+        chosen = self.rows.chosen()
+        return f"“{bidi_isolate(subject(chosen[0]))}”" if len(chosen) == 1 else f"{len(chosen):,} messages"
+
+    def _start_picker(self, heading: str, file: Callable[..., None], typed: str = "") -> None:
         if not (chosen := self.rows.chosen()):
             return
         self._picking_for, accounts = chosen, {each["account"] for each in chosen}
         owners = (account for account in self._view_model.snapshot.accounts if account["name"] in accounts)
         folders = {folder["name"] for account in owners for folder in account["folders"]}
-        what = f"“{bidi_isolate(subject(chosen[0]))}”" if len(chosen) == 1 else f"{len(chosen):,} messages"
-        if with_thread:
-            what = f"the thread{'s' * (len(chosen) > 1)} of {what}"
-        self._file_picked = self._view_model.file_threads if with_thread else self._view_model.file
+        self._file_picked = file
         self._side.setCurrentWidget(self._picker)
-        self._picker.start(f"File {what} in…", likeliest_first(folders, chosen[0]), typed)
+        self._picker.start(heading, likeliest_first(folders, chosen[0]), typed)
 
     def _found(self, match: FolderMatch | None) -> None:
         messages, self._picking_for = self._picking_for, []
@@ -118,9 +131,13 @@ class WaitingView(View[SuggestionView]):
             self._file_picked(dict.fromkeys(map(message_ref, messages), match.name), create=match.is_new)
 
     def _select_alike(self) -> None:
-        """Selects all that have the same first folder, and are held for the same reason or for none."""
-        wanted = set(map(_destination, self.rows.chosen()))
-        self.rows.choose(message_ref(each) for each in self.rows.items if _destination(each) in wanted)
+        """Adds what is likely for the same first folder, as its pile would hold it. Held mail stays apart."""
+        chosen = self.rows.chosen()
+        wanted = set(map(_destination, chosen))
+        likely = (each for each in self.rows.items if each["folders"][0]["probability"] >= LIKELY)
+        self.rows.choose(
+            map(message_ref, [*chosen, *(each for each in likely if _destination(each) in wanted)])
+        )
 
     def _paint(self, canvas: Canvas, message: SuggestionView) -> None:
         best, colours = message["folders"][0], canvas.colours
@@ -162,7 +179,7 @@ def _why_empty(snapshot: Snapshot) -> tuple[StatusIcon, str, str]:
         return (
             StatusIcon.WAITING,
             "Nothing learned yet",
-            "File some mail in your mail program, and gnusmail follows.",
+            "Tidying sorts your inbox into folders, and gnusmail learns from that.",
         )
     if snapshot.unsuggested:
         unsure = count(len(snapshot.unsuggested), "message")

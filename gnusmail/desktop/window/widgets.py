@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -19,6 +19,7 @@ from gnusmail.desktop.icons import StatusIcon, icon
 
 STRETCH: None = None
 _MANY = 25
+_SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
@@ -54,6 +55,12 @@ def shortcut(owner: QWidget, keys: str, act: Callable[[], object]) -> None:
     made = QShortcut(QKeySequence(keys), owner)
     made.setAutoRepeat(False)
     made.activated.connect(act)
+
+
+def typed_text(event: QKeyEvent) -> str:
+    """The character that a key stands for, or nothing for a shortcut, a space or a control key."""
+    typed = event.text().strip()
+    return "" if event.modifiers() & _SHORTCUT_MODIFIERS or not typed.isprintable() else typed
 
 
 def row(*parts: QWidget | QLayout | None, gap: int = 8, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
@@ -101,20 +108,56 @@ class Clickable(QFrame):
             self._act()
 
 
+class Choice(Clickable):
+    """An action in words, with its key."""
+
+    def __init__(self, keys: str, text: str, act: Callable[[], object], *, is_main: bool = False) -> None:
+        super().__init__("main-card" if is_main else "quiet-card", act)
+        self.words = label(text, "strong" if is_main else "", wraps=True)
+        layout = row(self.words, key_cap(keys), margins=(12, 10 if is_main else 6))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+
 class EmptyState(QWidget):
     """Stands in for a list that has nothing in it, and says why."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._picture, self._heading, self._detail = label(), label(style="heading"), label(style="muted")
+        self._picture, self._heading, self._detail = (
+            label(),
+            label(style="heading"),
+            label(style="muted", wraps=True),
+        )
+        self._act: Callable[[], object] = lambda: None
+        self._button = button("", lambda: self._act())
+        self._button.setObjectName("offer")
+        self._button.hide()
         for each in (self._picture, self._heading, self._detail):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(STRETCH, self._picture, self._heading, self._detail, STRETCH, gap=10))
+        self.setLayout(
+            column(
+                STRETCH,
+                self._picture,
+                self._heading,
+                self._detail,
+                row(STRETCH, self._button, STRETCH, margins=(0, 8)),
+                STRETCH,
+                gap=10,
+                margins=(10 * self.fontMetrics().height(), 0),
+            )
+        )
 
     def set_content(self, status_icon: StatusIcon, heading: str, detail: str) -> None:
         self._picture.setPixmap(icon(status_icon).pixmap(56))
         self._heading.setText(heading)
         self._detail.setText(detail)
+
+    def offer(self, text: str, act: Callable[[], object]) -> None:
+        """Shows a button, or none if it has no text."""
+        self._act = act
+        self._button.setText(text)
+        self._button.setVisible(bool(text))
 
 
 def _box(
