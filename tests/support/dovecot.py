@@ -73,6 +73,9 @@ service anvil {{
   }}
 }}
 """
+COMPRESSING = (
+    "mail_plugins = $mail_plugins zlib\nprotocol imap {\n  mail_plugins = $mail_plugins imap_zlib\n}\n"
+)
 _QUOTA = """
 mail_plugins = quota
 plugin {{

@@ -14,6 +14,7 @@ from gnusmail.core.account import Account
 from gnusmail.core.errors import BusyError, GnusmailError, RefusedError, UnreachableError
 from gnusmail.core.plain import plain
 from gnusmail.mail.imap.authentication import authenticate
+from gnusmail.mail.imap.compression import start_deflate
 from gnusmail.mail.imap.endpoint import Endpoint
 from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
@@ -101,6 +102,7 @@ class Connection:
         self._selected: tuple[bytes, Replies] = b"", {}  # named only if it is read-only
         self.capabilities: frozenset[str] = frozenset()
         self.can_search = True  # until SEARCH is seen to miss messages
+        self._has_asked_to_compress = False
 
     @property
     def host(self) -> str:
@@ -131,6 +133,14 @@ class Connection:
                 self.command("ENABLE", "CONDSTORE")
             if "ID" in self.capabilities:  # some providers serve only clients that name themselves
                 self.command("ID", '("name" "gnusmail")')
+
+    def compress(self) -> None:
+        """Starts compression, if the server offers it. Gmail's budget goes on counting uncompressed bytes."""
+        if "COMPRESS=DEFLATE" in self.capabilities and not self._has_asked_to_compress:
+            self._has_asked_to_compress = True
+            with suppress(CommandError, CommandBusyError):
+                self.command("COMPRESS", "DEFLATE")
+                start_deflate(self._imap)
 
     def command(self, name: str, *arguments: str | bytes) -> Replies:
         with self.translating_failures():

@@ -56,6 +56,8 @@ class Downloader:
         self._failures = 0
         self._stalls = 0
         self._busy: BusyError | None = None
+        self._compressed: Connection | None = None  # the last on which compression was asked for
+        self._does_compression_work = False
         self.reasons: dict[tuple[str, str], GnusmailError] = {}  # for what the last call passed over
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool) -> Iterator[Fetched]:
@@ -126,12 +128,20 @@ class Downloader:
             found |= self._download(folder, [key], access)
         return found
 
+    def _compress(self, connection: Connection) -> None:
+        """If the first try broke its connection, as a proxy in between may, there is no second."""
+        if self._does_compression_work or not self._compressed:
+            self._compressed = connection
+            connection.compress()
+
     def _ask(self, folder: OpenFolder, name: str, keys: list[str]) -> dict[str, Fetched]:
         """Asked again and alone, a server may give the text that it left out, or at least the header."""
         uids = folder.uids(keys)
         found: dict[str, Fetched] = {}
         try:
+            self._compress(folder.connection)
             found |= _fetch(folder, uids, section="")
+            self._does_compression_work |= folder.connection is self._compressed
             left_out = folder.search("UNDELETED", among=[uid for uid in uids if folder.key(uid) not in found])
             for uid in random.sample(left_out, len(left_out)):
                 if self._failures < _MOST_FAILURES:
