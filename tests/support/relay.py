@@ -2,15 +2,19 @@
 
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
 class Relay:
-    def __init__(self, server_port):
+    def __init__(self, server_port, *, delay=0):
+        """The start of each reply is passed on `delay` seconds late."""
+        self._delay = delay
         self._server_port = server_port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._links = set()
         self._silenced = set()
+        self._asked = set()  # the links on which a reply is due
         self._flowing = threading.Event()
         self._flowing.set()
         self._chunks_left = None
@@ -67,7 +71,12 @@ class Relay:
 
     def _carry(self, link, source, sink):
         with suppress(OSError):
-            while data := source.recv(65536):
+            while data := source.recv(1 << 20):
+                if source is link[0]:
+                    self._asked.add(link)
+                elif link in self._asked:
+                    self._asked.remove(link)
+                    time.sleep(self._delay)
                 self._flowing.wait()
                 if self._chunks_left == 0:
                     self._chunks_left = None

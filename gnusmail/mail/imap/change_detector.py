@@ -13,7 +13,7 @@ from gnusmail.mail.imap.connection import (
     Connection,
     ConnectionLostError,
 )
-from gnusmail.mail.imap.folders import INBOX_ON_WIRE, ImapStatus, ask_statuses
+from gnusmail.mail.imap.folders import INBOX_ON_WIRE, ImapStatus
 from gnusmail.mail.imap.open_folder import OpenFolder
 
 _AUDITS_PER_POLL = 5
@@ -35,8 +35,9 @@ class ChangeDetector:
     def note_audit(self, folder: bytes) -> None:
         self._audited[folder] = time.monotonic()
 
-    def unchanged(self, connection: Connection, stamps: Mapping[bytes, Stamp]) -> set[bytes]:
-        statuses = ask_statuses(connection, list(stamps))
+    def unchanged(
+        self, connection: Connection, stamps: Mapping[bytes, Stamp], statuses: Mapping[bytes, ImapStatus]
+    ) -> set[bytes]:
         pairs = {
             folder: (stamp.status, statuses[folder]) for folder, stamp in stamps.items() if folder in statuses
         }

@@ -72,6 +72,8 @@ def read_changes(folder: OpenFolder, status: ImapStatus, since: Stamp | None) ->
     # CONDSTORE can tell what has changed only if the server's mod-sequences reach back to the stamp.
     has_modseqs = since and not renumbered and 0 < since.status.highestmodseq <= status.highestmodseq
     known = since.status if since and has_modseqs else None
+    if since is None:  # its mail is about to be read, so asking for sizes costs the server nothing more
+        folder.describe_if_small()
     uids, unlisted = folder.list_messages()
     keys = {uid: folder.key(uid) for uid in uids}
 
@@ -123,13 +125,10 @@ def have_flags_changed(folder: OpenFolder, since: Stamp) -> bool:
 
 
 def _fetch_flags(folder: OpenFolder, uids: Sequence[int], known: ImapStatus | None) -> dict[int, FetchItems]:
-    items = f"FLAGS{folder.server_id_item}"
     modifier = f" (CHANGEDSINCE {known.highestmodseq})" if known else ""  # RFC 7162, section 3.1.4
-    fetched: dict[int, FetchItems] = {}
-    for window in folder.windows:
-        fetched |= folder.fetch(window, items, modifier)
+    fetched = folder.fetch_flags(modifier)
     unreported = [uid for uid in uids if known and uid >= known.uidnext and uid not in fetched]
-    return fetched | folder.fetch_available(unreported, items)
+    return fetched | folder.fetch_available(unreported, f"FLAGS{folder.server_id_item}")
 
 
 def _checksums(folder: OpenFolder, uids: Sequence[int]) -> dict[int, tuple[int, int]]:
@@ -139,6 +138,6 @@ def _checksums(folder: OpenFolder, uids: Sequence[int]) -> dict[int, tuple[int, 
             zlib.crc32(f"{items.get(b'RFC822.SIZE')} {received_time(items)}".encode()),
             zlib.crc32(f"{received_time(items)}".encode()),
         )
-        for uid, items in folder.fetch_available(uids, "RFC822.SIZE INTERNALDATE").items()
+        for uid, items in folder.sizes_and_times(uids).items()
         if b"INTERNALDATE" in items
     }

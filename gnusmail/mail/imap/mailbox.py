@@ -11,7 +11,7 @@ from gnusmail.mail.imap.changes import Stamp, read_changes
 from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
 from gnusmail.mail.imap.deleting import delete_if_empty
 from gnusmail.mail.imap.fetching import Downloader
-from gnusmail.mail.imap.folders import FolderListing, Namespaces, ask_statuses
+from gnusmail.mail.imap.folders import FolderListing, ImapStatus, Namespaces, ask_statuses
 from gnusmail.mail.imap.idle import IdleWatcher
 from gnusmail.mail.imap.moving import copy_messages, expunge, flag_deleted, move_messages
 from gnusmail.mail.imap.open_folder import OpenFolder
@@ -38,6 +38,7 @@ class ImapMailbox:
         self._namespaces: Namespaces | None = None
         self._wire_names: dict[str, bytes] = {}
         self._detector = ChangeDetector()
+        self._first_statuses: dict[bytes, ImapStatus] = {}  # of the folders that the last poll found unlisted
         self._downloader = Downloader(self._commands, self._open)
         self._poll_seconds = FULL_POLL_SECONDS
 
@@ -57,12 +58,17 @@ class ImapMailbox:
         def compare(connection: Connection) -> list[str]:
             if not stamps.keys() <= self._wire_names.keys():
                 self._list(connection)
-            known = {
-                self._wire_names[folder]: stamp
+            parsed = {
+                self._wire_names[folder]: Stamp.parse(text)
                 for folder, text in stamps.items()
-                if folder in self._wire_names and (stamp := Stamp.parse(text))
+                if folder in self._wire_names
             }
-            unchanged = self._detector.unchanged(connection, known)
+            known = {name: stamp for name, stamp in parsed.items() if stamp}
+            statuses = ask_statuses(connection, list(parsed))
+            self._first_statuses = {
+                name: statuses[name] for name in parsed.keys() - known if name in statuses
+            }
+            unchanged = self._detector.unchanged(connection, known, statuses)
             return [folder for folder in stamps if self._wire_names.get(folder) not in unchanged]
 
         return self._commands.read(compare)
@@ -70,8 +76,12 @@ class ImapMailbox:
     def changes(self, folder: str, since: str | None) -> Changes:
         def ask(connection: Connection) -> Changes:
             wire_name = self._wire_name(connection, folder)
-            status = ask_statuses(connection, [wire_name]).get(wire_name)
-            opened = self._open(connection, folder)
+            # An early status is safe: whatever came after it only makes the next poll list the folder again.
+            status = self._first_statuses.pop(wire_name, None)
+            opened = self._open(connection, folder) if status and not since else None
+            if not (opened and status and status.uidvalidity == opened.validity):
+                status = ask_statuses(connection, [wire_name]).get(wire_name)
+                opened = self._open(connection, folder)
             if status is None:
                 raise CommandError(f'it gave no status for "{folder}"', {})
             self._detector.note_audit(wire_name)

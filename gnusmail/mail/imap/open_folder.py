@@ -27,6 +27,7 @@ WINDOW = 5000  # messages named in one reply line
 
 _FLAGS = {rb"\seen": Flag.SEEN, rb"\answered": Flag.ANSWERED, rb"\flagged": Flag.FLAGGED}
 _FLAGS |= {keyword.lower().encode(): Flag.JUNK for keyword in JUNK_KEYWORDS}
+_DESCRIPTION = {b"FLAGS", b"RFC822.SIZE", b"INTERNALDATE"}
 _FLAG_LIST = re.compile(rb"(?i)\bFLAGS \(([^)]*)\)")
 
 FetchItems = dict[bytes, Any]  # what FETCH says of one message
@@ -46,6 +47,7 @@ class OpenFolder:
         in_use = replies.get("FLAGS", [b""])[-1].lower().strip(b"()").split()
         self.junk_keywords = [keyword for keyword in JUNK_KEYWORDS if keyword.lower().encode() in in_use]
         self.server_id_item = " X-GM-MSGID" if GMAIL in connection.capabilities else ""
+        self._described: dict[int, FetchItems] = {}  # every message, or none
 
     def key(self, uid: int) -> str:
         return f"{self.validity}:{uid}"
@@ -66,6 +68,30 @@ class OpenFolder:
         closed = [f"{low + 1}:{high}" for low, high in pairwise(edges)]
         return [*closed, f"{edges[-1] + 1}:*"] if self.count else []
 
+    def describe_if_small(self) -> None:
+        """Asks about all of a small folder in one command, whose answer then serves in place of several."""
+        if 0 < self.count <= self._at_most(BATCH):
+            with suppress(CommandError, CommandBusyError):
+                found = self.fetch("1:*", f"FLAGS RFC822.SIZE INTERNALDATE{self.server_id_item}")
+                if len(found) == self.count and all(items.keys() >= _DESCRIPTION for items in found.values()):
+                    self._described = found
+
+    def fetch_flags(self, modifier: str = "") -> dict[int, FetchItems]:
+        """The flags and server id of every message that the modifier of FETCH lets through."""
+        if self._described:
+            return self._described
+        wanted = f"FLAGS{self.server_id_item}"
+        return {
+            uid: items
+            for window in self.windows
+            for uid, items in self.fetch(window, wanted, modifier).items()
+        }
+
+    def sizes_and_times(self, uids: Sequence[int]) -> dict[int, FetchItems]:
+        if self._described:
+            return {uid: self._described[uid] for uid in uids if uid in self._described}
+        return self.fetch_available(uids, "RFC822.SIZE INTERNALDATE")
+
     def list_messages(self) -> tuple[list[int], int]:
         """The UIDs of the undeleted messages, and how many of those that the server counts it left out.
 
@@ -82,6 +108,8 @@ class OpenFolder:
 
     def search(self, criterion: str, among: Sequence[int] | None = None) -> list[int]:
         """`criterion` is such as SEEN, UNSEEN or KEYWORD $Junk. An empty answer about `among` is checked."""
+        if self._described and among is None:
+            return _matching(criterion, self._described)
         if self.connection.can_search:
             with suppress(CommandError, CommandBusyError):
                 if (found := self._ask_search(criterion, among)) or among is None:
@@ -92,7 +120,7 @@ class OpenFolder:
 
     @cached_property
     def _all_flags(self) -> dict[int, FetchItems]:
-        return {uid: items for window in self.windows for uid, items in self.fetch(window, "FLAGS").items()}
+        return self.fetch_flags()
 
     def _ask_search(self, criterion: str, among: Sequence[int] | None) -> list[int]:
         is_compact = "ESEARCH" in self.connection.capabilities  # RFC 4731
