@@ -88,6 +88,17 @@ class Folders(Table):
         """How many lessons the offered folders have in all."""
         return sum(folder.learned for folder in self.offered().values())
 
+    def new(self) -> list[KnownFolder]:
+        """Those that have not yet been compared with the folders that have gone."""
+        return self._select("WHERE is_new ORDER BY name")
+
+    def gone(self) -> dict[Label, KnownFolder]:
+        return {folder.label: folder for folder in self._select("WHERE NOT present ORDER BY name")}
+
+    def excluded(self) -> list[Label]:
+        query = "SELECT label FROM folders WHERE role = ? AND present ORDER BY label"
+        return [label for (label,) in self._db.execute(query, (Role.EXCLUDED,))]
+
     def inbox(self) -> KnownFolder | None:
         return next(iter(self._select("WHERE role = ?", Role.INBOX)), None)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from gnusmail.core.example import Example
 from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
-from gnusmail.core.mailbox import Mailbox, Role
+from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.excluding import ExcludingMailbox
 from gnusmail.storage.database import compact
@@ -43,8 +43,7 @@ class Eraser:
 
     def erase_next(self) -> bool:
         """Does one batch or one sweep. Call when all changes are in, or a move would look like a deletion."""
-        folders = self._state.folders.all().values()
-        excluded = sorted(each.label for each in folders if each.present and each.role is Role.EXCLUDED)
+        excluded = self._state.folders.excluded()
         return self._erase_departed(at_once=self._may_hold_departed(excluded)) or self._sweep_if_due(excluded)
 
     def _may_hold_departed(self, excluded: list[Label]) -> bool:

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, takewhile
+from itertools import groupby, islice
 
 from gnusmail.core.errors import BusyError, GnusmailError, RefusedError
 from gnusmail.core.fields import Field
@@ -32,6 +32,7 @@ from gnusmail.storage.state import State
 from gnusmail.views.history import timestamp
 
 _FETCHED_AT_ONCE = 500
+_STEP_SECONDS = 0.2  # after which no further folder is begun, since a command may be waiting
 _HEADER_LIMIT = 1_000
 _DAY = 24 * 3600
 _EARLIEST = 10 * 365 * _DAY  # dates before 1980 come from unset clocks
@@ -82,12 +83,19 @@ class Fetcher:
         self._unextracted: list[tuple[Message, int, float]] = []
 
     def fetch_next(self, urgency: Urgency) -> bool:
-        """Reads one batch from one folder."""
+        """Reads one batch: from one folder, or from several small ones while that is quick."""
         unfetched = self._state.copies.unfetched(urgency, _FETCHED_AT_ONCE)
-        if not unfetched:
-            return False
-        folder = self._state.folders.get(unfetched[0].folder)
-        batch = takewhile(lambda copy: copy.folder == folder.label, unfetched)
+        batches = [(label, list(copies)) for label, copies in groupby(unfetched, lambda copy: copy.folder)]
+        if len(unfetched) == _FETCHED_AT_ONCE and len(batches) > 1:
+            batches.pop()  # which may be cut short, so that its folder would be opened twice
+        deadline = time.monotonic() + _STEP_SECONDS
+        for label, batch in batches:
+            self._fetch_batch(self._state.folders.get(label), batch, urgency)
+            if time.monotonic() > deadline:
+                break
+        return bool(unfetched)
+
+    def _fetch_batch(self, folder: KnownFolder, batch: list[UnfetchedCopy], urgency: Urgency) -> None:
         # Keywords follow the newest mail, and would add a quarter to the first sync of a large mailbox.
         is_stale = urgency is Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
         without: list[str] = [Field.OWN_WORDS] if is_stale else []
@@ -96,7 +104,6 @@ class Fetcher:
             interruption = self._fetch(folder, wanted, urgency, without)
         if interruption:
             raise interruption
-        return True
 
     def refetch(self, numbers: Iterable[int], *, bulk: bool) -> None:
         """Describes known messages afresh. It passes over those that cannot be read."""

@@ -1,9 +1,10 @@
 """Follows the mailbox's folders as they come, go and are renamed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from gnusmail.core.account import Account
 from gnusmail.core.folder_spelling import find_name, is_within
+from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
@@ -50,17 +51,20 @@ def sync_folders(state: State, listed: Sequence[Folder]) -> None:
 def recognise_renames(state: State) -> None:
     """A new folder that holds most of a vanished one's mail is that folder. Call once its mail is read."""
     with state.db:
-        for new in [folder for folder in state.folders.all().values() if folder.is_new]:
-            if new.offered and (old := _renamed_from(state, new)):
-                state.folders.rename(old, new)
+        new_folders = state.folders.new()
+        vanished = state.folders.gone() if new_folders else {}
+        for new in new_folders:
+            if new.offered and (old := _renamed_from(state, new, vanished)):
+                state.folders.rename(vanished.pop(old.label), new)
                 _invalidate_predictions(state)
             else:
                 state.folders.update(new.label, is_new=False)
                 state.folders.drop_deleted_members(new.label)
 
 
-def _renamed_from(state: State, new: KnownFolder) -> KnownFolder | None:
-    vanished = {label: old for label, old in state.folders.all().items() if not old.present}
+def _renamed_from(
+    state: State, new: KnownFolder, vanished: Mapping[Label, KnownFolder]
+) -> KnownFolder | None:
     if not vanished:
         return None
     for label, shared in state.folders.shared_with_deleted(new.label):
