@@ -1,6 +1,6 @@
 """The protocol of learners, which are found in the entry-point group `gnusmail.learners`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
@@ -65,6 +65,14 @@ class FolderAware(Protocol):
 
     def offer_folder(self, label: Label, offered: bool) -> None:
         """A deleted or excluded folder is not ranked, but keeps what it learned in case it returns."""
+
+
+@runtime_checkable
+class BatchPredictor(Protocol):
+    """A learner that is quicker when it makes many predictions together."""
+
+    def predict_later(self, example: "Example") -> Callable[[], Prediction]:
+        """A function that gives what `predict` would give now, whatever is learned before it is called."""
 
 
 @runtime_checkable

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,14 @@ from gnusmail.core.example import Example
 from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Arrays, Label, Prediction
 from gnusmail.learning.bernoulli_bayes import BernoulliBayes
-from gnusmail.learning.lessons import BayesLesson, LessonWeights, dump_lessons, features_of, restore_lessons
+from gnusmail.learning.lessons import (
+    BayesLesson,
+    Features,
+    LessonWeights,
+    dump_lessons,
+    features_of,
+    restore_lessons,
+)
 from gnusmail.learning.p_chart import ChartState, PChart
 from gnusmail.learning.selection import ChiSquared, Selector
 from gnusmail.learning.sufficient_statistics import SufficientStatistics
@@ -49,6 +57,15 @@ THESIS = Settings()
 SERVICE = Settings(fields=None, at_once=True, kept_after_shift=0.75, smoothing=1, iterations=1)
 
 
+class _Match(NamedTuple):
+    """A message set against the selected features."""
+
+    example: Example
+    features: Features
+    places: NDArray[np.intp]
+    log_likelihoods: NDArray[np.float32]
+
+
 class AbcDynF:
     """The thesis's ABC-DynF: naive Bayes over a changing set of top features."""
 
@@ -61,6 +78,7 @@ class AbcDynF:
         self._lesson_weights = LessonWeights()
         self._batch: list[BayesLesson] = []
         self._short_term_memory: list[BayesLesson] = []
+        self._last_match: _Match | None = None
         self._errors = 0  # in this batch
         self._lessons = 0
         self.drifts = 0  # how many shifts it has acted on
@@ -80,10 +98,10 @@ class AbcDynF:
 
     def log_likelihoods(self, example: Example) -> NDArray[np.float32]:
         """log P(message | label), indexed by label. A label without lessons gets that of mail at large."""
-        return self._bayes.log_likelihoods(self._bayes.locate(features_of(self._read(example))))
+        return self._match(example).log_likelihoods
 
     def predict(self, example: Example) -> Prediction:
-        scores = self._bayes.log_posteriors(self._bayes.locate(features_of(self._read(example))))
+        scores = self._match(example).log_likelihoods + self._bayes.log_priors
         if not (known := np.count_nonzero(self.messages[UNFILED + 1 :])):
             return Prediction()
         unfiled, scores[UNFILED] = float(scores[UNFILED]), -np.inf
@@ -95,12 +113,12 @@ class AbcDynF:
         return Prediction(ranking, filed=total / (total + math.exp(min(unfiled - top, 50))))
 
     def learn(self, example: Example, label: Label) -> None:
-        example = self._read(example)
-        self._selector.learn(example, label)
-        lesson = BayesLesson.of(example, label)
-        places = self._bayes.locate(lesson.features)
+        _, features, places, log_likelihoods = self._match(example)
+        self._last_match = None
+        self._selector.learn(self._read(example), label)
+        lesson = BayesLesson(example.key, label, features)
         if self._lessons >= BATCH:
-            self._errors += int(self._bayes.log_posteriors(places).argmax()) != label
+            self._errors += int((log_likelihoods + self._bayes.log_priors).argmax()) != label
         if self._settings.at_once:
             self._bayes.count(places, label, 1)
             self._bayes.estimate(label)
@@ -112,7 +130,7 @@ class AbcDynF:
             self._adapt()
 
     def unlearn(self, example: Example, label: Label) -> None:
-        example = self._read(example)
+        example, self._last_match = self._read(example), None
         self._selector.unlearn(example, label)
         lesson = BayesLesson.of(example, label)
         if _remove(lesson, self._batch):
@@ -124,6 +142,14 @@ class AbcDynF:
         if weight:
             self._bayes.count(self._bayes.locate(lesson.features), label, -weight)
             self._bayes.estimate(label)
+
+    def _match(self, example: Example) -> _Match:
+        """A message is often learned straight after it was predicted, so the last result is kept."""
+        if not self._last_match or self._last_match.example is not example:
+            features = features_of(self._read(example))
+            places = self._bayes.locate(features)
+            self._last_match = _Match(example, features, places, self._bayes.log_likelihoods(places))
+        return self._last_match
 
     def _read(self, example: Example) -> Example:
         return example if self._settings.fields is None else _bag_of_words(example, self._settings.fields)
@@ -185,6 +211,7 @@ class AbcDynF:
         )
 
     def restore(self, arrays: Arrays) -> None:
+        self._last_match = None
         self._selector.restore(part(arrays, "selector"))
         self._statistics.restore(part(arrays, "statistics"))
         self._bayes.restore(part(arrays, "bayes"))

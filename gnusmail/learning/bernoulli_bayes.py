@@ -40,10 +40,6 @@ class BernoulliBayes:
         likelihoods: Table = self._log_odds.take(places, axis=1).sum(axis=1) + self._log_all_absent
         return likelihoods
 
-    def log_posteriors(self, places: NDArray[np.intp]) -> Table:
-        """Up to a constant, and minus infinity for a label without messages."""
-        return self.log_likelihoods(places) + self._log_priors
-
     def count(self, places: NDArray[np.intp], label: Label, weight: float) -> None:
         """Adds a message, or takes one away with a negative weight. It counts after the next `estimate`."""
         if label >= len(self.messages):
@@ -82,11 +78,11 @@ class BernoulliBayes:
         if label is None:
             self._log_odds, self._log_all_absent = np.empty_like(self._present), np.empty_like(self.messages)
             self._estimate_rates(slice(None))
-            self._log_priors = np.full_like(self.messages, -np.inf)
-            np.log(self.messages, out=self._log_priors, where=self.messages > 0)
+            self.log_priors = np.full_like(self.messages, -np.inf)  # up to a constant
+            np.log(self.messages, out=self.log_priors, where=self.messages > 0)
         else:
             self._estimate_rates(label)
-            self._log_priors[label] = np.log(messages) if (messages := self.messages[label]) else -np.inf
+            self.log_priors[label] = np.log(messages) if (messages := self.messages[label]) else -np.inf
 
     def iterate(self, lessons: Sequence[BayesLesson], rounds: int) -> None:
         """Iterative Bayes (Gama): shifts counts toward right predictions, and away from wrong ones."""
@@ -96,7 +92,7 @@ class BernoulliBayes:
         labels = np.array([lesson.label for lesson in lessons])
         each = np.arange(len(lessons))
         for _ in range(rounds):
-            scores = holds @ self._log_odds.T + self._log_all_absent + self._log_priors
+            scores = holds @ self._log_odds.T + self._log_all_absent + self.log_priors
             posteriors = np.exp(scores - scores.max(axis=1, keepdims=True))
             posteriors /= posteriors.sum(axis=1, keepdims=True)
             predicted = posteriors.argmax(axis=1)

@@ -16,6 +16,7 @@ Floats = NDArray[np.float32]
 
 WEIGHT_FILE = Path(__file__).with_name("mixers.npz")
 POOL_FLOOR = 0.05
+NO_SLOT = -1  # of a neighbour that only pads a batch
 CLIP = 2  # about five standard deviations; a number beyond all that fitting saw counts as this
 
 
@@ -30,7 +31,7 @@ class InputNames(NamedTuple):
 
 
 class MixerInput(NamedTuple):
-    """What a mixer is given about one message, or with one more leading axis about many."""
+    """What a mixer is given about a batch of messages, which are the first axis of each array."""
 
     candidates: Floats  # a row of numbers for each
     neighbours: Floats  # likewise, for each similar lesson
@@ -40,10 +41,11 @@ class MixerInput(NamedTuple):
     def of(
         cls, candidates: Sequence[ArrayLike], neighbours: Sequence[ArrayLike], slots: NDArray[np.intp]
     ) -> Self:
-        """From blocks of numbers that have a column for each candidate, or for each neighbour."""
-        rows = np.concatenate(candidates, dtype=np.float32).T
-        assignment = (np.arange(len(rows) + 1)[:, None] == slots).astype(np.float32)
-        return cls(rows, np.concatenate(neighbours, dtype=np.float32).T, assignment)
+        """From blocks of messages by numbers by candidates, or by neighbours, and each neighbour's slot."""
+        rows = np.concatenate(candidates, axis=1, dtype=np.float32).mT
+        lessons = np.concatenate(neighbours, axis=1, dtype=np.float32) * (slots != NO_SLOT)[:, None]
+        assignment = (np.arange(rows.shape[1] + 1)[:, None] == slots[:, None]).astype(np.float32)
+        return cls(np.ascontiguousarray(rows), np.ascontiguousarray(lessons.mT), assignment)
 
 
 class Mixer:
@@ -55,9 +57,9 @@ class Mixer:
     def chances(self, mixer_input: MixerInput) -> Floats:
         """Of each candidate. They leave room for none of them."""
         logits = self.logits(mixer_input)
-        odds: Floats = np.exp(logits - logits.max())
-        odds /= odds.sum()
-        return odds[:-1]
+        odds: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        odds /= odds.sum(axis=-1, keepdims=True)
+        return odds[..., :-1]
 
     def logits(self, mixer_input: MixerInput, present: Floats | None = None, xp: Any = np) -> Floats:
         """The forward pass: a score for each candidate, and last for none of them.
@@ -71,7 +73,7 @@ class Mixer:
 
         def standardised(inputs: Floats, kind: str) -> Any:
             scaled = (inputs - weights[f"{kind} mean"]) * weights[f"{kind} scale"]
-            return xp.minimum(xp.maximum(scaled, -CLIP), CLIP)
+            return scaled.clip(-CLIP, CLIP)
 
         # Each neighbour gets a few attention weights, which are summed for the candidate that holds it.
         hidden = xp.maximum(linear(standardised(mixer_input.neighbours, "neighbours"), "neighbour_hidden"), 0)

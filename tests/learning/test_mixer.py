@@ -18,8 +18,8 @@ def test_each_input_of_a_shipped_mixer_has_a_name_of_its_own(name, inputs):
 def test_each_scorer_gives_as_many_inputs_as_it_names():
     scorers, example = FolderScorers(), message_on(1, 0)
     scorers.learn(scorers.weigh(example), 1)
-    given = scorers.score(example, scorers.weigh(example)).by_scorer
-    assert {name: len(rows) for name, rows in given.items()} == {
+    given = scorers.score([scorers.look_up(example)]).by_scorer
+    assert {name: rows.shape[1] for name, rows in given.items()} == {
         name: len(names) for name, names in SCORER_INPUTS.items()
     }
 

@@ -41,11 +41,10 @@ def where_rows(streams: Iterable[TrainingStream]) -> Iterator[TrainingRow]:
     for stream in streams:
         scorers = _named_scorers(stream)
         for example, label, is_lesson in stream.steps:
-            weighted = scorers.weigh(example)
             if is_lesson:
-                scorers.learn(weighted, label)
-            elif scores := scorers.score(example, weighted):
-                slots = scores.candidates.tolist()
+                scorers.learn(scorers.weigh(example), label)
+            elif scores := scorers.score([scorers.look_up(example)]):
+                slots = scores.candidates[0].tolist()
                 yield TrainingRow(scores.mixer_input, slots.index(label) if label in slots else NONE)
 
 
@@ -62,9 +61,9 @@ def whether_rows(
                 filed_or_kept.learn(weighted, filed=label != UNFILED)
                 if label != UNFILED:
                     scorers.learn(weighted, label)
-            elif len(filed_or_kept.index) and (scores := scorers.score(example, weighted)):
+            elif len(filed_or_kept.index) and (scores := scorers.score([scorers.look_up(example)])):
                 chances = where.chances(scores.mixer_input)
-                mixer_input = gather(filed_or_kept, weighted, scorers.index, scores, chances)
+                mixer_input = gather(filed_or_kept, scorers.index, scores, chances)
                 yield TrainingRow(mixer_input, NONE if label == UNFILED else 0)
 
 
@@ -73,7 +72,8 @@ def overlooked_rows(streams: Iterable[TrainingStream], where: Mixer) -> Iterator
 
 
 def stack(rows: Iterable[TrainingRow]) -> TrainingRows:
-    every, answers = zip(*rows, strict=True)
+    batches, answers = zip(*rows, strict=True)
+    every = [MixerInput(*(block[0] for block in batch)) for batch in batches]
     blocks = [
         np.zeros((len(every), *np.max([block.shape for block in kind], axis=0)), np.float32)
         for kind in zip(*every, strict=True)

@@ -13,7 +13,7 @@ from gnusmail.core.learner import Label
 from gnusmail.learning import reasons
 from gnusmail.learning.mixer import Mixer
 from gnusmail.learning.scorers.folder_scorers import FolderScorers, Scores
-from gnusmail.learning.scorers.weighted_terms import WeightedTerms, channels_of
+from gnusmail.learning.scorers.weighted_terms import channels_of
 
 SOURCES = (Field.MAILING_LIST, Field.PLUS_ADDRESS, Field.SENDER, Field.DOMAIN)
 INDICATIVE_WORDS = 5
@@ -29,20 +29,17 @@ class CandidateReason(NamedTuple):
 
 
 def reasons_for(scorers: FolderScorers, mixer: Mixer, example: Example, label: Label) -> list[reasons.Reason]:
-    """A reason weighs what the folder's odds lose when its features are swapped for terms never seen."""
+    """A reason weighs what the folder's chance loses when its features are swapped for terms never seen."""
 
-    def odds(example: Example) -> float:
-        scores = scorers.score(example, scorers.weigh(example))
-        chance = float(mixer.chances(scores.mixer_input) @ (scores.candidates == label)) if scores else 0
-        return chance / (1.000001 - chance)
-
-    weighted = scorers.weigh(example)
-    if not (scores := scorers.score(example, weighted)) or label not in scores.candidates:
+    if not (scores := scorers.score([scorers.look_up(example)])) or label not in scores.candidates:
         return []
-    finder = _ReasonFinder(scorers, example, weighted, scores, label)
+    finder = _ReasonFinder(scorers, example, scores, label)
     found = [*finder.sources(), *finder.messages(), *finder.words()]
-    without = {one.reason: odds(_swapped(example, one.features_used)) for one in found}
-    whole = odds(example)
+    variants = [example, *(_swapped(example, one.features_used) for one in found)]
+    tested = scorers.score([scorers.look_up(variant) for variant in variants])
+    assert tested
+    whole, *chances = (mixer.chances(tested.mixer_input) * (tested.candidates == label)).sum(axis=1).tolist()
+    without = {one.reason: chance for one, chance in zip(found, chances, strict=True)}
     return [
         *sorted((reason for reason in without if without[reason] < whole), key=without.__getitem__),
         *finder.recency(),
@@ -58,11 +55,13 @@ def _swapped(example: Example, features: NDArray[np.bool_]) -> Example:
 class _ReasonFinder:
     """States facts that speak for one folder."""
 
-    def __init__(
-        self, scorers: FolderScorers, example: Example, weighted: WeightedTerms, scores: Scores, label: Label
-    ) -> None:
+    def __init__(self, scorers: FolderScorers, example: Example, scores: Scores, label: Label) -> None:
         self._scorers, self._example, self._label = scorers, example, label
-        self._weighted, self._scores = weighted, scores
+        self._weighted, self._matches, self._neighbours = (
+            scores.weighted[0],
+            scores.matches[0],
+            scores.neighbours,
+        )
         self._channels = channels_of(example)
         self._is_here = scorers.index["label"] == label
         # A share of some messages that is well above the folder's share of all.
@@ -84,16 +83,17 @@ class _ReasonFinder:
             yield CandidateReason(source, among)
 
     def messages(self) -> Iterator[CandidateReason]:
-        index, matches, neighbours = self._scorers.index, self._scores.matches, self._scores.neighbours
+        index, matches, neighbours = self._scorers.index, self._matches, self._neighbours
         is_other_here = self._is_here & (index["key"] != self._example.key)
         threads = [Channel.THREAD, Channel.REFERENCES]
         in_thread = matches.places[np.isin(self._weighted.channels[matches.terms], threads)]
-        similarity = neighbours.similarity * is_other_here[neighbours.places]
+        places = neighbours.places[neighbours.present]
+        similarity = neighbours.similarity[neighbours.present] * is_other_here[places]
         if len(in_thread := in_thread[is_other_here[in_thread]]):
             features_used = np.isin(self._channels, [*threads, Channel.SUBJECT])
             yield CandidateReason(reasons.SameThread(int(index["key"][in_thread.max()])), features_used)
         elif similarity.max(initial=0) >= ALIKE:
-            key = int(index["key"][neighbours.places[similarity.argmax()]])
+            key = int(index["key"][places[similarity.argmax()]])
             yield CandidateReason(
                 reasons.SimilarMessage(key), np.isin(self._channels, [Channel.WORDS, Channel.PEOPLE])
             )
@@ -106,7 +106,7 @@ class _ReasonFinder:
 
         weights = self._scorers.regression.linear.weights(weighted.vector, self._label + 1)[:, self._label]
         pulls = weights * weighted.joint * np.isin(weighted.channels, [Channel.SUBJECT, Channel.WORDS])
-        terms, places, _ = self._scores.matches
+        terms, places, _ = self._matches
         here, anywhere = (np.bincount(terms, held, len(pulls)) for held in (self._is_here[places], None))
         is_indicative = (pulls > 0) & (here > self._beyond_chance * anywhere)
         strongest = [term for term in np.argsort(-pulls) if is_indicative[term]]

@@ -1,6 +1,6 @@
 """The scorers that answer "where would this go, if it were filed?". They never see unfiled mail."""
 
-import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,21 +10,29 @@ from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Arrays, Label
 from gnusmail.learning.abc_dynf import AbcDynF
-from gnusmail.learning.mixer import InputNames, MixerInput
+from gnusmail.learning.mixer import NO_SLOT, InputNames, MixerInput
 from gnusmail.learning.scorers.folder_names import FolderNameScorer
-from gnusmail.learning.scorers.lesson_index import LessonIndex, TermMatches
+from gnusmail.learning.scorers.lesson_index import LessonIndex, TermMatches, latest_places
 from gnusmail.learning.scorers.neighbours import (
     HOUR,
     SIMILARITY_INPUTS,
     VOTE_INPUTS,
     Neighbours,
-    by_channel,
     nearest,
     votes,
 )
 from gnusmail.learning.scorers.recency import Recency
 from gnusmail.learning.scorers.regression import INDEX_COLUMNS, MOVED, SoftmaxRegression, softmax
-from gnusmail.learning.scorers.weighted_terms import Floats, Indices, WeightedTerms, per_channel, weigh_terms
+from gnusmail.learning.scorers.weighted_terms import (
+    Floats,
+    Indices,
+    TermTable,
+    WeightedTerms,
+    by_channel,
+    of_candidates,
+    per_channel,
+    weigh_terms,
+)
 from gnusmail.learning.selection import ChiSquared
 from gnusmail.sketches.frequencies import DocumentFrequencies
 
@@ -45,14 +53,30 @@ WHERE_INPUTS = InputNames(
 )
 
 
-class Scores(NamedTuple):
-    """The scorers' output for one message."""
+class Lookup(NamedTuple):
+    """What the scorers held about one message when it was asked about. Later lessons leave it as it is."""
 
-    candidates: Indices
-    by_scorer: dict[str, Floats]  # a row for each of `SCORER_INPUTS`, and a column for each candidate
-    mixer_input: MixerInput
+    example: Example
+    weighted: WeightedTerms
     matches: TermMatches
+    index_length: int
+    regression: Floats  # channels by labels
+    likelihoods: Floats
+    totals: NDArray[np.float64]
+    name_rarities: Floats
+
+
+class Scores(NamedTuple):
+    """The scorers' output for a batch of messages. Everything in it has a row for each."""
+
+    weighted: Sequence[WeightedTerms]
+    terms: TermTable
+    matches: Sequence[TermMatches]
     neighbours: Neighbours
+    lessons: NDArray[np.float64]  # by label
+    candidates: Indices
+    by_scorer: dict[str, Floats]  # messages by `SCORER_INPUTS` by candidates
+    mixer_input: MixerInput
 
 
 class FolderScorers:
@@ -106,41 +130,71 @@ class FolderScorers:
             later = len(index) - place
         self.recency.discount(label, expected - self.recency.expected(), later)
 
-    def score(self, example: Example, weighted: WeightedTerms) -> Scores | None:
-        """None while there is no folder to suggest."""
+    def look_up(self, example: Example) -> Lookup:
+        """The part of scoring that depends on what has been learned so far."""
+        weighted = self.weigh(example)
+        weights = self.regression.linear.weights(weighted.vector, len(self._offered))
+        return Lookup(
+            example,
+            weighted,
+            self.index.matches(weighted),
+            len(self.index),
+            (by_channel(weighted) * weighted.joint).dot(weights),
+            self.bayes.log_likelihoods(weighted.merged),
+            self.recency.snapshot(),
+            self.folder_names.rarities(self.frequencies),
+        )
+
+    def keeps_lookups(self, label: Label) -> bool:
+        """Whether a lookup from before a lesson for this folder can still be scored after it."""
+        lessons = self.recency.lessons
+        return label < len(lessons) and bool(lessons[label]) and not self.index.is_full
+
+    def score(self, lookups: Sequence[Lookup]) -> Scores | None:
+        """None while there is no folder to suggest. A message's scores do not depend on the others."""
         (known,) = (self._offered & (self.recency.lessons > 0)).nonzero()
         if not len(known):
             return None
-        classes, labels = len(self._offered), self.index["label"]
-        parts = (by_channel(weighted) * weighted.joint) @ self.regression.linear.weights(
-            weighted.vector, classes
-        )
-        scores = parts.sum(axis=0)
-        chances = softmax(scores, self.recency.lessons)
-        regression = np.concatenate([parts, [scores, chances, np.log(chances + 1e-4)]])
-        names = self.folder_names.inputs(example, self.frequencies, classes)
-        matches = self.index.matches(weighted)
-        neighbours = nearest(self.index, weighted, matches)
-        theirs = labels.take(neighbours.places)
+        examples, weighted, matches, *numbers = zip(*lookups, strict=True)
+        lengths, parts, likelihoods, totals, rarities = map(np.array, numbers)
+        classes, each = len(self._offered), np.arange(len(lookups))[:, None]
+        times, lessons = np.array([example.time for example in examples], float), totals[:, 0]
 
-        neighbour_votes = np.bincount(theirs, np.square(neighbours.similarity), classes).astype(np.float32)
-        candidates = self._shortlist(known, regression[-1], neighbour_votes, names)
-        slots = np.full(classes, len(candidates))
-        slots[candidates] = np.arange(len(candidates))
+        scores = parts.sum(axis=1)
+        chances = softmax(scores, lessons)
+        log_chances = np.log(chances + 1e-4)
+        names = self.folder_names.inputs(examples, rarities, classes)
+        use = self.recency.use(lengths)
+        neighbours = nearest(self.index, lengths, weighted, matches)
+        theirs = self.index.at("label", neighbours.places)
 
+        neighbour_votes = np.zeros_like(scores)
+        np.add.at(neighbour_votes, (each, theirs), np.square(neighbours.similarity))
+        candidates = _shortlist(known, log_chances, neighbour_votes, use[:, 1], names)
+        count = candidates.shape[1]
+        slots = np.full(scores.shape, count)
+        slots[each, candidates] = np.arange(count)
+
+        terms = TermTable.of(weighted)
+        ballots = [
+            own.take(self.index.at("label", found.places)) for own, found in zip(slots, matches, strict=True)
+        ]
+        overall = np.stack([scores, chances, log_chances], axis=1)
         by_scorer = {
-            "bayes": self._bayes(weighted, candidates),
-            "regression": regression.take(candidates, axis=1),
-            "votes": votes(weighted, matches, slots.take(labels.take(matches.places)), len(candidates)),
-            "recency": self.recency.inputs(candidates, example.time),
-            "name": names.take(candidates, axis=1),
-            "context": self._context(example.time, len(known)).repeat(len(candidates), axis=1),
+            "bayes": _bayes(likelihoods[each, candidates], likelihoods[:, :1]),
+            "regression": np.hstack([of_candidates(parts, candidates), of_candidates(overall, candidates)]),
+            "votes": votes(terms, matches, ballots, count),
+            "recency": Recency.inputs(use, totals, candidates, times),
+            "name": of_candidates(names, candidates),
+            "context": self._context(lengths, times, len(known))[..., None].repeat(count, axis=2),
         }
-        lessons = self.index["expected"].take(neighbours.places), np.log1p(self.recency.lessons.take(theirs))
+        about_theirs = self.index.at("expected", neighbours.places), np.log1p(lessons[each, theirs])
         mixer_input = MixerInput.of(
-            [by_scorer[name] for name in SCORER_INPUTS], [neighbours.inputs, lessons], slots.take(theirs)
+            [by_scorer[name] for name in SCORER_INPUTS],
+            [neighbours.inputs, np.stack(about_theirs, axis=1)],
+            np.where(neighbours.present, slots[each, theirs], NO_SLOT),
         )
-        return Scores(candidates, by_scorer, mixer_input, matches, neighbours)
+        return Scores(weighted, terms, matches, neighbours, lessons, candidates, by_scorer, mixer_input)
 
     def dump(self) -> Arrays:
         parts = {name: scorer.dump() for name, scorer in self._parts().items()}
@@ -174,33 +228,34 @@ class FolderScorers:
             self.regression.linear.make_room(classes)
             self.recency.make_room(classes)
 
-    def _shortlist(
-        self, known: Indices, log_chances: Floats, neighbour_votes: Floats, names: Floats
-    ) -> Indices:
-        """A rough sum, in which any one scorer can make a folder a candidate."""
-        if len(known) <= CANDIDATES:
-            return known
-        priority = np.log((neighbour_votes + 0.003) ** 1.4 * (self.recency.recent_use() + 0.01)) + log_chances
-        priority += names.sum(axis=0)
-        best: Indices = priority[known].argpartition(-CANDIDATES)[-CANDIDATES:]
-        return known.take(best)
-
-    def _bayes(self, weighted: WeightedTerms, candidates: Indices) -> Floats:
-        likelihoods = self.bayes.log_likelihoods(weighted.merged)
-        own = likelihoods.take(candidates)
-        # Label 0 has no lessons here, so it stands for mail at large.
-        return np.arcsinh([(own - likelihoods[0]) / 5, own - own.max()])
-
-    def _context(self, time: float, folders: int) -> Floats:
+    def _context(self, lengths: Indices, times: NDArray[np.float64], folders: int) -> Floats:
         """The same for every folder: how much is known, how stale, and how predictable the person is."""
-        labels, expected, times = (self.index[name][-100:] for name in ("label", "expected", "time"))
-        last = float(times[-1]) if len(times) else 0
+        places = latest_places(lengths, 100)
+        present, labels = places >= 0, self.index.at("label", places)
+        last = self.index.at("time", lengths - 1) * (lengths > 0)
+        count = present.sum(axis=1) + 1
         inputs = (
-            math.log1p(min(len(self.index), 2000)),
-            math.log(min(folders, 100)),
-            math.log(abs(time - last) / HOUR + 0.02),
-            time < last,
-            expected.sum() / (len(labels) + 1),
-            np.count_nonzero(labels[1:] == labels[:-1]) / (len(labels) + 1),
+            np.log1p(np.minimum(lengths, 2000)),
+            np.full(len(lengths), np.log(min(folders, 100))),
+            np.log(np.abs(times - last) / HOUR + 0.02),
+            times < last,
+            (self.index.at("expected", places) * present).sum(axis=1) / count,
+            ((labels[:, 1:] == labels[:, :-1]) & present[:, :-1]).sum(axis=1) / count,
         )
-        return np.array(inputs, np.float32)[:, None]
+        return np.array(inputs, np.float32).T
+
+
+def _shortlist(
+    known: Indices, log_chances: Floats, neighbour_votes: Floats, recent_use: Floats, names: Floats
+) -> Indices:
+    """Each message's candidates, by a rough sum in which any one scorer can make a folder one."""
+    if len(known) <= CANDIDATES:
+        return np.tile(known, (len(names), 1))
+    priority = np.log((neighbour_votes + 0.003) ** 1.4 * (recent_use + 0.01)) + log_chances
+    priority += names.sum(axis=1)
+    return known.take(priority.take(known, axis=1).argpartition(-CANDIDATES)[:, -CANDIDATES:])
+
+
+def _bayes(own: Floats, at_large: Floats) -> Floats:
+    """From the candidates' log-likelihoods, and that of label 0, which has no lessons here."""
+    return np.arcsinh(np.stack([(own - at_large) / 5, own - own.max(axis=1, keepdims=True)], axis=1))

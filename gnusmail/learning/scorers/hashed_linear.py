@@ -30,8 +30,8 @@ class HashedLinearModel:
 
     def step(self, vector: TermVector, classes: Indices, sizes: Floats) -> None:
         """Moves each class toward the message, or away from it by a negative size."""
-        cells = np.add.outer(classes, vector.codes >> self._shift)
-        self._cells.put(cells, self._cells.take(cells) + sizes[:, None] * vector.joint)
+        cells = classes[:, None] + (vector.codes >> self._shift).astype(np.intp)
+        self._cells[cells] += sizes[:, None] * vector.joint
 
     def dump(self) -> Arrays:
         return {"cells": self._cells}

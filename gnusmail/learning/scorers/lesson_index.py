@@ -25,6 +25,11 @@ class TermMatches(NamedTuple):
     products: Floats  # of the term's weights there and here
 
 
+def latest_places(lengths: Indices, count: int) -> Indices:
+    """For each length that an index had, its last places then, oldest first. Those below 0 are padding."""
+    return lengths[:, None] + np.arange(-count, 0)
+
+
 class LessonIndex:
     """A table with a row for each lesson, oldest first, under an inverted index of fixed size.
 
@@ -46,16 +51,26 @@ class LessonIndex:
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self._columns[column][: self._length]
 
+    @property
+    def is_full(self) -> bool:
+        """Whether the next lesson will change the places of the others."""
+        return self._length == LONGEST
+
+    def at(self, column: str, places: Indices) -> NDArray[Any]:
+        """A column's values at these places. Those that only pad a batch may lie outside the index."""
+        return self._columns[column].take(places, mode="clip")
+
     def add(self, weighted: WeightedTerms, **row: Any) -> None:
-        if self._length == LONGEST:
+        if self.is_full:
             self.remove(0, LONGEST // 4)
         for name, value in {"key": weighted.merged.key, "time": weighted.merged.time, **row}.items():
             self._columns[name][self._length] = value
         self._length += 1  # postings count places from 1, so that 0 is an empty one
         buckets = weighted.codes >> self._shift
         weights = (np.sqrt(weighted.weights) * _WEIGHT + 0.5).astype(np.uint32)
-        rows = np.empty((len(buckets), DEPTH), np.uint32)
-        rows[:, 1:] = self._postings.take(buckets, axis=0)[:, :-1]
+        rows = self._postings.take(buckets, axis=0)
+        cells = rows.reshape(-1)
+        cells[1:] = cells[:-1]  # each row's last posting spills into the cell that is written next
         rows[:, 0] = self._length << _PLACE | weighted.codes & _CHECK | weights
         self._postings[buckets] = rows
 
@@ -77,9 +92,11 @@ class LessonIndex:
         rows = self._postings.take(weighted.codes >> self._shift, axis=0)
         is_same = rows & _CHECK == (weighted.codes & _CHECK)[:, None]
         (hits,) = (is_same & (rows > 0)).reshape(-1).nonzero()
-        postings, terms = rows.take(hits), hits // DEPTH
-        products = weighted.weights.take(terms) * _WEIGHTS.take(postings & _WEIGHT)
-        return TermMatches(terms, (postings >> _PLACE).astype(np.intp) - 1, products)
+        postings, terms = rows.take(hits).astype(np.intp), hits // DEPTH
+        products = weighted.weights[terms] * _WEIGHTS[postings & _WEIGHT]
+        postings >>= _PLACE
+        postings -= 1
+        return TermMatches(terms, postings, products)
 
     def dump(self) -> Arrays:
         return {"index": self._postings, **{name: self[name] for name in self._columns}}

@@ -1,16 +1,17 @@
 """The scorer that goes by use of the folders alone."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays, Label
-from gnusmail.learning.scorers.lesson_index import LessonIndex
+from gnusmail.learning.scorers.lesson_index import LessonIndex, latest_places
 from gnusmail.learning.scorers.neighbours import HOUR
-from gnusmail.learning.scorers.weighted_terms import Floats, Indices
+from gnusmail.learning.scorers.weighted_terms import Floats, Indices, of_candidates
 
 RECENT = 256  # lessons
 
 _RATES = np.array([[0.5], [0.15], [0.04], [0.01]])
-_FADING = (_RATES * (1 - _RATES) ** np.arange(RECENT))[:, ::-1].astype(np.float32)  # oldest first
+_FADING = (_RATES * (1 - _RATES) ** np.arange(RECENT))[:, ::-1]  # oldest first
 _TOTALS = _LESSONS, _EXPECTED, _LAST_PLACE, _LAST_TIME = range(4)
 
 
@@ -52,10 +53,23 @@ class Recency:
         sums = np.bincount(self._index["label"], self._index["expected"], len(self.lessons))
         return sums.astype(np.float32)
 
-    def recent_use(self) -> Floats:
-        """By label, over the last ten lessons or so."""
-        labels = self._index["label"][-RECENT:]
-        return np.bincount(labels, _FADING[1, RECENT - len(labels) :], len(self.lessons)).astype(np.float32)
+    def snapshot(self) -> NDArray[np.float64]:
+        """The totals as they are now, for `inputs`."""
+        return self._totals.copy()
+
+    def use(self, lengths: Indices) -> Floats:
+        """For each length that the index had: the use of each label at each rate, and last in guesses."""
+        places, classes = latest_places(lengths, RECENT), len(self.lessons)
+        # Padding is counted for a spare label.
+        starts = np.arange(len(lengths))[:, None] * (classes + 1)
+        labels, guesses = (
+            (np.where(places < 0, classes, self._index.at(column, places)) + starts).ravel()
+            for column in ("label", "guess")
+        )
+        fading = np.tile(_FADING, len(lengths))
+        size = len(lengths) * (classes + 1)
+        sums = [*(np.bincount(labels, row, size) for row in fading), np.bincount(guesses, fading[2], size)]
+        return np.array(sums, np.float32).reshape(len(sums), len(lengths), -1)[..., :-1].swapaxes(0, 1)
 
     INPUTS = (
         *(f"root use, fading by {rate}" for rate in _RATES.ravel()),
@@ -67,23 +81,23 @@ class Recency:
         "log hours since use",
     )
 
-    def inputs(self, candidates: Indices, time: float) -> Floats:
-        labels, guesses = self._index["label"][-RECENT:], self._index["guess"][-RECENT:]
-        fading = _FADING[:, RECENT - len(labels) :]
-        lessons, expected, last_place, last_time = self._totals.take(candidates, axis=1)
-        inputs = np.empty((len(self.INPUTS), len(candidates)), np.float32)
-        inputs[:4] = fading @ (labels[:, None] == candidates)
-        inputs[4] = fading[2] @ (guesses[:, None] == candidates)
-        inputs[5:] = (
+    @staticmethod
+    def inputs(
+        use: Floats, totals: NDArray[np.float64], candidates: Indices, times: NDArray[np.float64]
+    ) -> Floats:
+        """Messages by `INPUTS` by candidates, from each message's `use` and `snapshot`."""
+        lessons, expected, last_place, last_time = of_candidates(totals, candidates).swapaxes(0, 1)
+        since = np.maximum(totals[:, _LESSONS].sum(axis=1, keepdims=True) - last_place, 0)
+        inputs = (
             expected / (lessons + 1),
             1 / lessons,
-            lessons,
-            np.maximum(self.lessons.sum() - last_place, 0) + 1,
-            np.abs(time - last_time) / HOUR + 0.02,
+            np.log(lessons),
+            np.log1p(since),
+            np.log(np.abs(times[:, None] - last_time) / HOUR + 0.02),
         )
-        np.sqrt(inputs[:5], out=inputs[:5])
-        np.log(inputs[7:], out=inputs[7:])
-        return inputs
+        return np.concatenate(
+            [np.sqrt(of_candidates(use, candidates)), np.stack(inputs, axis=1)], axis=1, dtype=np.float32
+        )
 
     def dump(self) -> Arrays:
         return {"totals": self._totals}

@@ -27,8 +27,8 @@ INDEX_COLUMNS = {
 def softmax(scores: Floats, lessons: Floats) -> Floats:
     """Over the folders that have had lessons, and a new one whose score is 0."""
     odds: Floats = np.exp(np.minimum(scores, 60))
-    odds[lessons == 0] = 0
-    odds /= float(odds.sum()) + 1
+    odds *= lessons > 0
+    odds /= odds.sum(axis=-1, keepdims=True) + 1
     return odds
 
 
@@ -41,7 +41,7 @@ class SoftmaxRegression:
 
     def learn(self, vector: TermVector, label: Label, lessons: Floats) -> dict[str, Any]:
         """Gives the `INDEX_COLUMNS` for the lesson index."""
-        chances = softmax(vector.joint @ self.linear.weights(vector, len(lessons)), lessons)
+        chances = softmax(vector.joint.dot(self.linear.weights(vector, len(lessons))), lessons)
         expected, guess = chances[label], chances.argmax()
         chances[label] -= 1
         moved = np.abs(chances).argpartition(-MOVED)[-MOVED:]

@@ -1,7 +1,8 @@
 """A message as the scorers read it: its fields gathered into a few channels, and its terms weighed."""
 
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ GAINS = np.array([0.65, 1, 0.35, 0.45, 0.6, 0.35, 0.6, 0.6, 0.35, 0.6], np.float
 CHANNELS = len(Channel)
 HEAVIEST = 128  # terms that the scorers use
 
+_ONE_HOT = np.eye(CHANNELS, dtype=np.float32)
+_OFTEN = 1 + np.log(np.maximum(np.arange(256), 1), dtype=np.float32)  # by a term's count
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _SENDER = field_code(Field.SENDER)
 _CHANNEL_SHIFT = 40  # a term is sorted as one number: its channel, its code and a byte for its count
@@ -47,16 +50,61 @@ class WeightedTerms(NamedTuple):
         return TermVector(self.codes, self.joint)
 
 
+class TermTable(NamedTuple):
+    """The heaviest terms of a batch of messages: a row for each message, padded with weights of 0."""
+
+    members: Floats  # messages by channels by terms: multiplying by it sums over each channel's terms
+    weights: Floats
+    joint: Floats
+
+    @classmethod
+    def of(cls, batch: Sequence[WeightedTerms]) -> Self:
+        is_term = filled([len(weighted.codes) for weighted in batch], HEAVIEST)
+        channels = padded([weighted.channels for weighted in batch], is_term)
+        members = (channels[:, None] == np.arange(CHANNELS)[:, None]) & is_term[:, None]
+        return cls(
+            members.astype(np.float32),
+            padded([weighted.weights for weighted in batch], is_term),
+            padded([weighted.joint for weighted in batch], is_term),
+        )
+
+
+def filled(lengths: Sequence[int], width: int) -> NDArray[np.bool_]:
+    """Which cells of a table these rows fill."""
+    return np.arange(width) < np.array(lengths)[:, None]
+
+
+def padded(rows: Sequence[NDArray[Any]], is_filled: NDArray[np.bool_]) -> NDArray[Any]:
+    """Rows of different lengths as one table, with 0 in the cells that they do not fill."""
+    cells = np.concatenate(rows)
+    table = np.zeros((*is_filled.shape, *cells.shape[1:]), cells.dtype)
+    table[is_filled] = cells
+    return table
+
+
+def of_candidates(table: NDArray[Any], candidates: Indices) -> NDArray[Any]:
+    """From messages by inputs by labels, the columns of each message's own candidates."""
+    return table[np.arange(len(table))[:, None], :, candidates].mT
+
+
+def by_channel(weighted: WeightedTerms) -> Floats:
+    """Channels by terms: multiplying by it sums over each channel's terms."""
+    return _ONE_HOT.take(weighted.channels, axis=1)
+
+
 def weigh_terms(example: Example, frequencies: DocumentFrequencies) -> WeightedTerms:
     merged, codes = merge(example)
-    channels, terms = merged.fields.astype(np.intp), merged.terms
-    weights = (1 + np.log(merged.counts, dtype=np.float32)) * frequencies.idf(codes) ** 0.75
-    weights /= np.sqrt(np.bincount(channels, weights * weights).astype(np.float32))[channels]
-    joint = weights * GAINS[channels]
-    kept = joint.argpartition(-HEAVIEST)[-HEAVIEST:] if len(joint) > HEAVIEST else slice(None)
-    joint = joint[kept]
-    joint /= np.sqrt(joint @ joint)
-    return WeightedTerms(merged, codes, channels[kept], terms[kept], codes[kept], weights[kept], joint)
+    channels = merged.fields.astype(np.intp)
+    weights = _OFTEN.take(merged.counts) * frequencies.idf(codes) ** 0.75
+    weights /= np.sqrt(np.bincount(channels, weights * weights).astype(np.float32)).take(channels)
+    joint = weights * GAINS.take(channels)
+    heaviest = channels, merged.terms, codes, weights, joint
+    if len(joint) > HEAVIEST:
+        kept = joint.argpartition(-HEAVIEST)[-HEAVIEST:]
+        heaviest = channels[kept], merged.terms[kept], codes[kept], weights[kept], joint[kept]
+    joint = heaviest[-1]
+    joint /= np.sqrt(joint.dot(joint))
+    return WeightedTerms(merged, codes, *heaviest)
 
 
 def merge(example: Example) -> tuple[Example, NDArray[np.uint32]]:
@@ -67,7 +115,8 @@ def merge(example: Example) -> tuple[Example, NDArray[np.uint32]]:
     numbers = np.concatenate([numbers[numbers >= 0], senders])
     numbers.sort()
     keys = numbers >> 8
-    is_first = np.ones(len(keys), bool)
+    is_first = np.empty(len(keys), bool)
+    is_first[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
     (starts,) = is_first.nonzero()
     counts = np.minimum(np.add.reduceat(numbers & 255, starts), 255).astype(np.uint8)
