@@ -94,7 +94,7 @@ class Ensemble:
         self._filed_or_kept.restore(part(arrays, "whether"))
 
     def _answer(self) -> None:
-        """Makes the predictions that were put off. Kept mail and other mail each have a mixer of their own."""
+        """Makes the predictions that were put off. Mail that was learned as kept has its own mixer."""
         if not self._asked:
             return
         asked, answers = self._asked, self._answers

@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -73,9 +73,18 @@ def replay_all(
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
         progress(0, len(archives))
-        for done, results in enumerate(pool.map(partial(replay_archive, plan=plan), archives), 1):
-            progress(done, len(archives))
-            yield from results
+        # The largest go first, so that no process is left working alone at the end.
+        sizes = list(pool.map(partial(_size, plan=plan), archives))
+        largest_first = sorted(range(len(archives)), key=sizes.__getitem__, reverse=True)
+        runs = {place: pool.submit(replay_archive, archives[place], plan) for place in largest_first}
+        try:
+            for done, run in enumerate(as_completed(runs.values()), 1):
+                run.result()
+                progress(done, len(archives))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    for place in sorted(runs):
+        yield from runs[place].result()
 
 
 def replay_archive(
@@ -96,17 +105,12 @@ def replay_archive(
         started = time.process_time()
         outcomes, moves = [], []
         drifts: list[int] = []
-        watcher = learner if isinstance(learner, DriftAware) else None
-        filed = 0
-        for outcome, move in replay_stream(stream, learner, plan, shelved):
-            if watcher and watcher.drifts > len(drifts):
-                drifts += [filed] * (watcher.drifts - len(drifts))
-            filed += outcome.label != UNFILED
+        for outcome, move in replay_stream(stream, learner, plan, shelved, drifts.append):
             outcomes.append(outcome)
             moves.append(move)
             progress(len(results) * len(files) + len(outcomes), len(plan.learners) * len(files))
         seconds = loading + time.process_time() - started
-        if filed:  # which a half of the stream may lack
+        if any(outcome.label != UNFILED for outcome in outcomes):  # which a half of the stream may lack
             results.append(
                 ReplayResult(stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts)
             )
@@ -114,9 +118,16 @@ def replay_archive(
 
 
 def replay_stream(
-    stream: Stream, learner: Learner, plan: ReplayPlan, shelved: Collection[str] = ()
+    stream: Stream,
+    learner: Learner,
+    plan: ReplayPlan,
+    shelved: Collection[str] = (),
+    on_drift: Callable[[int], None] = lambda filed: None,
 ) -> Iterator[tuple[Outcome, Label | None]]:
-    """Each message's outcome, with the chances that a user would see, and where it would have moved."""
+    """Each message's outcome, with the chances that a user would see, and where it would have moved.
+
+    `on_drift` hears how many filed messages had been replayed when the learner acted on a drift.
+    """
     ignored = filter(learner.ignores, _filter_names()) if isinstance(learner, Selective) else ()
     extractor = _extractor((*plan.disabled_filters, *ignored))
     namer = FolderNamer(learner)
@@ -134,14 +145,35 @@ def replay_stream(
         never = {label for label, name in stream.folders.items() if name in shelved}
         simulation = Simulation(learner, plan.precision, HABITS[plan.habit], never, introduce)
         simulation.learn_history(list(islice(lessons, plan.history_length(stream))))
-        yield from simulation.run(lessons, plan.delay)
+        yield from simulation.run(_watched(lessons, learner, on_drift), plan.delay)
         return
     calibration = Calibration()
     for example, label, prediction in prequential(
-        learner, lessons, plan.delay, before_lesson=introduce, on_label=calibration.learn
+        learner,
+        _watched(lessons, learner, on_drift),
+        plan.delay,
+        before_lesson=introduce,
+        on_label=calibration.learn,
     ):
-        assert prediction is not None
         yield Outcome(example.time, calibration.apply(prediction), label), None
+
+
+def _watched(
+    lessons: Iterator[tuple[Example, Label]], learner: Learner, on_drift: Callable[[int], None]
+) -> Iterator[tuple[Example, Label]]:
+    """Looks for drifts as the lessons go in, since their predictions come out a batch later."""
+    watcher = learner if isinstance(learner, DriftAware) else None
+    drifts = filed = 0
+    for example, label in lessons:
+        while watcher and drifts < watcher.drifts:
+            drifts += 1
+            on_drift(filed)
+        filed += label != UNFILED
+        yield example, label
+
+
+def _size(archive: Archive, plan: ReplayPlan) -> int:
+    return sum(plan.with_unfiled or stored.folder is not None for stored in archive)
 
 
 @cache

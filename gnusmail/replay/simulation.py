@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import groupby, islice
 from random import Random
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from gnusmail.core.learner import UNFILED, Label, Learner, Prediction
 from gnusmail.core.message_state import MessageState, TimelineEntry
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.model.backtest import backtest
-from gnusmail.engine.model.prequential import Delay
+from gnusmail.engine.model.prequential import Delay, predict_all
 from gnusmail.engine.policy.attention import DAY, RECENT, Timeline
 from gnusmail.engine.policy.calibration import expected_filing
 from gnusmail.engine.policy.lifecycle import Disposition, LifeEvent, Locations, decide, mark
@@ -110,17 +111,19 @@ class Simulation:
     ) -> Iterator[tuple[Outcome, Label | None]]:
         """Gives each message's calibrated prediction and true label, and where it was moved."""
         unseen: list[_Tracked] = []
-        for example, label in lessons:
-            if unseen and delay == "day" and example.time // DAY != (day := unseen[-1].example.time // DAY):
-                self._let_user_act(unseen, (day + 1) * DAY)
-            message, prediction = self._arrive(example, label)
-            unseen.append(message)
-            yield Outcome(example.time, prediction, label), message.entry.moved_to
-            if delay != "day" and len(unseen) >= delay:
-                self._let_user_act(unseen, example.time)
+        for arrivals in _periods(lessons, delay):
+            if unseen:
+                self._let_user_act(unseen, (unseen[-1].example.time // DAY + 1) * DAY)
+            predictions = predict_all(self._learner, [example for example, _ in arrivals])
+            for (example, label), own in zip(arrivals, predictions, strict=True):
+                message, prediction = self._arrive(example, label, own)
+                unseen.append(message)
+                yield Outcome(example.time, prediction, label), message.entry.moved_to
+            if delay != "day":
+                self._let_user_act(unseen, unseen[-1].example.time)
 
-    def _arrive(self, example: Example, label: Label) -> tuple[_Tracked, Prediction]:
-        now, own = example.time, self._learner.predict(example)
+    def _arrive(self, example: Example, label: Label, own: Prediction) -> tuple[_Tracked, Prediction]:
+        now = example.time
         self._attended_at = self._attended_at or now
         message, prediction = _Tracked(example, label, own), self._record.calibration.apply(own)
         silence = Silence(now - self._attended_at, self._unreviewed_risk)
@@ -167,3 +170,11 @@ class Simulation:
             outcome := mark(message.disposition, message.prediction, thoroughness, now)
         ):
             self._record.add(outcome)
+
+
+def _periods(lessons: Iterable[tuple[Example, Label]], delay: Delay) -> Iterator[list[tuple[Example, Label]]]:
+    """The mail that arrives between one of the user's visits and the next."""
+    if delay == "day":
+        return (list(day) for _, day in groupby(lessons, lambda lesson: lesson[0].time // DAY))
+    rest = iter(lessons)
+    return iter(lambda: list(islice(rest, max(delay, 1))), [])

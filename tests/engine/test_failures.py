@@ -4,8 +4,8 @@ import pytest
 
 from gnusmail.core.errors import RefusedError, UnreachableError
 from gnusmail.daemon.session import AccountSession
-from gnusmail.engine.model.model import Model
 from gnusmail.engine.sync import fetching
+from gnusmail.learning.ensemble import Ensemble
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.settings import load_settings
 from tests.support.product import Gnusmail, arrive, fill_folders
@@ -64,7 +64,7 @@ def test_a_message_that_cannot_be_predicted_stops_no_other(gnusmail, maildir, mo
     gnusmail.catch_up()
     mail = [arrive(maildir, "travel", number) for number in (11, 12)]
     with monkeypatch.context() as patch:
-        sabotage(patch, Model, "predict", lambda _, example: example.key == 10, FloatingPointError())
+        sabotage(patch, Ensemble, "predict_later", lambda _, example: example.key == 10, FloatingPointError())
         gnusmail.catch_up()
     assert sum(bool(gnusmail.suggestion(raw)) for raw in mail) == 1
     (failure,) = gnusmail.account()["failures"]

@@ -43,8 +43,7 @@ class AutomaticFiler:
         record, silence = self._eligibility.record, self._eligibility.silence()
         on, folders = active_policies(state), state.folders.all()
         with state.db:
-            for number in numbers:
-                own = self._suggester.predict(number)
+            for number, own in zip(numbers, self._suggester.predict(numbers), strict=True):
                 prediction = record.calibration.apply(own)
                 risk, destination = 1 - prediction.chance, None
                 folder = folders.get(prediction.first or 0)

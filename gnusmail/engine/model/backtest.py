@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Learner, Prediction
-from gnusmail.engine.model.prequential import prequential
+from gnusmail.engine.model.prequential import predict_all
 from gnusmail.engine.policy.preview import next_day_groups
 from gnusmail.storage.folders import KnownFolder
 
@@ -21,7 +21,11 @@ def backtest(
     Each day's mail is predicted before any of it is learned: history shows where mail went, not how soon.
     """
     for day in next_day_groups(lessons, lambda lesson: lesson[0].time, len(tried)):
-        yield from prequential(learner, day, len(day), wanted=lambda example: example.key in tried)
+        predictions = predict_all(learner, [example for example, _ in day if example.key in tried])
+        for example, label in day:
+            yield example, label, next(predictions) if example.key in tried else None
+        for example, label in day:
+            learner.learn(example, label)
 
 
 def choose_tried(lessons: Sequence[tuple[int, Label]], folders: Collection[KnownFolder]) -> set[int]:

@@ -1,10 +1,13 @@
 """Keeps a message on which the learner fails from stopping the lessons after it."""
 
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Arrays, Label, Learner, Prediction
 from gnusmail.engine.failures import is_item_failure
+from gnusmail.engine.model.prequential import predict_later
 from gnusmail.sketches.keywords import FolderKeywords
 from gnusmail.storage.state import State
 
@@ -26,6 +29,21 @@ class ConfinedLearner:
         except Exception as error:
             self._note(example, error)
             return Prediction()
+
+    def predict_later(self, example: Example) -> Callable[[], Prediction]:
+        """If a batch fails, its messages are predicted one by one, so call for them before any lesson."""
+        try:
+            answer = predict_later(self._learner, example)
+        except Exception as error:
+            self._note(example, error)
+            return Prediction
+
+        def confined() -> Prediction:
+            with suppress(Exception):
+                return answer()
+            return self.predict(example)
+
+        return confined
 
     def learn(self, example: Example, label: Label) -> None:
         try:

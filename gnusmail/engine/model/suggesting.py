@@ -9,6 +9,7 @@ from gnusmail.core.learner import Prediction
 from gnusmail.core.rule import Rule, RuleInput
 from gnusmail.engine.failures import is_item_failure, record_failure
 from gnusmail.engine.model.model import Model
+from gnusmail.engine.model.prequential import predict_all
 from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.policy.routing import Router
 from gnusmail.engine.policy.screener import Screener
@@ -18,7 +19,7 @@ from gnusmail.storage.predictions import Suggestion
 from gnusmail.storage.state import State
 from gnusmail.views.suggestions import WAITING_PERIOD
 
-_BATCH = 40  # a command may have to wait for one
+_BATCH = 64  # a command may have to wait for one
 _WAITING_PER_LESSON_OF_LAG = 200
 _NOTICEABLE = 0.01
 
@@ -77,10 +78,10 @@ class Suggester:
         self._model().learn_next()
         offered, router, suggested = state.folders.offered(), self.router(), {}
         with state.db:
-            for number in numbers:
+            for number, prediction in zip(numbers, self.predict(numbers), strict=True):
                 message = state.messages.get(number)
                 rule = self._rules.first_match(rule_input(message))
-                new = apply_rules(calibration.apply(self.predict(number)), rule, offered)
+                new = apply_rules(calibration.apply(prediction), rule, offered)
                 if router.routes and not rule and (source := state.kinds.source_of(number)):
                     new = router.apply(new, source, message.arrived)
                 suggested[number] = new.folder
@@ -89,20 +90,23 @@ class Suggester:
             self.screener.update(suggested)
         return True
 
-    def predict(self, number: int) -> Prediction:
-        """The learner's own prediction, or an empty one for a message that makes it fail."""
+    def predict(self, numbers: Sequence[int]) -> list[Prediction]:
+        """The learner's own predictions, with an empty one for a message that makes it fail."""
         state, model = self._state, self._model()
-        example = model.example(number)
+        examples = [model.example(number) for number in numbers]
         try:
-            prediction = model.predict(example)
+            predictions = list(predict_all(model.learner, examples))
         except Exception as error:
             if not is_item_failure(error):
                 raise
-            for copy in state.copies.of(number)[:1]:
+            if len(numbers) > 1:
+                return [self.predict([number])[0] for number in numbers]
+            for copy in state.copies.of(numbers[0])[:1]:
                 record_failure(state, state.folders.get(copy.folder), copy.key, error)
-            return Prediction()
-        state.failures.clear_message(number)
-        return prediction
+            return [Prediction()]
+        for number in numbers:
+            state.failures.clear_message(number)
+        return predictions
 
     def suggest_arrivals(self) -> bool:
         arrivals = self._state.messages.arrivals(unpredicted=True)

@@ -218,7 +218,8 @@ class FiledOrKept:
 
     def _steps_of(self, weighted: WeightedTerms, filed: bool) -> Indices:
         (places,) = (self._keys == weighted.merged.key).nonzero()
-        return places.compress((self._steps[places] > 0) == filed)[-1:]
+        steps: Indices = places.compress((self._steps[places] > 0) == filed)
+        return steps[-1:]
 
     def _places_of(self, key: int) -> list[int]:
         places: list[int] = (self.index["key"] == key).nonzero()[0].tolist()

@@ -253,9 +253,10 @@ def _shortlist(
         return np.tile(known, (len(names), 1))
     priority = np.log((neighbour_votes + 0.003) ** 1.4 * (recent_use + 0.01)) + log_chances
     priority += names.sum(axis=1)
-    return known.take(priority.take(known, axis=1).argpartition(-CANDIDATES)[:, -CANDIDATES:])
+    best: Indices = priority.take(known, axis=1).argpartition(-CANDIDATES)
+    return known[best[:, -CANDIDATES:]]
 
 
 def _bayes(own: Floats, at_large: Floats) -> Floats:
     """From the candidates' log-likelihoods, and that of label 0, which has no lessons here."""
-    return np.arcsinh(np.stack([(own - at_large) / 5, own - own.max(axis=1, keepdims=True)], axis=1))
+    return np.stack([np.arcsinh((own - at_large) / 5), np.arcsinh(own - own.max(axis=1)[:, None])], axis=1)

@@ -1,10 +1,12 @@
-from itertools import count, islice
+from itertools import chain, count, islice
 
 import pytest
 
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Prediction
 from gnusmail.engine.model.prequential import prequential
+from gnusmail.learning.ensemble import Ensemble
+from tests.learning.streams import message_on
 
 HOURS = [1, 2, 23, 24, 25, 100, 101]
 
@@ -39,14 +41,33 @@ def test_labels_and_outcomes_arrive_after_the_delay(delay, known):
     assert learner.lessons == len(outcomes) == len(HOURS)
 
 
-def test_everything_is_learned_but_only_what_is_wanted_is_predicted():
-    learner, outcomes = Tally(), []
-    steps = prequential(learner, lessons(HOURS), wanted=lambda one: one.key > 4, on_label=outcomes.append)
-    assert [prediction is not None for _, _, prediction in steps] == [False] * 5 + [True] * 2
-    assert (learner.lessons, len(outcomes)) == (7, 2)
-
-
 def test_it_reads_no_further_than_it_is_asked():
     hours = count()
     list(islice(prequential(Tally(), lessons(hours), "day"), 30))
     assert next(hours) == 30
+
+
+class OneByOne:
+    """The default learner, without its batches."""
+
+    def __init__(self):
+        learner = Ensemble()
+        self.predict, self.learn = learner.predict, learner.learn
+
+
+@pytest.mark.parametrize("delay", [0, 7])
+def test_batches_change_no_prediction_and_not_the_order_of_outcomes(delay):
+    """New folders, and then kept mail, turn up in the middle of batches."""
+    folders = [1 + key % (2 + key // 8) for key in range(200)]
+    mail = [
+        (message_on(folder, key), folder * (key < 150 or key % 3 > 0)) for key, folder in enumerate(folders)
+    ]
+
+    def events(learner):
+        seen = []
+        steps = prequential(learner, mail, delay, on_label=lambda one: seen.append(one.label))
+        for _, _, prediction in steps:
+            seen.extend([*chain(*prediction.ranking[:1]), prediction.filed])
+        return seen
+
+    assert events(Ensemble()) == pytest.approx(events(OneByOne()), abs=1e-5)
