@@ -38,7 +38,8 @@ def setup() -> int:
         heading("Learning from your filed mail")
         _learn(home, name)
         print_preview(status := account_status(home, name))
-        if not status["auto"]:
+        is_filing_on = _offer_tidying(status)
+        if not (status["auto"] or is_filing_on):
             _offer_automatic_filing(status)
         _offer_digest(home)
         _offer_start_at_login()
@@ -120,6 +121,27 @@ def _learn(home: Home, name: str) -> None:
     check_first_sync(account_status(home, name))
 
 
+def _offer_tidying(status: "AccountStatus") -> bool:
+    """Leads into `tidy` if the inbox is large or there are no folders. Says whether that turned filing on."""
+    from gnusmail.cli.tidy_dialogue import TidyDialogue
+    from gnusmail.onboarding.setup import needs_tidying
+
+    if not needs_tidying(Home.find(), status):
+        return False
+    dialogue = TidyDialogue(status["name"])
+    if not (piles := [pile for pile in dialogue.session.piles if pile["folder"]]):
+        return False
+    heading("Tidying your inbox")
+    say(
+        f"Of the {count(dialogue.session.inbox, 'message')} in your inbox, "
+        f"{sum(len(pile['ids']) for pile in piles):,} fall into {count(len(piles), 'pile')}. "
+        "You decide on each pile with one key, and every step can be undone."
+    )
+    if agrees("Go through them now?", default=True):
+        dialogue.run()
+    return dialogue.session.is_filing_on
+
+
 def _offer_automatic_filing(status: "AccountStatus") -> None:
     from gnusmail.views.preview_verdict import reason_to_wait
 
@@ -164,8 +186,12 @@ def _offer_start_at_login() -> None:
 
 
 def _say_what_is_next(waiting: int) -> None:
-    heading(f"All set: {count(waiting, 'suggestion')} waiting.")
-    commands = {"review": "file them, one key each", "status": "see how it is doing"}
+    heading(f"All set: {count(waiting, 'suggestion')} waiting." if waiting else "All set.")
+    commands = {
+        "tidy": "sort the inbox, pile by pile",
+        "review": "file new mail, one key each",
+        "status": "see how it is doing",
+    }
     if not client().overview().status()["running"]:
         commands = {"run": "watch for new mail"} | commands
     for command, purpose in commands.items():

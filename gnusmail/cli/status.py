@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName, Json, duration
 from gnusmail.cli.output import abridged_list, print_json, print_table, say
+from gnusmail.cli.suggestions import NOTHING_LEARNED
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def print_preview(account: "AccountStatus", *, in_full: bool = True) -> None:
     learned = [folder["learned"] for folder in account["folders"] if folder["learned"]]
     preview = account["preview"]
     if not learned:
-        say("Nothing has been learned yet: no folder holds mail to learn from.")
+        say(NOTHING_LEARNED)
         return
     say(f"Learned from {count(sum(learned), 'message')} in {count(len(learned), 'folder')}.")
     if account["preview_pending"]:

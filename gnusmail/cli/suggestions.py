@@ -16,13 +16,14 @@ from gnusmail.core.figures import count, percent
 from gnusmail.core.hold import held_notice
 from gnusmail.core.plain import plain as plain_text
 from gnusmail.core.sender_names import short_sender
+from gnusmail.views.pile_wording import TIDY_HINT
 from gnusmail.views.suggestion_wording import doubt, in_place_of_folder
 
 if TYPE_CHECKING:
     from gnusmail.daemon.overview import Overview
     from gnusmail.views.suggestions import SuggestionView
 
-NOTHING_LEARNED = "Nothing has been learned yet. gnusmail learns from the mail that you keep in folders."
+NOTHING_LEARNED = f"Nothing has been learned yet, as no folder holds mail to learn from. {TIDY_HINT}"
 ALL_HELP = "Add inbox mail that is older than 30 days, or has no likely folder."
 
 
@@ -94,9 +95,9 @@ def why_none(overview: "Overview", *, backlog: bool) -> str:
             return NOTHING_LEARNED
         return "Your folders have not been read yet. See how far it has come: gnusmail status"
     if not backlog and (unsure := len(overview.suggestions())):
-        return f"No folder is likely for {count(unsure, 'message')} in the inbox. To see all, add --all."
+        return f"No folder is likely for {count(unsure, 'message')}. To see all, add --all. {TIDY_HINT}"
     if not backlog and overview.suggestions(backlog=True, limit=1):
-        return "Nothing from the last 30 days is waiting. For older mail, add --all."
+        return f"Nothing from the last 30 days is waiting. For older mail, add --all. {TIDY_HINT}"
     return "Nothing is waiting."
 
 

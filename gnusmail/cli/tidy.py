@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
-from gnusmail.cli.connection import print_result, report_failures
+from gnusmail.cli.connection import client, print_result, report_failures
 from gnusmail.cli.dialogue import has_terminal
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import abridged_list, print_json, print_table, progress, say, warn
@@ -38,7 +38,10 @@ def tidy(
     if has_terminal() and not (only_list or as_json):
         from gnusmail.cli.tidy_dialogue import TidyDialogue
 
-        return TidyDialogue(account).run()
+        status = (dialogue := TidyDialogue(account)).run()
+        if dialogue.session.is_filing_on and not client().overview().status()["running"]:
+            say("That happens while the service runs. To start it: gnusmail service install")
+        return status
     with progress("Sorting the inbox"):
         piles, failures = _tidying(account).piles()
     if as_json:

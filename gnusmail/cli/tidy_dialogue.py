@@ -45,8 +45,6 @@ class TidyDialogue:
             say(offer)
             if agrees("Keep doing this?", default=False):
                 say(session.keep_filing().text)
-        if session.is_filing_on and not client().overview().status()["running"]:
-            say("That happens while the service runs. To start it: gnusmail service install")
         return report_failures(session.failures)
 
     def _first_pile(self) -> PileScreen | None:

@@ -16,10 +16,10 @@ from gnusmail.daemon.pile_selection import PileRow, PileSelection
 from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.pile_wording import pile_advice, pile_facts, pile_title
 
-_BROWSING = {"↑↓": "choose", "→": "open", "Space": "take out", "v": "view", "m": "file this one elsewhere"}
+_BROWSING = {"↑↓": "choose", "→": "open", "Space": "take out", "v": "view", "m": "this one elsewhere"}
 _ENDING = {"u": "undo", "q": "quit"}
 _MOST_ROWS = 12
-_OTHER_LINES = 14  # the most that the rest of the screen takes
+_OTHER_LINES = 15  # the most that the rest of the screen takes
 _EXCERPT_LINES = 4
 _WIDEST = 110
 
@@ -78,8 +78,8 @@ class PileScreen:
         actions = [(key, plain(words)) for key, words in self._actions.items()]
         return [
             ("dim", f"\n{plain(position)}\n"),
-            ("bold", plain(pile_title(pile))),
-            ("", f" · {plain(pile_facts(pile))}\n"),
+            ("bold", f"{plain(pile_title(pile))}\n"),
+            ("", f"{pile_facts(pile)}\n"),
             ("ansiyellow" if pile["is_doubtful"] else "dim", f"{advice}\n\n" if advice else "\n"),
             *self._list(max(2, min(room, _MOST_ROWS)), min(columns, _WIDEST) - 1),
             *(quote(self._excerpt, _EXCERPT_LINES) if self._excerpt else ()),
@@ -97,7 +97,6 @@ class PileScreen:
                 lead = f"{'':9}{local_time(row.message['received']):%d %b %Y}"
             else:
                 lead = f"{row.size:>6,} {row.sender}"
-            subject = row.message["address"] if row.is_open else row.subject
             style = "strike dim" if row.is_out else "bold" if is_current else ""
             text += [
                 (KEY_STYLE, ">" if is_current else " "),
@@ -105,7 +104,7 @@ class PileScreen:
                 (style, _fit(lead, names + 7)),
                 (
                     style or ("" if row.is_nested else "dim"),
-                    f"  {_fit(subject, width - names - 11).rstrip()}",
+                    f"  {_fit(row.detail, width - names - 11).rstrip()}",
                 ),
                 ("", "\n"),
             ]

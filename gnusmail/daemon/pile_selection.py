@@ -13,6 +13,7 @@ class PileRow(NamedTuple):
     """A sender, or one message. `message` is the one to show: for a sender, the newest."""
 
     name: str  # the sender's address or the message's id, as `without` and `only` take them
+    sender: str
     message: PileMember
     size: int
     is_nested: bool  # it is a message below its sender
@@ -20,12 +21,15 @@ class PileRow(NamedTuple):
     is_out: bool
 
     @property
-    def sender(self) -> str:
-        return short_sender(self.message["from"]) or "(no sender)"
-
-    @property
     def subject(self) -> str:
         return self.message["subject"] or "(no subject)"
+
+    @property
+    def detail(self) -> str:
+        """The subject or, above the messages that are listed with theirs, the address."""
+        if not self.is_open:
+            return self.subject
+        return "" if self.sender == self.message["address"] else self.message["address"]
 
     @property
     def description(self) -> str:
@@ -51,9 +55,21 @@ class PileSelection:
         for sender, messages in self._senders.items():
             is_open = sender in self._open and len(messages) > 1
             is_out = all(map(self._is_out, messages))
-            rows.append(PileRow(sender, messages[0], len(messages), False, is_open, is_out))
+            rows.append(
+                PileRow(
+                    sender,
+                    shown := _sender_name(messages),
+                    messages[0],
+                    len(messages),
+                    False,
+                    is_open,
+                    is_out,
+                )
+            )
             if is_open:
-                rows += (PileRow(each["id"], each, 1, True, False, self._is_out(each)) for each in messages)
+                rows += (
+                    PileRow(each["id"], shown, each, 1, True, False, self._is_out(each)) for each in messages
+                )
         return rows
 
     def chosen(self) -> list[PileMember]:
@@ -84,6 +100,12 @@ class PileSelection:
 
     def _is_out(self, message: PileMember) -> bool:
         return message["id"] in self.out or message["address"] in self.out
+
+
+def _sender_name(messages: Sequence[PileMember]) -> str:
+    """The address, if it goes by many names, as a list that rewrites its senders does."""
+    first, *others = {short_sender(each["from"]) for each in messages}
+    return (messages[0]["address"] if others else first) or "(no sender)"
 
 
 def _sender_of(row: PileRow) -> str:

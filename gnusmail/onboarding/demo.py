@@ -14,6 +14,7 @@ from gnusmail.daemon.accounts import add_account
 from gnusmail.daemon.client import Client
 from gnusmail.daemon.control import is_running, wait_until
 from gnusmail.daemon.service import Service
+from gnusmail.daemon.tidying import Tidying
 from gnusmail.onboarding.sample import SampleMailbox
 from gnusmail.storage.home import Home
 
@@ -21,8 +22,8 @@ T = TypeVar("T")
 FIRST_STEP = ("It learns from the mail that is already filed, and changes nothing.", "run", "--once")
 
 
-def tour(home: Home, sample: SampleMailbox) -> list[tuple[str, ...]]:
-    """Delivers a message, and returns the steps that follow it. The service must be running."""
+def tour(home: Home, sample: SampleMailbox) -> Iterator[tuple[str, ...]]:
+    """Delivers a message, and yields the steps that follow it. The service must be running."""
     message_id = sample.deliver()
 
     def arrival() -> str | None:
@@ -30,13 +31,20 @@ def tour(home: Home, sample: SampleMailbox) -> list[tuple[str, ...]]:
         return next((each["id"] for each in waiting if each["message_id"] == message_id), None)
 
     new = _wait_for(arrival)
-    return [
+    yield from [
         ("The service is now watching, and new mail has just come: the first line here.", "suggestions"),
         ("Its sender writes about two projects. Why this one?", "explain", new),
         ("Mail moves when you say so. Your mail program would do as well.", "accept", new),
         ("Any move can be taken back, and is then unlearned.", "undo"),
         ("Every move is on record.", "history"),
+        (
+            'The inbox also holds months of older mail. "gnusmail tidy" goes through it in piles.',
+            "tidy",
+            "--list",
+        ),
     ]
+    piles = [pile["id"] for pile in Tidying(home).piles()[0] if pile["is_new"] and pile["kind"] != "topic"]
+    yield "One step files the bulk mail, and --auto keeps doing so.", "tidy", "accept", *piles, "--auto"
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from typing import Any
 _HOUR = 3600
 _DAY = 24 * _HOUR
 _THREAD_AGES = (7 * _DAY, 180 * _DAY)  # how long ago a filed thread began
+_BACKLOG_AGES = (40 * _DAY, 180 * _DAY)
 
 
 class SampleMailbox:
@@ -33,6 +34,14 @@ class SampleMailbox:
         for place, spec in enumerate(self._script["inbox"], 1):
             date = now - place * 5 * _HOUR
             _store(self._inbox, self._compose(spec, date), date, is_read=place > 4)
+        for series in self._script["backlog"]:
+            for subject in series["subjects"] * series["rounds"]:
+                for message, date in self._thread(
+                    series, subject, now - self._random.uniform(*_BACKLOG_AGES)
+                ):
+                    for name, value in series["headers"].items():
+                        message[name] = value
+                    _store(self._inbox, message, date, is_read=self._random.random() < 0.4)
 
     def deliver(self) -> str:
         """A new message arrives. Gives its Message-ID."""

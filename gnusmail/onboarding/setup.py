@@ -11,9 +11,12 @@ from gnusmail.daemon.accounts import add_account, remove_account
 from gnusmail.daemon.client import Client
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
+from gnusmail.storage.state import State
 from gnusmail.views.status import AccountStatus
 
 _LONGEST_NAME = 14  # characters, each of up to four bytes
+
+_LARGE_INBOX = 100
 
 
 def free_name(wanted: str, taken: Collection[str]) -> str:
@@ -65,3 +68,10 @@ def _mailbox_address(account: Account) -> object:
     if account.maildir:
         return os.path.realpath(os.path.expanduser(account.maildir.replace("\0", "")))  # noqa: PTH111 - it may be unusable
     return f"{account.user} {account.imap}".lower().removesuffix(":993")
+
+
+def needs_tidying(home: Home, status: AccountStatus) -> bool:
+    """Whether the inbox is large, or holds mail while no folder does."""
+    with State.read(home, status["name"]) as state:
+        waiting = state.messages.count_waiting()
+    return waiting >= (_LARGE_INBOX if any(folder["learned"] for folder in status["folders"]) else 1)

@@ -1,7 +1,6 @@
 """What the terminal and the window say about a pile."""
 
 from gnusmail.core.figures import count
-from gnusmail.core.sender_names import short_sender
 from gnusmail.views.piles import PileView
 
 TIDY_HINT = "To sort your inbox into folders, pile by pile: gnusmail tidy"
@@ -21,10 +20,9 @@ def pile_title(pile: PileView) -> str:
 
 
 def pile_facts(pile: PileView) -> str:
-    senders = pile["senders"]
-    origin = short_sender(senders[0]["from"]) if len(senders) == 1 else count(len(senders), "sender")
+    origin = f" from {senders:,} senders" if (senders := len(pile["senders"])) > 1 else ""
     unread = f", {pile['unread']:,} unread" if pile["unread"] else ""
-    return f"{count(len(pile['ids']), 'message')} from {origin or 'no sender'}{unread}"
+    return f"{count(len(pile['ids']), 'message')}{origin}{unread}"
 
 
 def pile_advice(pile: PileView) -> str:
@@ -49,7 +47,7 @@ def pile_actions(pile: PileView, chosen: int, old: int) -> dict[str, str]:
         actions["a"] = f"Archive {old:,} old and read"
     if chosen:
         actions["f"] = "File elsewhere…" if pile["folder"] else "File in a folder…"
-        actions["l"] = "Leave this kind for good"
+        actions["l"] = "Always leave in the inbox"
     return actions | {"s": "Skip"}
 
 

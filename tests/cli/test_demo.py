@@ -20,7 +20,8 @@ def test_the_demo_learns_suggests_files_and_undoes_leaving_nothing(person):
         out, err = demo.communicate()
     assert (demo.returncode, err) == (0, "")
     commands = re.findall(r"^\$ gnusmail (\w+)", out, re.MULTILINE)
-    assert commands == ["run", "suggestions", "explain", "accept", "undo", "history"]
+    assert commands == ["run", "suggestions", "explain", "accept", "undo", "history", "tidy", "tidy"]
+    assert "Filed in Lists/choir" in out
     assert "made-up" in out
     assert 70 <= int(re.search(r"right\s+(\d+)%", out)[1]) < 100
     assert "Filed in Projects/Harbour: Crane" in out

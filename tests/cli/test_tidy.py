@@ -76,3 +76,14 @@ def test_undo_goes_back_through_every_decision(person, maildir, mail):
     terminal.sees("The folder Lists/growers is gone again").sees("4 piles to go").send("q")
     assert terminal.sees("No mail was moved.").ends() == 0
     assert places(maildir, mail["posts"]) == ["INBOX"] * 12
+
+
+def test_setup_leads_into_it_when_there_are_no_folders(person, maildir, mail):
+    terminal = person.opens("setup").answers("Which")
+    terminal.sees("25 fall into 3 piles").answers("Go through them now?")
+    terminal.sees("The list growers").send("y")
+    terminal.sees("Notifications").send("q")
+    assert "stays off" not in terminal.answers("Keep doing this?", "y").sees("A digest").before
+    terminal.answers("Would you like one?", "n").answers("at each login?", "n")
+    assert terminal.sees("All set").ends() == 0
+    assert places(maildir, mail["posts"]) == ["Lists/growers"] * 12

@@ -22,7 +22,7 @@ from gnusmail.views.piles import PileView
 
 _PLACES = {"k": (1, 0), "a": (1, 1), "f": (2, 0), "m": (2, 1), "l": (3, 0), "s": (3, 1)}
 _SWITCH_WIDTH = 64  # at the right of a row, where a click takes it out
-_EXCERPT_LINES = 7
+_EXCERPT_LINES = 6
 
 
 class PilePane(QWidget):
@@ -76,7 +76,7 @@ class PilePane(QWidget):
         self.decisions = self.selection.actions()
         self.rows.replace(self.selection.rows())
         if self.rows.items:
-            self.decisions["m"] = "File this row elsewhere…"
+            self.decisions["m"] = "File only the selected one…"
         for key, choice in self._choices.items():
             choice.words.setText(truncate(self.decisions.get(key, "")))
             choice.setVisible(key in self.decisions)
@@ -157,4 +157,4 @@ def _paint(canvas: Canvas, row: PileRow) -> None:
         canvas.arrow(0, is_open=row.is_open)
     canvas.note(0, f"{row.size:,}", ink, 2.4)
     canvas.lead(0, bidi_isolate(row.sender), ink, 9)
-    canvas.fill(0, truncate(row.message["address"] if row.is_open else row.subject), colours.muted)
+    canvas.fill(0, truncate(row.detail), colours.muted)

@@ -177,9 +177,14 @@ class TidyView(View[PileView]):
             canvas.note(1, "Doubtful", colours.warning)
         elif pile["is_new"]:
             canvas.chip(1, "New folder", is_strong=True)
-        canvas.fill(
-            1, truncate(", ".join(short_sender(each["from"]) for each in pile["senders"][:6])), colours.muted
-        )
+        canvas.fill(1, truncate(_sample(pile)), colours.muted)
+
+
+def _sample(pile: PileView) -> str:
+    """A few senders. A list's many say less than where it goes."""
+    if pile["kind"] == "list":
+        return f"To {pile['folder']}"
+    return ", ".join(short_sender(each["from"]) for each in pile["senders"][:6])
 
 
 def _describe(pile: PileView) -> str:
