@@ -40,17 +40,18 @@ def list_folders(*, account: AccountName = None, as_json: Json = False) -> int:
         for name, folders in found.items():
             if len(accounts) > 1:
                 say(f"{name}:", bold=True)
-            print_folders(folders)
+            print_folders(folders, replies_follow=load_settings(Home.find()).replies != "leave")
     return report_failures(failures)
 
 
-def print_folders(folders: "list[Folder]") -> None:
+def print_folders(folders: "list[Folder]", *, replies_follow: bool = False) -> None:
     from gnusmail.core.mailbox import Role
 
     uses = {
         Role.INBOX: "gets suggestions",
         Role.TOPIC: "learned from, and filed to",
         Role.SHELVED: "learned from, but never filed to automatically",
+        Role.SENT: "read, so that replies follow their threads" if replies_follow else "left alone",
     }
     ordered = sorted(folders, key=lambda folder: (folder.role is not Role.INBOX, folder.name.casefold()))
     rows = ((folder.name, folder.role, uses.get(folder.role, "left alone")) for folder in ordered)

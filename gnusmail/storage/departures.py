@@ -35,6 +35,24 @@ class Departures(Table):
         self._db.execute("UPDATE examples SET version = 0 WHERE message = ?", (message,))
         self._db.execute("DELETE FROM departures WHERE message = ?", (message,))
 
+    def erase_sent_only_threads(self) -> bool:
+        """Erases the subject and receivers of mail that lies only in Sent, as does all of its thread."""
+        in_view = "JOIN folders ON label = copies.folder AND role != 'sent'"
+        numbers = self._db.execute(
+            f"""SELECT number FROM folders AS sent JOIN copies AS own ON own.folder = sent.label
+                JOIN messages ON number = own.message WHERE sent.role = 'sent' AND subject != ?
+                AND NOT EXISTS (SELECT 1 FROM copies {in_view} WHERE copies.message = number)
+                AND NOT EXISTS (
+                    SELECT 1 FROM thread_links AS link JOIN thread_links AS other USING (token)
+                    JOIN copies ON copies.message = other.message {in_view} WHERE link.message = number)""",
+            (ERASED_SUBJECT,),
+        ).fetchall()
+        self._db.executemany(
+            "UPDATE messages SET subject = ?, receivers = '' WHERE number = ?",
+            ((ERASED_SUBJECT, number) for (number,) in numbers),
+        )
+        return bool(numbers)
+
     def unerased(self, label: Label) -> Iterator[int]:
         """The messages with this lesson that still have their text, newest first."""
         rows = self._db.execute(

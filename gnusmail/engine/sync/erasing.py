@@ -40,11 +40,35 @@ class Eraser:
         self._exclusions = exclusions
         self._forget = forget
         self._paused_until = 0.0
+        self._sent_checked_at: object = None
 
     def erase_next(self) -> bool:
         """Does one batch or one sweep. Call when all changes are in, or a move would look like a deletion."""
         excluded = self._state.folders.excluded()
-        return self._erase_departed(at_once=self._may_hold_departed(excluded)) or self._sweep_if_due(excluded)
+        return (
+            self._erase_departed(at_once=self._may_hold_departed(excluded))
+            or self._erase_sent(excluded)
+            or self._sweep_if_due(excluded)
+        )
+
+    def _erase_sent(self, excluded: list[Label]) -> bool:
+        """A reply quotes its thread's subject, and a thread out of view may be in an excluded folder."""
+        state = self._state
+        if not (excluded and state.metadata.get("replies")):
+            return False
+        stage = (
+            excluded,
+            state.messages.count(),
+            state.metadata.get("erased at"),
+            state.metadata.get("swept at"),
+        )
+        if stage == self._sent_checked_at:
+            return False
+        with state.db:
+            if has_erased := state.departures.erase_sent_only_threads():
+                state.metadata.set("erased at", time.time())
+        self._sent_checked_at = stage
+        return has_erased
 
     def _may_hold_departed(self, excluded: list[Label]) -> bool:
         """Whether one is newly excluded, or has changed: since the last sweep, or within a day before now."""

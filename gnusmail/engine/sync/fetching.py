@@ -26,6 +26,7 @@ from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.mail.time_sensitive import is_time_sensitive
 from gnusmail.sketches.frequencies import HORIZON
 from gnusmail.storage.copies import Copy, UnfetchedCopy, Urgency
+from gnusmail.storage.departures import ERASED_SUBJECT
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.messages import MessageRow
 from gnusmail.storage.state import State
@@ -181,7 +182,7 @@ class Fetcher:
 
     def _known_by_server_id(self, folder: KnownFolder, copy: UnfetchedCopy) -> bool:
         number = copy.server_id and self._state.messages.recognise(copy.server_id)
-        if not number or self._state.examples.is_outdated(number, self._version()):
+        if not number or self._needs_describing(number, folder):
             return False
         self._found_again(folder, Copy(copy.folder, copy.key, copy.flags), number)
         return True
@@ -194,7 +195,7 @@ class Fetcher:
         number, its_fingerprint = self._recogniser.recognise(folder.label, fetched)
         if number:
             self._found_again(folder, copy, number)
-            if self._state.examples.is_outdated(number, self._version()):
+            if self._needs_describing(number, folder):
                 self._put(folder, fetched, its_fingerprint, known=number)
             elif folder.offered and self._state.messages.get(number).waiting:
                 # Its words may now become keywords, and an earlier process may have been the one to see them.
@@ -203,6 +204,12 @@ class Fetcher:
             self._state.copies.identify(
                 copy, self._put(folder, fetched, its_fingerprint, is_new_mail=is_new_mail)
             )
+
+    def _needs_describing(self, number: int, folder: KnownFolder) -> bool:
+        """Sent mail whose subject was erased gets it back when it turns up in another folder."""
+        if self._state.examples.is_outdated(number, self._version()):
+            return True
+        return folder.role is not Role.SENT and self._state.messages.get(number).subject == ERASED_SUBJECT
 
     def _found_again(self, folder: KnownFolder, copy: Copy, number: int) -> None:
         self._state.copies.identify(copy, number)

@@ -12,7 +12,7 @@ import pytest
 from gnusmail.storage.settings_editing import save_account
 from gnusmail.storage.state import state_file
 from tests.storage.test_migrations import FILED, restore
-from tests.support.messages import make_message
+from tests.support.messages import make_message, reply_to
 from tests.support.product import DAY, Gnusmail, eventually, fill_folders, message_id
 
 SECRETS = (b"biopsy", b"oncolog", b"quillfeather", b"clinic", b"biopsi")
@@ -164,3 +164,18 @@ def test_archived_mail_keeps_its_text_while_the_excluded_folders_are_unchanged(g
     program.move(raw, "Travel", "Archive")
     gnusmail.catch_up()
     assert "Lisbon flight" in gnusmail("history")
+
+
+def test_replies_to_excluded_mail_lose_their_subject_until_they_follow_it(gnusmail, program):
+    fill_folders(program, 2)
+    program.create_folder("Medical")
+    gnusmail.add(program).configure('replies = "copy"')
+    gnusmail.catch_up()
+    question = program.deliver(private(1), "Medical")
+    answer = program.deliver(reply_to(question), "Sent", "S")
+    gnusmail.catch_up()
+    assert program.where(answer) == ["Medical", "Sent"]
+    gnusmail("folders", "exclude", "Medical")
+    assert not leaks(gnusmail)
+    gnusmail("folders", "include", "Medical")
+    assert gnusmail.json("history")[0]["subject"] == "Re: Biopsy oncology 1"
