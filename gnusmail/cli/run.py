@@ -32,6 +32,7 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     unsynced = {each["name"] for each in overview.status()["accounts"] if not each["synced"]}
 
     def tell(event: dict[str, Any]) -> None:
+        print_early_preview(event)
         if event["event"] == "caught up":
             (account,) = client().status(event["account"])[0]["accounts"]
             say(f"{account['name']}: {count(account['waiting'], 'suggestion')} waiting.", bold=True)
@@ -53,6 +54,13 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     for name, problem in problems.items():
         warn(f"{name}: {problem}")
     return 1 if problems else 0
+
+
+def print_early_preview(event: dict[str, Any]) -> None:
+    """Prints a large mailbox's preview, if the event says that it is ready ahead of the oldest mail."""
+    if event["event"] == "previewed":
+        print_preview(client().overview(event["account"]).status()["accounts"][0], in_full=False)
+        sys.stdout.flush()
 
 
 def serve(

@@ -9,7 +9,7 @@ from gnusmail.cli.connection import client
 from gnusmail.cli.dialogue import agrees, ask, choose, heading, interrupt_on_termination, need_terminal
 from gnusmail.cli.folders import print_folders
 from gnusmail.cli.output import print_error, progress, say
-from gnusmail.cli.run import serve
+from gnusmail.cli.run import print_early_preview, serve
 from gnusmail.cli.status import print_preview
 from gnusmail.core.account import Account
 from gnusmail.core.display import has_display
@@ -112,11 +112,17 @@ def _learn(home: Home, name: str) -> None:
 
     if client().overview().status()["running"]:
         with progress("Reading") as advance:
+            is_previewed = False
             for status in follow_first_sync(home, name):
+                if status["preview"] and status["preview_pending"] and not is_previewed:
+                    print_preview(status, in_full=False)
+                    is_previewed = True
                 if status["progress"]:
                     description, done, total = status["progress"]
                     advance(done, total, description)
-    if not client().overview().status()["running"] and (error := serve(home, once=True, only=name).get(name)):
+    if not client().overview().status()["running"] and (
+        error := serve(home, once=True, only=name, tell=print_early_preview).get(name)
+    ):
         raise error
     check_first_sync(account_status(home, name))
 

@@ -63,8 +63,10 @@ def print_preview(account: "AccountStatus", *, in_full: bool = True) -> None:
         return
     say(f"Learned from {count(sum(learned), 'message')} in {count(len(learned), 'folder')}.")
     if account["preview_pending"]:
-        say("How well it does on your mail is still being worked out.")
-        return
+        if not preview:
+            say("How well it does on your mail is still being worked out.")
+            return
+        say("Your oldest mail is still being read, so these figures may change a little.")
     if not preview or preview["messages"] < ENOUGH_TO_JUDGE:
         say("That is too little to tell how well it does, so expect low confidence at first.")
         return
@@ -129,6 +131,8 @@ def _print_account(account: "AccountStatus", *, in_full: bool) -> None:
                 else " It goes on with: gnusmail run"
             )
         )
+        if account["preview"]:
+            print_preview(account, in_full=in_full)
         return
     folders = account["folders"]
     _print_automatic_filing(account)

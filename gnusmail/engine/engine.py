@@ -114,6 +114,7 @@ class Engine:
             or self.eraser.erase_next()
             or self._rebuilder.backtest_next()
             or self._first_sync.fetch_sample()
+            or self._preview_early()
             or self._update_track_record()
             or self._recent_refresher.refresh_next()
             # What can wait: old mail, and a model for a new feature version.
@@ -233,6 +234,14 @@ class Engine:
     @property
     def _has_track_record(self) -> bool:
         return self._first_sync.has_caught_up and not self._rebuilder.is_backtest_due
+
+    def _preview_early(self) -> bool:
+        """It is only shown. No folder earns automatic filing by it."""
+        is_due = self._first_sync.is_reading_oldest and not self._rebuilder.is_backtest_due
+        if not (is_due and self.eligibility.update_preview()):
+            return False
+        self._announce("previewed", [])
+        return True
 
     def _update_track_record(self) -> bool:
         return self._has_track_record and (self.eligibility.update_preview() or self.eligibility.refresh())

@@ -49,11 +49,11 @@ def parse(raw: bytes, size: int | None = None) -> ParsedMessage:
         return ParsedMessage(Message(size=size or len(raw)), None)
 
 
-def parse_unguarded(raw: bytes, size: int | None = None) -> ParsedMessage:
-    """`parse` for callers that deal with an exception themselves."""
+def parse_unguarded(raw: bytes, size: int | None = None, *, headers_only: bool = False) -> ParsedMessage:
+    """`parse` for callers that deal with an exception themselves, or that need no body or attachments."""
     start = raw[:READ_LIMIT]
     clean = _clean(start)
-    root = mime_tree(clean)
+    root = mime_tree(_head(clean) if headers_only else clean)
     fields = list(root.raw_items())
     charset = "" if clean.isascii() else root.first_charset()
     headers = {name: decoded(value, charset) for name, value in root.first_values.items()}
@@ -68,7 +68,7 @@ def parse_unguarded(raw: bytes, size: int | None = None) -> ParsedMessage:
 
     own_id = next(iter(message_ids(header("message-id", ""))), None)
     ancestors = dict.fromkeys(message_ids(header("references", "")) + message_ids(header("in-reply-to", "")))
-    body, attachments = read_parts(root)
+    body, attachments = ("", ()) if headers_only else read_parts(root)
     message = Message(
         subject=subject(header("subject", "")),
         body=body,

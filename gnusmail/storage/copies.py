@@ -17,6 +17,7 @@ class Urgency(IntEnum):
     SAMPLE = 1  # enough of each folder to start suggesting
     BACKFILL = 2
     OLD_BACKFILL = 3
+    OLDEST = 4  # the rest of a folder whose backfill has reached old mail
 
 
 class Copy(NamedTuple):
@@ -78,6 +79,22 @@ class Copies(Table):
 
     def count_unfetched(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM copies WHERE urgency >= 0").fetchone()[0])
+
+    def newest_time_before(self, copy: UnfetchedCopy, among: int) -> float | None:
+        """The latest date of the few messages that were queued just before this copy, in its folder."""
+        (newest,) = self._db.execute(
+            """SELECT max(time) FROM copies JOIN messages ON number = message,
+                   (SELECT rowid AS place FROM copies WHERE folder = ?1 AND key = ?2)
+               WHERE copies.rowid BETWEEN place - ?3 AND place AND +folder = ?1""",
+            (copy.folder, copy.key, among),
+        ).fetchone()
+        return None if newest is None else float(newest)
+
+    def defer_old_backfill(self, folder: Label) -> None:
+        self._db.execute(
+            "UPDATE copies SET urgency = ? WHERE folder = ? AND +urgency = ?",
+            (Urgency.OLDEST, folder, Urgency.OLD_BACKFILL),
+        )
 
     def has_overflow(self) -> bool:
         return bool(self.unfetched(Urgency.OVERFLOW, 1))

@@ -125,6 +125,12 @@ class Messages(Table):
     def count(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(number), 0) FROM messages").fetchone()[0])
 
+    def time_of_newest_filed(self, place: int) -> float:
+        """Among the mail that was never seen in the inbox, the date of the one after this many, or 0."""
+        query = "SELECT time FROM messages WHERE NOT inboxed ORDER BY time DESC LIMIT 1 OFFSET ?"
+        row = self._db.execute(query, (place,)).fetchone()
+        return float(row[0]) if row else 0
+
     def count_waiting(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM messages WHERE waiting").fetchone()[0])
 

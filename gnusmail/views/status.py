@@ -51,7 +51,7 @@ class AccountStatus(TypedDict):
     auto: dict[str, Any] | None
     caution: str | None  # that nobody seems to be looking, so that automatic filing is more careful
     preview: Preview | None
-    preview_pending: bool  # the track record is being worked out afresh
+    preview_pending: bool  # the track record is being worked out afresh, so any preview is an early one
     folders: list[FolderStatus]
 
 
@@ -59,6 +59,7 @@ def account_status(state: State) -> AccountStatus:
     metadata = state.metadata
     switched_on = active_policies(state)
     is_pending = bool(metadata.get("backtest due")) or metadata.get("first sync stage") != "synced"
+    is_early = metadata.get("first sync stage") == "oldest"
     return {
         "name": state.account,
         "error": metadata.get("error") or metadata.get("recalled") or metadata.get("auto-file error"),
@@ -72,7 +73,7 @@ def account_status(state: State) -> AccountStatus:
         "progress": None,
         "auto": metadata.get("auto-file policy"),
         "caution": metadata.get("caution"),
-        "preview": None if is_pending else metadata.get("preview"),
+        "preview": metadata.get("preview") if is_early or not is_pending else None,
         "preview_pending": is_pending,
         "folders": [
             {

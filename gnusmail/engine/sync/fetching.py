@@ -19,9 +19,10 @@ from gnusmail.engine.failures import is_item_failure, record_failure, savepoint
 from gnusmail.engine.model.features import BATCH, FeatureExtractor
 from gnusmail.engine.policy.lessons import forget_lessons
 from gnusmail.engine.policy.screener import record_origin
+from gnusmail.engine.sync.old_mail import old_before
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.recognition import Recogniser
-from gnusmail.mail.parsing import parse, parse_unguarded
+from gnusmail.mail.parsing import parse, parse_unguarded, sent_date
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.mail.time_sensitive import is_time_sensitive
 from gnusmail.sketches.frequencies import HORIZON
@@ -82,6 +83,7 @@ class Fetcher:
         self._version = version
         self.refetched = 0  # how many known messages it has given a new example
         self._unextracted: list[tuple[Message, int, float]] = []
+        self._old_before = 0.0  # worked out when the oldest mail is reached
 
     def fetch_next(self, urgency: Urgency) -> bool:
         """Reads one batch: from one folder, or from several small ones while that is quick."""
@@ -89,6 +91,8 @@ class Fetcher:
         batches = [(label, list(copies)) for label, copies in groupby(unfetched, lambda copy: copy.folder)]
         if len(unfetched) == _FETCHED_AT_ONCE and len(batches) > 1:
             batches.pop()  # which may be cut short, so that its folder would be opened twice
+        if urgency is Urgency.OLD_BACKFILL:
+            del batches[1:]  # the next folder may have reached old mail
         deadline = time.monotonic() + _STEP_SECONDS
         for label, batch in batches:
             self._fetch_batch(self._state.folders.get(label), batch, urgency)
@@ -98,7 +102,7 @@ class Fetcher:
 
     def _fetch_batch(self, folder: KnownFolder, batch: list[UnfetchedCopy], urgency: Urgency) -> None:
         # Keywords follow the newest mail, and would add a quarter to the first sync of a large mailbox.
-        is_stale = urgency is Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
+        is_stale = urgency >= Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
         without: list[str] = [Field.OWN_WORDS] if is_stale else []
         with self._state.db:
             wanted = [copy.key for copy in batch if not self._known_by_server_id(folder, copy)]
@@ -169,7 +173,7 @@ class Fetcher:
         try:
             with savepoint(self._state.db):
                 for fetched in some:
-                    self._take(folder, fetched, is_new_mail=urgency is Urgency.NEW)
+                    self._take(folder, fetched, urgency)
                 self._extract_features(without)
         except Exception as error:
             if not is_item_failure(error):
@@ -187,7 +191,7 @@ class Fetcher:
         self._found_again(folder, Copy(copy.folder, copy.key, copy.flags), number)
         return True
 
-    def _take(self, folder: KnownFolder, fetched: Fetched, *, is_new_mail: bool) -> None:
+    def _take(self, folder: KnownFolder, fetched: Fetched, urgency: Urgency) -> None:
         copy = Copy(folder.label, fetched.key, fetched.flags)
         if recognise_digest(self._state, fetched):
             self._state.copies.identify(copy, None)
@@ -201,9 +205,16 @@ class Fetcher:
                 # Its words may now become keywords, and an earlier process may have been the one to see them.
                 self._extractor().example(parse(fetched.raw, fetched.size).message, number, 0)
         else:
-            self._state.copies.identify(
-                copy, self._put(folder, fetched, its_fingerprint, is_new_mail=is_new_mail)
+            is_old = urgency is Urgency.OLDEST and self._is_old(fetched)
+            number = self._put(
+                folder, fetched, its_fingerprint, is_new_mail=urgency is Urgency.NEW, headers_only=is_old
             )
+            self._state.copies.identify(copy, number)
+
+    def _is_old(self, fetched: Fetched) -> bool:
+        self._old_before = self._old_before or old_before(self._state)
+        sent = sent_date(fetched.raw)
+        return sent is not None and _EARLIEST < sent.timestamp() < self._old_before
 
     def _needs_describing(self, number: int, folder: KnownFolder) -> bool:
         """Sent mail whose subject was erased gets it back when it turns up in another folder."""
@@ -224,10 +235,12 @@ class Fetcher:
         its_fingerprint: bytes,
         *,
         is_new_mail: bool = False,
+        headers_only: bool = False,
         known: int = 0,
     ) -> int:
         """Stores a new message, or the `known` one afresh, and gives its number."""
-        message, message_id = parse_unguarded(fetched.raw, fetched.size)  # a failure is named by `status`
+        # A failure is named by `status`.
+        message, message_id = parse_unguarded(fetched.raw, fetched.size, headers_only=headers_only)
         sender = message.sender or Address("", "")
         in_inbox, now = folder.role is Role.INBOX, time.time()
         just_delivered = is_new_mail and not fetched.flags & Flag.SEEN and fetched.received > now - _DAY

@@ -7,12 +7,14 @@ from gnusmail.core.errors import PostponedError
 from gnusmail.engine.model.model import relearn_everything
 from gnusmail.engine.model.suggesting import invalidate_suggestions
 from gnusmail.engine.sync.fetching import Fetcher
+from gnusmail.engine.sync.old_mail import defer_old_folder
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.state import State
 
 _FEW = 100  # lessons, below which the backtest is run again each time that they double
 _SMALLEST_BACKTEST = 20
 _LONG_WAIT = 3600
+_LONG_READ = 10_000  # messages; fewer are read in less time than an early preview takes
 
 
 class FirstSync:
@@ -33,6 +35,11 @@ class FirstSync:
         """As far as the provider's limits allow, since the backfill may take days."""
         return self.is_done or bool(self._state.metadata.get("postponed"))
 
+    @property
+    def is_reading_oldest(self) -> bool:
+        """Whether all the recent mail is in, and a preview of it is wanted while the rest is read."""
+        return bool(self._state.metadata.get("first sync stage") == "oldest")
+
     def fetch_sample(self) -> bool:
         if self._fetcher.fetch_next(Urgency.SAMPLE):
             return True
@@ -43,12 +50,29 @@ class FirstSync:
         if time.time() < self._postponed_until:
             return False
         try:
-            has_fetched = any(map(self._fetcher.fetch_next, (Urgency.BACKFILL, Urgency.OLD_BACKFILL)))
+            has_fetched = (
+                self._fetcher.fetch_next(Urgency.BACKFILL)
+                or defer_old_folder(self._state)
+                or self._fetcher.fetch_next(Urgency.OLD_BACKFILL)
+                or self._preview_before_oldest()
+                or self._fetcher.fetch_next(Urgency.OLDEST)
+            )
         except PostponedError as error:
             return self._postpone_backfill(error)
         with self._state.db:
             self._state.metadata.set("postponed", None)
         return has_fetched or (not self.is_done and self._learn_afresh())
+
+    def _preview_before_oldest(self) -> bool:
+        state = self._state
+        if (
+            state.metadata.get("first sync stage") != "backfill"
+            or state.copies.count_unfetched() < _LONG_READ
+        ):
+            return False
+        with state.db:
+            state.metadata.set("first sync stage", "oldest")
+            return self._learn_afresh()
 
     def _postpone_backfill(self, error: PostponedError) -> bool:
         """Before a long wait, the first sync learns what it has read so far."""

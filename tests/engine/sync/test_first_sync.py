@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from gnusmail.core.errors import UnreachableError
-from gnusmail.engine.sync import fetching, scanning
+from gnusmail.engine.sync import fetching, first_sync, old_mail, scanning
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from tests.support.messages import message_about
 from tests.support.product import DAY, FOLDERS, Gnusmail, arrive, fill_folders
@@ -77,3 +77,52 @@ def test_old_mail_of_a_large_mailbox_is_learned_but_gives_no_keywords(gnusmail, 
     gnusmail.catch_up()
     terms = [keyword["term"] for keyword in gnusmail.json("keywords")["Travel"]]
     assert (gnusmail.learned()["Travel"], bool(terms), "zeppelin" in terms) == (EACH + 3, True, False)
+
+
+@pytest.fixture
+def with_old_mail(maildir, monkeypatch):
+    """Each folder also has 20 messages from long ago, and among them lies one of today."""
+    monkeypatch.setattr(scanning, "_RECENT", 3)
+    monkeypatch.setattr(old_mail, "RECENT_MESSAGES", 30)
+    monkeypatch.setattr(old_mail, "_WITNESSES", 2)
+    for folder, topic in FOLDERS.items():
+        for number in range(20):
+            then = (30 * 365 + number) * DAY
+            maildir.deliver(message_about(topic, 100 + number, date=then), folder, "S", received=then)
+    maildir.deliver(message_about("bills", 200, subject="Misplaced"), "Bills", "S", received=29 * 365 * DAY)
+
+
+@pytest.mark.usefixtures("with_old_mail")
+def test_the_oldest_mail_is_read_last_and_learned_by_its_headers(gnusmail, monkeypatch):
+    def parse(raw, size, *, headers_only):
+        parsed = real_parse(raw, size, headers_only=headers_only)
+        has_body[parsed.message.date.year > 2000].append(bool(parsed.message.body))
+        return parsed
+
+    has_body, real_parse = {True: [], False: []}, fetching.parse_unguarded
+    monkeypatch.setattr(fetching, "parse_unguarded", parse)
+    gnusmail.catch_up()
+    assert gnusmail.learned() == dict.fromkeys(FOLDERS, EACH + 20) | {"Bills": EACH + 21}
+    assert has_body[True] == [True] * (3 * EACH + 1)
+    assert has_body[False] == sorted(has_body[False], reverse=True)
+    assert 20 < has_body[False].count(False) < 60
+
+
+@pytest.mark.usefixtures("with_old_mail")
+def test_the_preview_comes_before_the_oldest_mail_is_read(gnusmail, before_each_fetch, monkeypatch):
+    def interrupt(fetched):
+        if gnusmail.account()["preview"]:
+            raise UnreachableError("The disk went away.", "Plug it in.")
+
+    monkeypatch.setattr(first_sync, "_LONG_READ", 20)
+    gnusmail("auto", "on")
+    before_each_fetch(interrupt)
+    assert "the first suggestion would have been right" in gnusmail.attempt("run", "--once").out
+    early = gnusmail.account()
+    assert (early["synced"], early["preview_pending"]) == (False, True)
+    assert not any(folder["automatic"] for folder in early["folders"])
+    assert "oldest mail is still being read" in gnusmail("status")
+    before_each_fetch(lambda _: None)
+    gnusmail.catch_up()
+    assert gnusmail.account()["preview"]["messages"] >= early["preview"]["messages"] + 20
+    assert sum(gnusmail.learned().values()) == 3 * (EACH + 20) + 1
