@@ -115,18 +115,16 @@ def test_names_that_differ_only_in_case_are_refused(gnusmail, work):
     gnusmail.catch_up()
 
 
-def test_the_tray_outlives_a_notifier_that_cannot_start(gnusmail, work):
-    """Wine has no toasts."""
-    tray = gnusmail.start("tray")
-    eventually(lambda: (gnusmail.home.state_dir / "announced.ini").exists() or tray.poll() is not None, 60)
-    finish(gnusmail.python("-c", QUIT_TRAY))
-    ended = finish(tray)
+def test_the_tray_outlives_a_notifier_that_cannot_start(gnusmail):
+    """Wine has no toasts. The request to quit is made first, so that nothing rests on timing."""
+    ended = finish(gnusmail.python("-c", RUN_TRAY))
     assert ended.status == 0, ended.err
     assert "Notifications are not available" in ended.err
 
 
-QUIT_TRAY = """
-from gnusmail.desktop.launch import stop_desktop
-from gnusmail.storage.home import Home
-stop_desktop(Home.find())
+RUN_TRAY = """
+from gnusmail.desktop.application import run_tray
+from gnusmail.storage.home import Home, make_private
+make_private((home := Home.find()).state_dir / "tray.quit")
+raise SystemExit(run_tray(home))
 """

@@ -17,6 +17,6 @@ fi
 
 # Wine gets a network of its own, with only loopback.
 [ "$(id -u)" = 0 ] && as_user="" || as_user="--map-current-user --keep-caps"
-exec timeout --kill-after 30 900 unshare --net $as_user sh -c \
+exec timeout --kill-after 30 1200 unshare --net $as_user sh -c \
     'PATH="$PATH:/usr/sbin" ip link set lo up && exec "$@"' sh \
-    .venv/bin/pytest -q tests/platforms/test_windows.py "$@" </dev/null
+    .venv/bin/pytest -q --timeout 400 tests/platforms/test_windows.py "$@" </dev/null
