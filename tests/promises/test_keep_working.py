@@ -85,7 +85,7 @@ def test_17_an_empty_file_and_a_huge_one_stop_nothing(gnusmail, start, maildir):
     raw = arrive(maildir, "travel")
     gnusmail.catch_up()
     assert gnusmail.offers(raw)[0] == "Travel"
-    assert gnusmail.account()["waiting"] == 3
+    assert len(gnusmail.json("suggestions", "--all")) == 3
 
 
 @pytest.mark.parametrize("server", [{}, {"hide": ("IDLE",)}], ids=["IDLE", "no IDLE"])

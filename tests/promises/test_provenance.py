@@ -3,7 +3,6 @@
 import shutil
 import time
 import uuid
-from email.utils import formatdate
 
 import pytest
 
@@ -205,11 +204,10 @@ def test_09_mail_put_back_after_a_backup_stays_when_that_is_restored(
     assert [program.where(raw) for raw in (put_back, filed, new)] == [["INBOX"], ["Travel"], ["Travel"]]
 
 
-def test_09_old_mail_that_is_copied_into_a_plain_maildir_stays(gnusmail, filing, maildir):
+def test_09_old_mail_that_is_copied_into_a_plain_maildir_with_its_times_stays(gnusmail, filing, maildir):
     filing(maildir)
-    received = {"Received": f"from a.example by b.example; {formatdate(time.time() - 365 * 86400)}"}
-    old = arrive(maildir, "travel", 20, date=time.time() - 365 * 86400, headers=received)
-    new = arrive(maildir, "travel", 21, headers=received)
+    old = maildir.deliver(message_about("travel", 20), received=time.time() - 365 * 86400)
+    new = arrive(maildir, "travel", 21)
     gnusmail.catch_up()
     assert (maildir.where(old), maildir.where(new)) == (["INBOX"], ["Travel"])
 

@@ -152,9 +152,9 @@ class TrackRecord:
 
 
 def highest_risk(precision: float) -> float:
-    """However good the rest, no one move may run more risk: 17.5% at precision 0.95, and 4% at 0.98."""
+    """However good the rest, no one move may run more risk: 17.5% at precision 0.95, and 3.4% at 0.98."""
     allowed = 1 - precision
-    return min(allowed * (1 + 50 * allowed), MAXIMUM_RISK)
+    return min(allowed * (0.5 + 60 * allowed), MAXIMUM_RISK)
 
 
 def _highest_safe_risk(trials: Iterable[Trial], precision: float) -> float:

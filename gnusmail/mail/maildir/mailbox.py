@@ -238,7 +238,7 @@ class MaildirMailbox:
                 f"Cannot read {file}: {error.strerror}.", "Mend or remove it."
             ) from None
         size = max(len(raw), message_size(file.name, status.st_size))
-        received = arrival_time(raw, status.st_mtime, is_synchronised=bool(self._synchroniser))
+        received = arrival_time(raw, status.st_mtime) if self._synchroniser else status.st_mtime
         return Fetched(key, raw, size, received, entry.flags, traits=traits_of(file))
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:

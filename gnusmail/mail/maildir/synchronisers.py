@@ -52,19 +52,14 @@ def objection_to_moving(synchroniser: Synchroniser | None, message: Fetched) -> 
     return None
 
 
-def arrival_time(raw: bytes, downloaded: float, *, is_synchronised: bool) -> float:
-    """When a message reached the server. Its file's time may tell only when it was downloaded.
+def arrival_time(raw: bytes, downloaded: float) -> float:
+    """When a message reached the server. Its file's time may tell only when a synchroniser downloaded it.
 
     The headers are believed only when they are a day earlier, which is more than a clock is commonly wrong.
-    Behind a synchroniser, `Date` stands in for a missing `Received`. Elsewhere both must be that early.
     """
     head = _END_OF_HEADERS.split(raw, maxsplit=1)[0]
-    received, date = (_stated_time(pattern.search(head)) for pattern in _TIME_HEADERS)
-    stated = (received or date or downloaded) if is_synchronised else max(received or downloaded, date or 0)
-    return stated if stated < downloaded - _DAY else downloaded
-
-
-def _stated_time(header: re.Match[bytes] | None) -> float | None:
-    with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(header[1].decode("latin-1")).timestamp() if header else None
-    return None
+    for header in filter(None, (pattern.search(head) for pattern in _TIME_HEADERS)):
+        with suppress(ValueError, OverflowError):
+            stated = parsedate_to_datetime(header[1].decode("latin-1")).timestamp()
+            return stated if stated < downloaded - _DAY else downloaded
+    return downloaded
