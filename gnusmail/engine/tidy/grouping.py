@@ -49,6 +49,7 @@ class Grouper:
         suggested = {message.folder for message in self.inbox if message.folder}
         self._bulk_folders = router.bulk_folders(suggested)
         self._kind_folder = cache(self._find_kind_folder)
+        self._senders_own = cache(self._find_senders_own)
         self._route = cache(router.route)
         self.home = cache(self._find_home)
 
@@ -96,10 +97,20 @@ class Grouper:
     def _place_bulk(self, message: InboxMessage) -> tuple[PileKind, str, bool]:
         source = message.source
         usual = self._kind_folder(source.kind)
-        least = LIKELY if self._router.folders_of(source) else _STRANGER_CHANCE
+        if self._router.folders_of(source):
+            learned = self._suggested(message, LIKELY)
+        elif message.folder in self._senders_own(source.kind):
+            learned = None  # one shop sent elsewhere must not take the other shops with it
+        else:
+            learned = self._suggested(message, _STRANGER_CHANCE)
         ruled = self._suggested(message, 1) if message.from_user_rule else None
-        folder = ruled or self.home(source) or self._suggested(message, least) or usual
+        folder = ruled or self.home(source) or learned or usual
         return cast("PileKind", source.kind.value) if folder == usual else "folder", folder, False
+
+    def _find_senders_own(self, kind: MailKind) -> set[Label]:
+        """The folders that hold nothing but the bulk mail of a few senders."""
+        few = {label for label, _, senders in self._state.kinds.filed(kind) if senders < _KIND_SENDERS}
+        return few & self._bulk_folders.keys()
 
     def _find_home(self, source: Source) -> str | None:
         """The folder that the user has chosen for this list or sender, or that holds its mail."""
