@@ -72,7 +72,8 @@ class TidyDialogue:
 
     def _decide(self, key: str, screen: PileScreen) -> TidyOutcome | None:
         """None if the user backs out."""
-        pile, out, folder = screen.selection.pile, screen.selection.out, None
+        pile, folder = screen.selection.pile, None
+        out, only = screen.selection.scope(screen.row if key == "m" else None)
         if key == "s":
             return self.session.skip(pile)
         if key == "l":
@@ -82,7 +83,6 @@ class TidyDialogue:
             what = f"File {screen.row.description} in…" if key == "m" else f"{pile_title(pile)}: file in…"
             if not (folder := pick_folder([("bold", f"\n{plain(what)}")], self.session.folders(pile))):
                 return None
-        only = [screen.row.name] if key == "m" else []
         with progress("Filing") as advance:
             return self.session.file(
                 pile,

@@ -14,7 +14,7 @@ from gnusmail.core.dates import local_time
 from gnusmail.core.plain import plain
 from gnusmail.daemon.pile_selection import PileRow, PileSelection
 from gnusmail.views.excerpts import Excerpt
-from gnusmail.views.pile_wording import pile_advice, pile_facts, pile_title
+from gnusmail.views.pile_wording import pile_facts, pile_title
 
 _BROWSING = {"↑↓": "choose", "→": "open", "Space": "take out", "v": "view", "m": "this one elsewhere"}
 _ENDING = {"u": "undo", "q": "quit"}
@@ -73,14 +73,14 @@ class PileScreen:
 
     def _draw(self, position: str) -> StyleAndTextTuples:
         pile, (columns, lines) = self.selection.pile, shutil.get_terminal_size()
-        advice = pile_advice(pile)
+        advice = self.selection.advice
         room = lines - _OTHER_LINES - (_EXCERPT_LINES + 2 if self._excerpt else 0)
         actions = [(key, plain(words)) for key, words in self._actions.items()]
         return [
             ("dim", f"\n{plain(position)}\n"),
             ("bold", f"{plain(pile_title(pile))}\n"),
             ("", f"{pile_facts(pile)}\n"),
-            ("ansiyellow" if pile["is_doubtful"] else "dim", f"{advice}\n\n" if advice else "\n"),
+            ("ansiyellow" if self.selection.is_in_doubt else "dim", f"{advice}\n\n" if advice else "\n"),
             *self._list(max(2, min(room, _MOST_ROWS)), min(columns, _WIDEST) - 1),
             *(quote(self._excerpt, _EXCERPT_LINES) if self._excerpt else ()),
             *legend(dict(actions)),

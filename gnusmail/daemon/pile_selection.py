@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gnusmail.core.sender_names import short_sender
-from gnusmail.views.pile_wording import pile_actions
+from gnusmail.views.pile_wording import pile_actions, pile_advice
 from gnusmail.views.piles import OLD_AFTER, PileMember, PileView
 
 
@@ -40,15 +40,18 @@ class PileRow(NamedTuple):
 class PileSelection:
     """A pile's members by sender, the most frequent first. `out` holds the names of the rows taken out."""
 
-    def __init__(self, pile: PileView, members: Sequence[PileMember], out: Iterable[str] = ()) -> None:
+    def __init__(
+        self, pile: PileView, members: Sequence[PileMember], out: Iterable[str], *, is_sequel: bool
+    ) -> None:
         self.pile = pile
+        self.advice = pile_advice(pile, is_sequel=is_sequel)
+        self.is_in_doubt = pile["is_doubtful"] or is_sequel
         by_sender: dict[str, list[PileMember]] = {}
         for each in sorted(members, key=lambda each: -each["received"]):
             by_sender.setdefault(each["address"] or each["id"], []).append(each)
         self._senders = dict(sorted(by_sender.items(), key=lambda item: -len(item[1])))
         self.out = set(out) & {*self._senders, *(each["id"] for each in members)}
-        is_in_doubt = pile["is_doubtful"] or len(self._senders) == 1
-        self._open = set(self._senders) if is_in_doubt else set()
+        self._open = set(self._senders) if self.is_in_doubt or len(self._senders) == 1 else set()
 
     def rows(self) -> list[PileRow]:
         rows = []
@@ -92,6 +95,10 @@ class PileSelection:
             self.out = (self.out | siblings) - {sender, row.name}
         else:
             self.out.discard(row.name)
+
+    def scope(self, row: PileRow | None = None) -> tuple[set[str], list[str]]:
+        """The `without` and `only` for filing the pile, or one row of it even if that was taken out."""
+        return (self.out - {row.name, _sender_of(row)}, [row.name]) if row else (set(self.out), [])
 
     def set_open(self, row: PileRow, is_open: bool) -> str:
         """Shows or hides the messages of the row's sender. Gives the name of the row to stand on."""

@@ -55,14 +55,16 @@ class TidySession:
         closed = {_key(step.pile) for step in self._steps if step.closes_pile}
         self.piles = sorted(
             (pile for pile in piles if _key(pile) not in closed and not self._is_all_taken_out(pile)),
-            key=lambda pile: _key(pile) != self._in_front,
+            key=self._rank,
         )
         self.inbox = sum(self._client.overview(self._account).each(lambda state: state.copies.count_inbox()))
         self.inbox_before = self.inbox + sum(step.filed.total() for step in self._steps)
 
     def select(self, pile: PileView) -> PileSelection:
         """What was taken out of a pile for the same folder stays out."""
-        return PileSelection(pile, self._tidying.members(pile["id"]), self._taken_out(pile))
+        return PileSelection(
+            pile, self._tidying.members(pile["id"]), self._taken_out(pile), is_sequel=self._is_sequel(pile)
+        )
 
     def folders(self, pile: PileView) -> list[str]:
         (status,) = self._client.overview(pile["account"]).status()["accounts"]
@@ -80,7 +82,6 @@ class TidySession:
         on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> TidyOutcome:
         """With `keep`, later mail of the kind is filed automatically."""
-        without = set(without) - set(only)
         accepted = self._tidying.accept(
             [pile["id"]], folder=folder, without=without, only=only, archive=archive, on_progress=on_progress
         )
@@ -88,12 +89,11 @@ class TidySession:
         filed, text = Counter(each["folder"] for each in accepted.result.done), ""
         if filed:
             text = f"Filed {count(filed.total(), 'message')} in {folder_list(list(filed))}."
-            is_routine = not (archive or pile["is_doubtful"]) and pile["kind"] not in ("topic", "people")
             step = _Step(pile, text, accepted.batch, filed, taken_out=without)
             self._steps.append(step)
             if keep:
                 text += f" {keeps_filing(self._keep(accepted))}"
-            elif is_routine:
+            elif not (archive or _is_unsure(pile)):
                 step.to_keep = accepted
         if accepted.unsynchronised:
             cause = f"The folder {accepted.unsynchronised[0]} is made, but the server must have it first."
@@ -158,6 +158,14 @@ class TidySession:
             return f"Your inbox went from {self.inbox_before:,} to {self.inbox:,}.", details
         return "No mail was moved." if self._steps or self.piles else "There is nothing to tidy.", details
 
+    def _rank(self, pile: PileView) -> tuple[bool, bool, bool]:
+        """Sequels wait for the sure piles. One folder could otherwise draw in the inbox, pile after pile."""
+        return _key(pile) != self._in_front, _is_unsure(pile), self._is_sequel(pile)
+
+    def _is_sequel(self, pile: PileView) -> bool:
+        own = (step for step in self._steps if step.pile["account"] == pile["account"])
+        return pile["kind"] == "folder" and any(pile["folder"] in step.filed for step in own)
+
     def _keep(self, accepted: AcceptedPiles) -> dict[str, str]:
         self.is_filing_on = True
         return self._tidying.keep_filing(accepted)
@@ -174,6 +182,10 @@ class TidySession:
 def _key(pile: PileView) -> _PileKey:
     """What stays the same of a pile while its members, and so its id, change."""
     return pile["account"], pile["kind"], pile["name"], pile["folder"], pile["is_doubtful"]
+
+
+def _is_unsure(pile: PileView) -> bool:
+    return pile["is_doubtful"] or pile["kind"] in ("topic", "people")
 
 
 def _failure(result: CommandResult) -> GnusmailError | None:

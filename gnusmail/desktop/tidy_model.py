@@ -1,7 +1,7 @@
 """Runs a `TidySession` in the background, for the window."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -40,11 +40,13 @@ class TidyModel(QObject):
         self.is_busy = False
         self._home = home
         self._executor, self._dispatcher = SerialExecutor(), GuiThreadDispatcher()
+        self._session: TidySession | None = None
         self._wanted: str | None = None
 
-    @cached_property
-    def _session(self) -> TidySession:
-        return TidySession(self._home)
+    def start_over(self) -> None:
+        """Ends the session, so that skipped piles are offered again."""
+        if not self.is_busy:
+            self._session = self.state = None
 
     def refresh(self) -> None:
         self.decide(lambda _: TidyOutcome(""))
@@ -53,7 +55,7 @@ class TidyModel(QObject):
         self, act: Callable[[TidySession], TidyOutcome], *, can_undo: bool = True, changes_piles: bool = True
     ) -> None:
         def work() -> tuple[TidyState, TidyOutcome]:
-            session = self._session
+            session = self._session = self._session or TidySession(self._home)
             try:
                 outcome = act(session)
             except GnusmailError as error:
@@ -83,8 +85,8 @@ class TidyModel(QObject):
         self._wanted = pile["id"]
 
         def read() -> tuple[PileSelection, list[str]] | None:
-            is_wanted = self._wanted == pile["id"]
-            return (self._session.select(pile), self._session.folders(pile)) if is_wanted else None
+            session = self._session if self._wanted == pile["id"] else None
+            return (session.select(pile), session.folders(pile)) if session else None
 
         def conclude(answer: tuple[PileSelection, list[str]] | GnusmailError | None) -> None:
             if isinstance(answer, GnusmailError):

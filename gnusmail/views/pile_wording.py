@@ -25,10 +25,12 @@ def pile_facts(pile: PileView) -> str:
     return f"{count(len(pile['ids']), 'message')}{origin}{unread}"
 
 
-def pile_advice(pile: PileView) -> str:
-    """What to know before deciding, if anything."""
+def pile_advice(pile: PileView, *, is_sequel: bool = False) -> str:
+    """What to know before deciding, if anything. A sequel is for a folder that was just filed to."""
     if pile["is_doubtful"]:
         return "These are doubtful, so look through them first."
+    if is_sequel:
+        return "These only resemble what you have just filed there, so look through them first."
     if pile["kind"] == "topic":
         return "These are alike, and may deserve a folder. You can give it another name."
     if not pile["folder"]:

@@ -5,6 +5,7 @@ import time
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPlainTextEdit
 
 from tests.desktop.test_review_window import CTRL, Review
 from tests.support.bulk_mail import letter, notification, post
@@ -65,6 +66,23 @@ def test_an_inbox_is_emptied_and_stays_so(tidy, maildir):
     tidy.settles()
     maildir.deliver(later := notification("bank", 99))
     until(lambda: maildir.where(later) == ["Bank"])
+
+
+def test_a_skipped_pile_is_back_when_the_window_is_opened_again(tidy):
+    tidy.decide("s")
+    assert len(tidy.piles()) == 2
+    tidy.window.close()
+    tidy.window.present()
+    tidy.window.open_tidy()
+    tidy.settles()
+    assert len(tidy.piles()) == 3
+
+
+def test_looking_inside_shows_the_message(tidy):
+    tidy.press(Qt.Key.Key_Right)
+    text = tidy.window.tidy.findChild(QPlainTextEdit)
+    until(lambda: text.isVisible() and text.toPlainText())
+    assert text.toPlainText().split()[0].encode() in tidy.messages["posts"][0]
 
 
 def test_what_is_switched_off_stays_and_undo_brings_the_rest_back(tidy, maildir):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.pile_selection import PileRow, PileSelection
@@ -17,12 +17,12 @@ from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.widgets import Choice, column, label
 from gnusmail.desktop.wording import bidi_isolate, truncate, when
 from gnusmail.views.excerpts import Excerpt
-from gnusmail.views.pile_wording import pile_advice, pile_facts, pile_title
+from gnusmail.views.pile_wording import pile_facts, pile_title
 from gnusmail.views.piles import PileView
 
-_PLACES = {"k": (1, 0), "a": (1, 1), "f": (2, 0), "m": (2, 1), "l": (3, 0), "s": (3, 1)}
+_PLACES = {"f": (1, 0), "m": (1, 1), "l": (2, 0), "s": (2, 1), "k": (3, 0), "a": (3, 1)}
 _SWITCH_WIDTH = 64  # at the right of a row, where a click takes it out
-_EXCERPT_LINES = 6
+_EXCERPT_LINES = 7
 
 
 class PilePane(QWidget):
@@ -37,6 +37,7 @@ class PilePane(QWidget):
         self._view_model, self._other_key = view_model, on_key
         self._shown: MessageRef | None = None
         self._heading, self._facts = label(style="heading", wraps=True), label(style="muted", wraps=True)
+        self._advice = label(style="held", wraps=True)
         self._excerpt = ExcerptBox(_EXCERPT_LINES)
         self._timer = QTimer(self, singleShot=True, interval=FETCH_DELAY_MS)
         self._timer.timeout.connect(self._fetch)
@@ -52,7 +53,7 @@ class PilePane(QWidget):
         self._grid.addWidget(self._choices["y"], 0, 0, 1, 2)
         for key, place in _PLACES.items():
             self._grid.addWidget(self._choices[key], *place)
-        head = column(self._heading, self._facts, gap=5, margins=(18, 0))
+        head = column(self._heading, self._facts, self._advice, gap=5, margins=(18, 0))
         foot = column(self._excerpt, self._grid, gap=10, margins=(18, 0))
         layout = column(head, self.rows, foot, gap=4, margins=(0, 14))
         layout.setStretchFactor(self.rows, 1)
@@ -61,14 +62,21 @@ class PilePane(QWidget):
     def announce(self, pile: PileView) -> None:
         """Shows what is known of a pile while its members are on their way."""
         self._heading.setText(truncate(pile_title(pile)))
-        self._facts.setText(f"{truncate(pile_facts(pile))}. {pile_advice(pile)}")
+        self._facts.setText(pile_facts(pile))
         self.selection, self.decisions = None, {}
+        self._excerpt.hide()  # the senders need the room, until the user looks among them
         self.rows.replace([])
 
     def present(self, selection: PileSelection) -> None:
         self.selection = selection
+        self._advice.setText(selection.advice)
+        self._advice.setVisible(bool(selection.advice))
         self._follow_selection()
         self.rows.choose_first()
+
+    def look_inside(self) -> None:
+        self.rows.setFocus()
+        self._on_moved()
 
     def _follow_selection(self) -> None:
         if not self.selection:
@@ -100,6 +108,7 @@ class PilePane(QWidget):
         return self.use_key(event.key()) or self._other_key(event)
 
     def _on_click(self, row: PileRow, is_on_switch: bool) -> None:
+        self.look_inside()
         if is_on_switch:
             self.use_key(Qt.Key.Key_Space)
         elif not row.is_nested:
@@ -107,7 +116,12 @@ class PilePane(QWidget):
 
     def _on_moved(self) -> None:
         rows, selection = self.rows.chosen(), self.selection
-        wanted = (selection.pile["account"], rows[0].message["id"]) if rows and selection else None
+        wanted = None
+        is_mid_click = bool(QApplication.mouseButtons())  # no row may move before the button is let go
+        if rows and selection and self.rows.hasFocus() and not is_mid_click:
+            wanted = selection.pile["account"], rows[0].message["id"]
+            self._excerpt.show()
+            self.rows.scrollTo(self.rows.currentIndex())
         if wanted != self._shown:
             self._shown = wanted
             self._excerpt.present(None)
@@ -156,5 +170,5 @@ def _paint(canvas: Canvas, row: PileRow) -> None:
     if row.size > 1:
         canvas.arrow(0, is_open=row.is_open)
     canvas.note(0, f"{row.size:,}", ink, 2.4)
-    canvas.lead(0, bidi_isolate(row.sender), ink, 9)
+    canvas.lead(0, bidi_isolate(row.sender), ink, 11 if row.detail else 30)
     canvas.fill(0, truncate(row.detail), colours.muted)

@@ -54,6 +54,7 @@ class ReviewWindow(QFrame):
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         if not self.isVisible():
             self._tabs.setCurrentIndex(0)
+            self._view_model.tidying.start_over()
             self.show()
             self._open_view(0)
             self.waiting.rows.choose_first()

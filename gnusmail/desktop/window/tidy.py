@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget
 from gnusmail.core.figures import count
 from gnusmail.core.folder_search import FolderMatch
 from gnusmail.core.sender_names import short_sender
-from gnusmail.daemon.pile_selection import PileSelection
+from gnusmail.daemon.pile_selection import PileRow, PileSelection
 from gnusmail.daemon.tidy_session import TidySession
 from gnusmail.desktop.icons import StatusIcon
 from gnusmail.desktop.view_model import ViewModel
@@ -53,7 +53,7 @@ class TidyView(View[PileView]):
         self.pane, self._picker = PilePane(view_model, self._decide, self._on_key), FolderPicker(self._found)
         self._pile: PileView | None = None
         self._folders: list[str] = []
-        self._only: list[str] = []  # the row that the picker was opened for, if not the whole pile
+        self._row: PileRow | None = None  # the row that the picker was opened for, if not the whole pile
         side.setObjectName("side")
         side.addWidget(self.pane)
         side.addWidget(self._picker)
@@ -114,8 +114,11 @@ class TidyView(View[PileView]):
         self.pane.present(selection)
 
     def _on_key(self, event: QKeyEvent) -> bool:
-        if event.key() in (Qt.Key.Key_Right, Qt.Key.Key_Left):
-            (self.pane.rows if event.key() == Qt.Key.Key_Right else self.rows).setFocus()
+        if event.key() == Qt.Key.Key_Right:
+            self.pane.look_inside()
+            return True
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Escape):
+            self.rows.setFocus()
             return True
         if event.key() == Qt.Key.Key_Space:
             return self._model.is_busy or self.pane.use_key(event.key())
@@ -133,26 +136,27 @@ class TidyView(View[PileView]):
             self._model.decide(lambda session: session.leave(pile, without=out))
         elif key in "fm":
             rows = self.pane.rows.chosen() if key == "m" else []
-            self._only = [each.name for each in rows]
+            self._row = next(iter(rows), None)
             what = (
                 bidi_isolate(rows[0].description, 80) if rows else count(len(selection.chosen()), "message")
             )
             self._side.setCurrentWidget(self._picker)
             self._picker.start(f"File {what} in…", self._folders, "")
         else:
-            self._file(None, [], archive=key == "a", keep=key == "k")
+            self._file(None, None, archive=key == "a", keep=key == "k")
 
     def _found(self, match: FolderMatch | None) -> None:
         self._side.setCurrentWidget(self.pane)
         self.rows.setFocus()
         if match:
-            self._file(match.name, self._only)
+            self._file(match.name, self._row)
 
     def _file(
-        self, folder: str | None, only: list[str], *, archive: bool = False, keep: bool = False
+        self, folder: str | None, only_row: PileRow | None, *, archive: bool = False, keep: bool = False
     ) -> None:
         if selection := self.pane.selection:
-            pile, out, advance = selection.pile, set(selection.out), self._model.on_progress
+            pile, advance = selection.pile, self._model.on_progress
+            out, only = selection.scope(only_row)
             self._model.decide(
                 lambda session: session.file(
                     pile,
