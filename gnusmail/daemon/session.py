@@ -124,7 +124,7 @@ class AccountSession:
         """Closes the state, from the thread that used it."""
         if self._engine:
             self._engine.state.db.close()
-            self._engine.model.cache_clear()  # which is large, and would wait for the garbage collector
+            self._engine.model.drop()  # which is large, and would wait for the garbage collector
             self._engine = None
 
     def _is_paused(self) -> bool:

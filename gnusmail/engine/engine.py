@@ -14,6 +14,7 @@ from gnusmail.engine.filing.replies import ReplyFiler
 from gnusmail.engine.model.feature_version import feature_version
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
+from gnusmail.engine.model.model_cache import REBUILDING, ModelCache
 from gnusmail.engine.model.rebuilding import ModelRebuilder
 from gnusmail.engine.model.suggesting import Rules, Suggester, SuggestionRefresher
 from gnusmail.engine.policy.eligibility import Eligibility
@@ -59,7 +60,7 @@ class Engine:
         self.rules = Rules(settings.rules, account.name)
         # Both are slow to load, and a catch-up that finds nothing needs neither.
         self.extractor = cache(lambda: FeatureExtractor(settings.disabled_filters))
-        self.model = cache(lambda: Model(state, self.extractor))
+        self.model = ModelCache(lambda: Model(state, self.extractor))
         self.eligibility = Eligibility(state)
         self.suggester = Suggester(state, self.model, self.rules)
         self.mover = Mover(state, mailbox, self.catch_up, self._may_move)
@@ -72,9 +73,9 @@ class Engine:
         self._fetcher = Fetcher(state, mailbox, self.extractor, self.provenance, version)
         self._refetcher = Refetcher(state, self._fetcher, version)
         self._rebuilder = ModelRebuilder(
-            state, self.extractor, lambda: self._fetcher.refetched, self.model.cache_clear
+            state, self.extractor, lambda: self._fetcher.refetched, self.model.drop
         )
-        self._first_sync = FirstSync(state, self._fetcher, self.model.cache_clear)
+        self._first_sync = FirstSync(state, self._fetcher, self.model.drop)
         self._overflow = OverflowSearch(state)
         self._recent_refresher = SuggestionRefresher(state, self.suggester, "waiting")
         self._backlog_refresher = SuggestionRefresher(state, self.suggester, "backlog")
@@ -98,13 +99,21 @@ class Engine:
 
     def step(self, *, may_file: bool = True, may_upgrade: bool = True) -> bool:
         """Does one batch of the first kind of work that has any to do. Returns False if none has."""
+        has_worked = self._step(may_file, may_upgrade)
+        if not has_worked:
+            self.model.release()
+        elif not self._is_learning:
+            self.model.release_if_unused()
+        return has_worked
+
+    def _step(self, may_file: bool, may_upgrade: bool) -> bool:
         return (
             # What has just happened: new mail, and the user's own moves.
             self._sync_changes()
             or self.suggester.suggest_arrivals()
             or self._poll_if_notified()
             or review_recent_mail(self.state, self.eligibility.is_suspended)
-            or self._learn()
+            or (self._is_learning and (not self.model.is_available() or self._learn()))
             or self._refetcher.fetch_next(RefetchPriority.ARRIVALS)
             or self._assess_arrivals()
             or (may_file and self._file_automatically())
@@ -112,7 +121,7 @@ class Engine:
             or (may_file and self.file_replies())
             # What the user is soon to see.
             or self.eraser.erase_next()
-            or self._rebuilder.backtest_next()
+            or (self._rebuilder.is_backtest_due and self._in_turn(self._rebuilder.backtest_next))
             or self._first_sync.fetch_sample()
             or self._preview_early()
             or self._update_track_record()
@@ -122,7 +131,7 @@ class Engine:
             or self._refetcher.fetch_next(RefetchPriority.BACKLOG)
             or self._backlog_refresher.refresh_next()
             or (may_upgrade and self._refetcher.fetch_next(RefetchPriority.REST))
-            or (may_upgrade and not self._refetcher.remaining and self._rebuilder.upgrade_next())
+            or (may_upgrade and self._is_upgrade_due and self._in_turn(self._rebuilder.upgrade_next))
         )
 
     def catch_up(self) -> None:
@@ -188,7 +197,11 @@ class Engine:
             return None if is_brief else ("Reading", known, known + unfetched)
         if self._rebuilder.progress:
             return "Learning", *self._rebuilder.progress
-        if self._is_learning and (unapplied := self.model().unapplied_lessons) > 100:
+        if (
+            self._is_learning
+            and self.model.is_available()
+            and (unapplied := self.model().unapplied_lessons) > 100
+        ):
             total = max(unapplied, state.messages.count())
             return "Learning", total - unapplied, total
         if (outdated := self._refetcher.remaining) > 100:
@@ -199,6 +212,18 @@ class Engine:
     @property
     def _is_learning(self) -> bool:
         return bool(self.state.metadata.get("learned revision") != self.state.metadata.get("revision"))
+
+    @property
+    def _is_upgrade_due(self) -> bool:
+        return not self._refetcher.remaining and self.state.examples.has_replacements()
+
+    def _in_turn(self, rebuild_next: Callable[[], bool]) -> bool:
+        """One account rebuilds at a time, since each holds a second model. Waiting counts as work."""
+        if REBUILDING.take():
+            rebuild_next()
+            if not self._rebuilder.progress:
+                REBUILDING.end()
+        return True
 
     def _sync_changes(self) -> bool:
         """Records what changed in the mailbox, then draws the conclusions that need the whole picture."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays
+from gnusmail.core.paged import paged_zeros
 from gnusmail.learning.lessons import BayesLesson, Features, find
 
 CELLS = 2_400_000  # of four bytes each; more folders leave room for fewer features
@@ -72,7 +73,7 @@ class SufficientStatistics:
             self._reshape(self._table[: len(self.vocabulary)], height, width)
 
     def _reshape(self, used: NDArray[np.float32], height: int, width: int) -> None:
-        self._table = np.zeros((height, width), np.float32)
+        self._table = paged_zeros((height, width), np.float32)
         self._table[: len(used), : used.shape[1]] = used
 
     def _admit(self, features: Features, use: NDArray[np.intp], keep: Features) -> NDArray[np.intp]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays
+from gnusmail.core.paged import paged_zeros
 from gnusmail.sketches.hashing import HashFamily, Keys
 
 
@@ -15,7 +16,7 @@ class Bloom:
 
     def __init__(self, size: int, functions: int) -> None:
         """Takes `size` bytes."""
-        self._bytes = np.zeros(size, np.uint8)
+        self._bytes = paged_zeros((size,), np.uint8)
         self._hashes = HashFamily(functions, 8 * size)
 
     @classmethod

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays
+from gnusmail.core.paged import paged_zeros
 from gnusmail.sketches.hashing import HashFamily, Keys
 
 LARGEST_COUNT = np.iinfo(np.uint16).max
@@ -20,7 +21,7 @@ class CountMin:
     """
 
     def __init__(self, width: int, height: int) -> None:
-        self._cells = np.zeros(width * height, np.uint16)
+        self._cells = paged_zeros((width * height,), np.uint16)
         self._hashes = HashFamily(height, width)
         self._row_starts = np.arange(height)[:, np.newaxis] * width
 
@@ -40,7 +41,7 @@ class CountMin:
 
     def add(self, keys: Keys) -> None:
         positions = self._positions(keys)
-        self._cells.put(positions, self._cells.take(positions) + 1)
+        self._cells[positions] = self._cells.take(positions) + 1
 
     def remove(self, keys: Keys) -> None:
         """Undoes an `add`: exactly, unless the counts were halved in between."""

@@ -1,5 +1,7 @@
 """What each folder, and each message, is about."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,9 +23,10 @@ class FolderKeywords:
     """Ranks the words of subjects and of what senders wrote themselves, knowing only their hashes."""
 
     def __init__(self) -> None:
-        self._folders = Stfsidf(3 * _MEGABYTE, _SHORTLIST_LENGTH, self._worth)
         self._messages = DocumentFrequencies(CountMin.for_memory(_MEGABYTE))
         self._subjects = DocumentFrequencies(CountMin.for_memory(_MEGABYTE // 2))
+        worth = partial(_worth, self._messages, self._subjects)  # a method would delay freeing the sketches
+        self._folders = Stfsidf(3 * _MEGABYTE, _SHORTLIST_LENGTH, worth)
 
     def learn(self, example: Example, label: Label) -> None:
         terms, counts = _words(example)
@@ -51,7 +54,8 @@ class FolderKeywords:
 
     def of_message(self, example: Example, n: int) -> list[tuple[int, float]]:
         terms, counts = _words(example)
-        return _best(terms, self._messages.tf_sidf(terms, counts) * self._topicality(terms), n)
+        topicality = _topicality(self._subjects.of(terms), self._messages.of(terms))
+        return _best(terms, self._messages.tf_sidf(terms, counts) * topicality, n)
 
     def dump(self) -> Arrays:
         return nest(
@@ -63,13 +67,17 @@ class FolderKeywords:
         self._messages.restore(part(arrays, "messages"))
         self._subjects.restore(part(arrays, "subjects"))
 
-    def _worth(self, terms: NDArray[np.uint32]) -> NDArray[np.float32]:
-        """A few folders cannot show which words are common, but their messages can."""
-        return np.sqrt(self._messages.idf(terms)) * self._topicality(terms)
 
-    def _topicality(self, terms: NDArray[np.uint32]) -> NDArray[np.float32]:
-        """Topics turn up in subjects. Signatures, footers and greetings, however often met, do not."""
-        return np.sqrt(np.minimum((self._subjects.of(terms) + 0.3) / (self._messages.of(terms) + 1), 0.5))
+def _worth(
+    messages: DocumentFrequencies, subjects: DocumentFrequencies, terms: NDArray[np.uint32]
+) -> NDArray[np.float32]:
+    """A few folders cannot show which words are common, but their messages can."""
+    return np.sqrt(messages.idf(terms)) * _topicality(subjects.of(terms), messages.of(terms))
+
+
+def _topicality(in_subjects: NDArray[np.float32], in_messages: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Topics turn up in subjects. Signatures, footers and greetings, however often met, do not."""
+    return np.sqrt(np.minimum((in_subjects + 0.3) / (in_messages + 1), 0.5))
 
 
 def _words(example: Example) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:

@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 
 from gnusmail.core.learner import Arrays
+from gnusmail.core.paged import paged_zeros
 from gnusmail.storage.state import State
 
 _PIECE = 1 << 16
@@ -37,7 +38,7 @@ def load_checkpoint(state: State, version: str) -> Arrays | None:
         return {}
     if saved["version"] != version:
         return None
-    arrays = {name: np.zeros(shape, dtype) for name, (dtype, shape) in saved["layout"].items()}
+    arrays = {name: paged_zeros(tuple(shape), dtype) for name, (dtype, shape) in saved["layout"].items()}
     pieces = 0
     for name, start, packed in state.db.execute("SELECT name, start, bytes FROM checkpoint"):
         try:

@@ -27,7 +27,9 @@ ACCOUNTS = 10
 
 def start(python, gnusmail, *arguments):
     command = python, "-m", "gnusmail", *arguments
-    return subprocess.Popen(command, env=gnusmail.environment, cwd=gnusmail.root, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command, env=gnusmail.environment, cwd=gnusmail.root, stdout=subprocess.PIPE, text=True
+    )
 
 
 def run(python, gnusmail, *arguments):
@@ -79,8 +81,13 @@ def accounts(pythons, mail, scratch, size=2_000):
                     for folder, program in zip(mail, programs, strict=False):
                         program.deliver(reissued(mail[folder][0], time.time_ns(), time.time()))
                     time.sleep(15)
-                    now = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{service.pid}/status").read_text())[1])
-                    print(f"  {occasion}, then mail for each: {now / 1024:.0f} MB, at most {memory(service):.0f} MB", flush=True)
+                    now = int(
+                        re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{service.pid}/status").read_text())[1]
+                    )
+                    print(
+                        f"  {occasion}, new mail: {now / 1024:.0f} MB, at most {memory(service):.0f} MB",
+                        flush=True,
+                    )
                 finally:
                     service.terminate()
 
@@ -89,4 +96,6 @@ if __name__ == "__main__":
     data, trial, *rest = sys.argv[1:]
     sizes = [int(rest.pop(0))] if rest and rest[0].isdigit() else []
     with tempfile.TemporaryDirectory() as scratch:
-        {"commands": commands, "accounts": accounts}[trial]([sys.executable, *rest], sources(Path(data)), Path(scratch), *sizes)
+        {"commands": commands, "accounts": accounts}[trial](
+            [sys.executable, *rest], sources(Path(data)), Path(scratch), *sizes
+        )

@@ -42,8 +42,9 @@ class AutomaticFiler:
             return False
         record, silence = self._eligibility.record, self._eligibility.silence()
         on, folders = active_policies(state), state.folders.all()
+        predictions = self._suggester.predict(numbers)
         with state.db:
-            for number, own in zip(numbers, self._suggester.predict(numbers), strict=True):
+            for number, own in zip(numbers, predictions, strict=True):
                 prediction = record.calibration.apply(own)
                 risk, destination = 1 - prediction.chance, None
                 folder = folders.get(prediction.first or 0)

@@ -109,14 +109,13 @@ class _Codes(dict[Feature, int]):
 
     def __init__(self) -> None:
         self.words: dict[int, str] = {}
-        self._languages: dict[str, _StemCodes] = {}
 
     def of(self, features: Iterable[Feature]) -> FeatureCodes:
         if not isinstance(features, Stems):
             return list(map(self.__getitem__, islice(features, FEATURE_LIMIT)))
         # Most features are words, which go straight to their codes without becoming objects.
         language = features.language
-        known = self._languages.get(language) or self._languages.setdefault(language, _StemCodes(language))
+        known = _stem_codes.get(language) or _stem_codes.setdefault(language, _StemCodes(language))
         terms = np.fromiter(map(known.__getitem__, features.words), np.int64, len(features.words))
         return terms[terms >= 0][:FEATURE_LIMIT] | field_code(features.field) << 32
 
@@ -128,8 +127,8 @@ class _Codes(dict[Feature, int]):
         return code
 
     def trim(self) -> None:
-        if sum(map(len, self._languages.values())) > _CACHED_WORDS:
-            self._languages.clear()
+        if sum(map(len, list(_stem_codes.values()))) > _CACHED_WORDS:
+            _stem_codes.clear()
         if len(self) > _CACHED_FEATURES:
             self.clear()
         if len(self.words) > _SPELLED_WORDS:
@@ -147,6 +146,9 @@ class _StemCodes(dict[str, int]):
         stem = content_stem(word, self._language)
         code = self[word] = term_code(stem) if stem else -1
         return code
+
+
+_stem_codes: dict[str, _StemCodes] = {}  # by language, for all accounts together
 
 
 def _example(key: int, time: float, findings: list[FeatureCodes]) -> Example:

@@ -75,10 +75,10 @@ class Suggester:
         if not numbers:
             return False
         state, calibration = self._state, stored_calibration(self._state)
-        self._model().learn_next()
+        predictions = self.predict(numbers)
         offered, router, suggested = state.folders.offered(), self.router(), {}
         with state.db:
-            for number, prediction in zip(numbers, self.predict(numbers), strict=True):
+            for number, prediction in zip(numbers, predictions, strict=True):
                 message = state.messages.get(number)
                 rule = self._rules.first_match(rule_input(message))
                 new = apply_rules(calibration.apply(prediction), rule, offered)
@@ -93,6 +93,7 @@ class Suggester:
     def predict(self, numbers: Sequence[int]) -> list[Prediction]:
         """The learner's own predictions, with an empty one for a message that makes it fail."""
         state, model = self._state, self._model()
+        model.learn_next()
         examples = [model.example(number) for number in numbers]
         try:
             predictions = list(predict_all(model.learner, examples))
@@ -101,11 +102,13 @@ class Suggester:
                 raise
             if len(numbers) > 1:
                 return [self.predict([number])[0] for number in numbers]
-            for copy in state.copies.of(numbers[0])[:1]:
-                record_failure(state, state.folders.get(copy.folder), copy.key, error)
+            with state.db:
+                for copy in state.copies.of(numbers[0])[:1]:
+                    record_failure(state, state.folders.get(copy.folder), copy.key, error)
             return [Prediction()]
-        for number in numbers:
-            state.failures.clear_message(number)
+        with state.db:
+            for number in numbers:
+                state.failures.clear_message(number)
         return predictions
 
     def suggest_arrivals(self) -> bool:

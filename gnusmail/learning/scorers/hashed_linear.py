@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gnusmail.core.learner import Arrays
+from gnusmail.core.paged import paged_zeros
 from gnusmail.learning.scorers.weighted_terms import Floats, Indices, TermVector
 
 _SPARE = 1024  # classes that the table's end has room for, and grows by
@@ -18,7 +19,7 @@ class HashedLinearModel:
     def __init__(self, bits: int) -> None:
         self._offsets = 1 << bits
         self._shift = 32 - bits
-        self._adopt(np.zeros(self._offsets + _SPARE, np.float32))
+        self._adopt(paged_zeros((self._offsets + _SPARE,), np.float32))
 
     def make_room(self, classes: int) -> None:
         if classes > len(self._cells) - self._offsets:

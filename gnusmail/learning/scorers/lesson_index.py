@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import Arrays
+from gnusmail.core.paged import paged_zeros
 from gnusmail.learning.scorers.weighted_terms import Floats, Indices, WeightedTerms
 
 LONGEST = (1 << 16) - 1  # lessons; on reaching it the oldest quarter goes
@@ -40,8 +41,8 @@ class LessonIndex:
     def __init__(self, index_bits: int, blank: Mapping[str, Any]) -> None:
         """`blank` has a value of the right type and shape for each column."""
         blanks = {"key": np.int64(0), "time": np.float64(0), **blank}
-        self._columns = {name: np.zeros((LONGEST, *one.shape), one.dtype) for name, one in blanks.items()}
-        self._postings = np.zeros((1 << index_bits, DEPTH), np.uint32)
+        self._columns = {name: paged_zeros((LONGEST, *one.shape), one.dtype) for name, one in blanks.items()}
+        self._postings = paged_zeros((1 << index_bits, DEPTH), np.uint32)
         self._shift = 32 - index_bits
         self._length = 0
 
