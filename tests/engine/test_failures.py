@@ -35,7 +35,7 @@ def sabotage(patch, owner, name, applies, error):
 def test_a_message_that_cannot_be_read_stops_no_other(gnusmail, maildir, monkeypatch, error):
     before, bad, after = (arrive(maildir, "travel", number) for number in (11, 12, 13))
     with monkeypatch.context() as patch:
-        sabotage(patch, fetching, "parse", lambda raw, *_: raw == bad, error)
+        sabotage(patch, fetching, "parse_unguarded", lambda raw, *_: raw == bad, error)
         gnusmail.catch_up()
     assert [bool(gnusmail.suggestion(raw)) for raw in (before, bad, after)] == [True, False, True]
     (failure,) = gnusmail.account()["failures"]
@@ -50,7 +50,7 @@ def test_a_message_that_cannot_be_read_stops_no_other(gnusmail, maildir, monkeyp
 def test_old_mail_that_failed_is_learned_later_or_forgotten_when_it_goes(gnusmail, maildir, monkeypatch):
     later, deleted = bad = fill_folders(maildir, 2, {"Garden": "garden"})["Garden"]
     with monkeypatch.context() as patch:
-        sabotage(patch, fetching, "parse", lambda raw, *_: raw in bad, ValueError())
+        sabotage(patch, fetching, "parse_unguarded", lambda raw, *_: raw in bad, ValueError())
         gnusmail.catch_up()
         maildir.delete(deleted, "Garden")
         gnusmail.catch_up()
