@@ -33,7 +33,7 @@ def update_lessons(state: State, messages: Sequence[KnownMessage], event: LifeEv
     """Decides these messages again. Without an event, it looks for one in their flags."""
     updater = _LessonUpdater(state)
     events = updater.events_in_flags(messages) if event is None else {}
-    for message in messages:
+    for message in sorted(messages, key=lambda each: each.time):  # the learner goes by what came last
         updater.update(message, event or events.get(message.number, LifeEvent.LOOK))
     updater.finish()
 
