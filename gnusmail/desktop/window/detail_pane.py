@@ -14,7 +14,7 @@ from gnusmail.core.hold import held_notice
 from gnusmail.desktop.snapshot import message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.excerpt_box import FETCH_DELAY_MS, ExcerptBox
-from gnusmail.desktop.window.widgets import STRETCH, Choice, Clickable, column, key_cap, label, panel, row
+from gnusmail.desktop.window.widgets import STRETCH, ActionCard, Clickable, column, key_cap, label, panel, row
 from gnusmail.desktop.wording import bidi_isolate, subject, truncate
 from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.suggestion_wording import doubt, offered
@@ -69,9 +69,9 @@ class DetailPane(QScrollArea):
         self._timer = QTimer(self, singleShot=True, interval=FETCH_DELAY_MS)
         self._timer.timeout.connect(self._fetch)
         others = column(
-            Choice("A–Z", "Another folder…", find),
-            Choice("Ctrl+R", "Always file this sender in…", find_for_sender),
-            Choice("0", "Leave in the inbox", leave),
+            ActionCard("A–Z", "Another folder…", find),
+            ActionCard("Ctrl+R", "Always file this sender in…", find_for_sender),
+            ActionCard("0", "Leave in the inbox", leave),
         )
         head = column(self._heading, self._byline, self._held, gap=5)
         about = column(head, self._excerpt, self._doubt, gap=10, margins=(2, 6))

@@ -14,7 +14,7 @@ from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.canvas import Canvas
 from gnusmail.desktop.window.excerpt_box import FETCH_DELAY_MS, ExcerptBox
 from gnusmail.desktop.window.rows import RowList
-from gnusmail.desktop.window.widgets import Choice, column, label
+from gnusmail.desktop.window.widgets import ActionCard, column, label
 from gnusmail.desktop.wording import bidi_isolate, truncate, when
 from gnusmail.views.excerpts import Excerpt
 from gnusmail.views.pile_wording import pile_facts, pile_title
@@ -44,7 +44,8 @@ class PilePane(QWidget):
         self.rows = _MemberList(self._on_key, self._on_click)
         self.rows.moved.connect(self._on_moved)
         self._choices = {
-            key: Choice(key.upper(), "", partial(decide, key), is_main=key == "y") for key in ("y", *_PLACES)
+            key: ActionCard(key.upper(), "", partial(decide, key), is_main=key == "y")
+            for key in ("y", *_PLACES)
         }
         self._grid = QGridLayout()
         self._grid.setSpacing(2)

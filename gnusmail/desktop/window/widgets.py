@@ -108,7 +108,7 @@ class Clickable(QFrame):
             self._act()
 
 
-class Choice(Clickable):
+class ActionCard(Clickable):
     """An action in words, with its key."""
 
     def __init__(self, keys: str, text: str, act: Callable[[], object], *, is_main: bool = False) -> None:

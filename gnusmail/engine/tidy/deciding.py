@@ -9,7 +9,7 @@ from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions
-from gnusmail.engine.tidy.later_mail import Selection, add_routes
+from gnusmail.engine.tidy.later_mail import ChosenMail, add_routes
 from gnusmail.storage.auto_file import (
     set_policy,
 )
@@ -30,13 +30,13 @@ class PileFiling:
     ) -> None:
         """With `archive`, it files only old read mail, and teaches nothing."""
         self._engine, self._batch, self._is_archiving = engine, batch, archive
-        self._selection = selection = _select(engine.state, choice)
-        self._chosen = list(filter(_is_archivable, selection.chosen)) if archive else selection.chosen
+        self._mail = mail = _select(engine.state, choice)
+        self._chosen = list(filter(_is_archivable, mail.chosen)) if archive else mail.chosen
         self.total = len(self._chosen)
-        folder = folder or (_archive_folder(engine.state) if archive else selection.pile.folder)
+        folder = folder or (_archive_folder(engine.state) if archive else mail.pile.folder)
         if not folder:
             raise GnusmailError(
-                f"Pile {selection.pile.id} is mail from people and has no folder, so it stays in the inbox.",
+                f"Pile {mail.pile.id} is mail from people and has no folder, so it stays in the inbox.",
                 "Name one with --folder NAME, or put its old read mail away with --archive.",
             )
         self.folder = folder
@@ -59,7 +59,7 @@ class PileFiling:
         refusals |= self._move(movable, target)
         has_moved = any(each.number not in refusals for each in movable)
         if has_moved and not self._is_archiving:
-            add_routes(engine, self._selection, target, self._batch)
+            add_routes(engine, self._mail, target, self._batch)
         engine.refresh_suggestions()
         return [each.number for each in messages], refusals
 
@@ -71,7 +71,7 @@ class PileFiling:
         state = self._engine.state
         actions.create_folder(self._engine, self.folder, self._batch)
         folder = actions.destination(self._engine, self.folder)
-        if self._selection.pile.kind in ("topic", "people"):
+        if self._mail.pile.kind in ("topic", "people"):
             with state.db:
                 set_policy(state, None, folder)
                 state.routes.note_policy(self._batch, folder.label, folder.policy)
@@ -92,15 +92,15 @@ def awaits_sync(refusals: actions.Refusals) -> bool:
 def leave(engine: Engine, choice: PileChoice, batch: int) -> tuple[list[int], actions.Refusals]:
     """Dismisses the chosen, and keeps later mail of their kind too. Gives them, and the refusals."""
     engine.catch_up()
-    selection = _select(engine.state, choice)
-    numbers = [each.number for each in selection.chosen]
+    mail = _select(engine.state, choice)
+    numbers = [each.number for each in mail.chosen]
     refusals = actions.dismiss(engine, numbers, batch)
     if len(refusals) < len(numbers):
-        add_routes(engine, selection, UNFILED, batch)
+        add_routes(engine, mail, UNFILED, batch)
     return numbers, refusals
 
 
-def _select(state: State, choice: PileChoice) -> Selection:
+def _select(state: State, choice: PileChoice) -> ChosenMail:
     pile = ListedPiles(state.directory).get(choice["pile"])
     members = state.messages.with_ids(pile.members)
     left_out, picked = set(choice["without"]), set(choice["only"])
@@ -110,7 +110,7 @@ def _select(state: State, choice: PileChoice) -> Selection:
         if left_out.isdisjoint(names := (each.id, each.sender_address))
         and not (picked and picked.isdisjoint(names))
     ]
-    return Selection(pile, members, chosen, is_part=bool(picked))
+    return ChosenMail(pile, members, chosen, is_part=bool(picked))
 
 
 def _is_archivable(message: KnownMessage) -> bool:

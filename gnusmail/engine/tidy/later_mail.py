@@ -30,7 +30,7 @@ _WHOLE_KINDS = (MailKind.NEWSLETTER, MailKind.NOTIFICATION)
 _DAY = 24 * 3600
 
 
-class Selection(NamedTuple):
+class ChosenMail(NamedTuple):
     """A listed pile's messages, and those of them that the user has chosen."""
 
     pile: ListedPile
@@ -39,11 +39,11 @@ class Selection(NamedTuple):
     is_part: bool  # the chosen were picked out, so the decision is not about their whole kind
 
 
-def add_routes(engine: Engine, selection: Selection, folder: Label, batch: int) -> None:
+def add_routes(engine: Engine, mail: ChosenMail, folder: Label, batch: int) -> None:
     """Routes each list or sender that was mostly chosen, and the pile's kind unless that has a route."""
     state, router, now = engine.state, engine.suggester.router(), time.time()
     with state.db:
-        for (routed_kind, key), target in _wanted_routes(state, router, selection, folder).items():
+        for (routed_kind, key), target in _wanted_routes(state, router, mail, folder).items():
             earlier = router.routes.get((routed_kind, key))
             if not earlier or (earlier.folder, earlier.batch) != (target, batch):
                 state.routes.add(Route(routed_kind, key, target, now, batch))
@@ -52,18 +52,18 @@ def add_routes(engine: Engine, selection: Selection, folder: Label, batch: int) 
 
 
 def _wanted_routes(
-    state: State, router: Router, selection: Selection, folder: Label
+    state: State, router: Router, mail: ChosenMail, folder: Label
 ) -> dict[tuple[MailKind, int], Label | None]:
-    kind = selection.pile.kind
-    sources = {each.number: _source(state, each, is_list=kind == "list") for each in selection.members}
+    kind = mail.pile.kind
+    sources = {each.number: _source(state, each, is_list=kind == "list") for each in mail.members}
     totals = Counter(sources.values())
-    chosen = Counter(sources[each.number] for each in selection.chosen)
+    chosen = Counter(sources[each.number] for each in mail.chosen)
     routes: dict[tuple[MailKind, int], Label | None] = {}
-    declined = state.folders.offered().get(selection.pile.folder or "")
-    is_whole_kind = kind in _WHOLE_KINDS and not selection.is_part
+    declined = state.folders.offered().get(mail.pile.folder or "")
+    is_whole_kind = kind in _WHOLE_KINDS and not mail.is_part
     if is_whole_kind and (folder == UNFILED or (MailKind(kind), ANY_SOURCE) not in router.routes):
         routes[MailKind(kind), ANY_SOURCE] = folder
-    elif kind == "people" and folder == UNFILED and not selection.is_part:
+    elif kind == "people" and folder == UNFILED and not mail.is_part:
         routes[MailKind.PERSON, ANY_SOURCE] = folder
     for source, total in totals.items():
         if not source or not source.key:

@@ -10,7 +10,7 @@ from pathlib import Path
 from gnusmail.core.errors import FolderNotOnServerError
 from gnusmail.core.mailbox import INBOX
 from gnusmail.mail.folder_names import encode_name
-from gnusmail.mail.maildir.mbsync_channels import Channel
+from gnusmail.mail.maildir.mbsync_channels import MbsyncChannel
 from gnusmail.mail.maildir.mbsyncrc import parse_size, read_sections
 from gnusmail.mail.maildir.sync_paths import (
     directories_beside,
@@ -101,14 +101,16 @@ class Mbsync:
         levels = (each.stat() for each in (folder, *folder.parents) if self._root in each.parents)
         return any(level.st_ctime > max(level.st_mtime, modified_at(folder)) for level in levels)
 
-    def _covering(self, name: str, folders: Mapping[str, Path]) -> list[Channel]:
+    def _covering(self, name: str, folders: Mapping[str, Path]) -> list[MbsyncChannel]:
         spelled = encode_name(name).decode() if "&" in str(folders[name].relative_to(self._root)) else name
         return [each for each in self._channels if each.covers(self._stores[each.store] + spelled)]
 
     @cached_property
-    def _channels(self) -> list[Channel]:
+    def _channels(self) -> list[MbsyncChannel]:
         sections = (each for each in self._sections if "channel" in each)
-        return [way for each in sections for way in Channel.both_ways(each) if way.store in self._stores]
+        return [
+            way for each in sections for way in MbsyncChannel.both_ways(each) if way.store in self._stores
+        ]
 
     @cached_property
     def _stores(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ _NEW, _DELETE = {"new"}, {"delete", "gone"}
 _KINDS = {"renew", "upgrade", "old", "flags"} | _NEW | _DELETE
 
 
-class Channel(NamedTuple):
+class MbsyncChannel(NamedTuple):
     """A `Channel` section, as seen from its Maildir's side."""
 
     store: str
