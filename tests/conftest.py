@@ -1,6 +1,8 @@
 """Real servers and mailboxes, for every layer's tests."""
 
+import random
 import signal
+import time
 from contextlib import ExitStack, closing
 from functools import cache
 
@@ -9,8 +11,16 @@ import pytest
 from tests.support.authorisation import MemoryKeyring
 from tests.support.dovecot import Dovecot
 from tests.support.mail_programs import GmailProgram, ImapProgram, MaildirProgram
+from tests.support.messages import MESSAGE_IDS
 from tests.support.providers import Gmail
 from tests.support.relay import Relay
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A test meets the same Message-IDs and the same shuffles in every run, whatever ran before it."""
+    random.seed(item.nodeid)
+    MESSAGE_IDS.seed(item.nodeid)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -71,6 +81,16 @@ def relay_for():
 
     with ExitStack() as relays:
         yield put_between
+
+
+@pytest.fixture
+def midday():
+    """Moves to a time zone where it is past noon and clocks never change, so that no local day ends."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", f"MID{time.gmtime().tm_hour - 12:+}")
+        time.tzset()
+        yield
+    time.tzset()
 
 
 @pytest.fixture

@@ -14,6 +14,8 @@ from gnusmail.desktop.notifier import Notice, PlainNotifier
 from tests.support.product import Gnusmail, arrive, eventually, fill_folders
 from tests.support.view_models import outcome_of, serving, until, view_model_at, wait_for_snapshot
 
+pytestmark = pytest.mark.usefixtures("midday")
+
 
 class Board:
     """Stands in for the screen."""

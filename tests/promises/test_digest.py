@@ -18,6 +18,8 @@ from tests.support.mail_programs import MaildirProgram
 from tests.support.product import DAY, Gnusmail, arrive, eventually, fill_folders
 from tests.support.synchronisers import RealMbsync, RealOfflineimap
 
+pytestmark = pytest.mark.usefixtures("midday")
+
 
 def digests(program, folder="INBOX"):
     return [each.raw for each in program.messages(folder) if b"Subject: Your mail:" in each.raw]

@@ -2,7 +2,6 @@
 
 import random
 import time
-import uuid
 from email import message_from_bytes
 from email.header import Header
 from email.utils import formatdate
@@ -15,6 +14,7 @@ _TOPICS = {
     "alpha": "milestone deadline prototype release review budget sprint roadmap launch specification",
 }
 TOPICS = tuple(_TOPICS)
+MESSAGE_IDS = random.Random(0)  # apart from the global generator, which Hypothesis rewinds
 
 
 def make_message(subject="Hello", *, sender="ann@example.org", body="Some text.", date=None, headers=None):
@@ -24,7 +24,7 @@ def make_message(subject="Hello", *, sender="ann@example.org", body="Some text."
         "To": "me@example.org",
         "Subject": subject if subject.isascii() else Header(subject, "utf-8").encode(),
         "Date": formatdate(time.time() if date is None else date, usegmt=True),
-        "Message-ID": f"<{uuid.uuid4().hex}@example.org>",
+        "Message-ID": f"<{MESSAGE_IDS.getrandbits(128):032x}@example.org>",
         "Content-Type": "text/plain; charset=utf-8",
     } | (headers or {})
     head = "".join(f"{name}: {value}\n" for name, value in fields.items() if value is not None)

@@ -207,6 +207,7 @@ def test_a_message_that_makes_the_server_hang_up_stops_no_other(imap, relay_for,
     next(files).chmod(0)
     for _ in range(2):
         assert [fetched.raw for fetched in mailbox.fetch("INBOX", keys)] == [messages[0], *messages[2:]]
+        assert keys_of(mailbox) == keys  # which connects again, if the last hang-up ended the fetch
         assert relay.accepted == 4
 
 
