@@ -1,6 +1,6 @@
 """Our stack and the thesis's transformations on `enron-labels` (Carmona-Cejudo, 2013, chapter 4).
 
-python -m tests.benchmarks.multi_label DATA
+python -m tests.benchmarks.multi_label DATA [METHOD...]
 """
 
 import sys
@@ -15,11 +15,11 @@ from gnusmail.mail.archives import find_archives
 SHOWN = ("accuracy", "hamming_loss", "recall", "micro_precision", "micro_recall", "macro_f1")
 
 
-def main(data):
+def main(data, methods):
     (archive,) = find_archives([data / "enron-labels"])
     messages = load_labelled(archive, min_folder_size=1)
     print(f"{'':16}", *(f"{name:>16}" for name in (*SHOWN, "seconds")))
-    for method in METHODS:
+    for method in methods or METHODS:
         started = time.process_time()
         result = replay_sets(archive.name, messages, method, "default")
         figures = measure(result.predicted, result.actual)
@@ -28,4 +28,4 @@ def main(data):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

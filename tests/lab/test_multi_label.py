@@ -3,9 +3,14 @@ import random
 import numpy as np
 import pytest
 
+from gnusmail.core.errors import GnusmailError
+from gnusmail.core.learner import Prediction
 from gnusmail.lab.multi_label import scorers
+from gnusmail.lab.multi_label.pairwise import MOST_LABELS, CalibratedLabelRanking
+from gnusmail.lab.multi_label.pruned import PrunedPowerset
+from gnusmail.lab.multi_label.run import METHODS
 from gnusmail.lab.multi_label.stack import StackedLearner
-from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset, Rakel
+from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset
 from gnusmail.learning.abc_dynf import AbcDynF
 from tests.learning.streams import example_of
 
@@ -27,7 +32,7 @@ def taught(method, sets):
     return model
 
 
-@pytest.mark.parametrize("method", [StackedLearner, BinaryRelevance, LabelPowerset, Rakel])
+@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_it_learns_the_sets_that_it_has_seen(method):
     sets = [{1}, {2}, {1, 3}, {2, 3, 4}]
     model = taught(method, sets)
@@ -41,6 +46,38 @@ def test_only_label_powerset_cannot_predict_a_new_combination(method, combines):
     model = taught(method, [{1}, {2}, {3}, {4}, {1, 3}, {2, 4}, {1, 4}, {2, 3}])
     example = example_of(0, body=" ".join(f"label{label}word{word}" for label in (1, 2) for word in range(4)))
     assert (model.predict(example) == {1, 2}) is combines
+
+
+def test_a_rare_set_is_learned_as_a_frequent_subset_until_it_has_recurred():
+    model = taught(PrunedPowerset, [{1}, {2}])
+    rare, predicted = example_of(0, body="quite other words than any before"), []
+    for _ in range(8):
+        model.learn(rare, frozenset({1, 3}))
+        predicted.append(model.predict(rare))
+    assert (predicted[1], predicted[-1]) == ({1}, {1, 3})
+
+
+def test_the_pairs_overrule_a_wrong_answer_against_the_virtual_label():
+    class Stubborn:
+        """Repeats its first lesson."""
+
+        def predict(self, example):
+            return Prediction(((1, 1.0),))
+
+        def learn(self, example, label):
+            pass
+
+    model = CalibratedLabelRanking(Stubborn)
+    model.learn(example_of(0, body="first"), frozenset({1, 2, 3}))
+    model.learn(example_of(1, body="second"), frozenset({5}))  # so 4 is never said to be relevant
+    for example, labels in lessons(100, [{1, 4}, {2, 3, 5}]):
+        model.learn(example, labels)
+    assert all(model.predict(example) >= labels for example, labels in lessons(5, [{1, 4}]))
+
+
+def test_too_many_labels_for_their_pairs_are_refused():
+    with pytest.raises(GnusmailError, match="each pair of labels"):
+        CalibratedLabelRanking(AbcDynF).learn(example_of(0, body="any"), frozenset({MOST_LABELS + 1}))
 
 
 def test_kernel_ridge_equals_ridge_regression_on_its_window(monkeypatch):

@@ -11,7 +11,9 @@ from gnusmail.core.learner import Label
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.learners import make_learner
 from gnusmail.lab.multi_label.measures import measure
+from gnusmail.lab.multi_label.pairwise import CalibratedLabelRanking
 from gnusmail.lab.multi_label.protocol import Labels, MakeLearner, SetLearner
+from gnusmail.lab.multi_label.pruned import PrunedEnsemble, PrunedPowerset
 from gnusmail.lab.multi_label.stack import StackedLearner
 from gnusmail.lab.multi_label.stream import LabelledEntry
 from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset, Rakel
@@ -22,6 +24,9 @@ METHODS: dict[str, Callable[[MakeLearner], SetLearner]] = {
     "binary-relevance": BinaryRelevance,
     "label-powerset": LabelPowerset,
     "rakel": Rakel,
+    "clr": CalibratedLabelRanking,
+    "ppt": PrunedPowerset,
+    "eppt": PrunedEnsemble,
 }
 
 
