@@ -9,7 +9,7 @@ from gnusmail.core.errors import GnusmailError
 
 
 def learners(*, as_json: Json = False) -> None:
-    """List the learners that replay can measure."""
+    """List the learners that replay can measure. An account can use any that can save itself."""
     from gnusmail.engine.model.learners import installed_learners, installed_wrappers
 
     installed = sorted(installed_learners().values(), key=lambda entry: (entry.name != "default", entry.name))
@@ -24,6 +24,7 @@ def learners(*, as_json: Json = False) -> None:
     print_table(("Around any learner", "What it adds"), wrappers.items())
     say()
     say("To compare two: gnusmail replay PATH --learner default --learner ddm:oza-bag:nnge")
+    say('To file with one that can save itself, put learner = "abc-dynf" in the account\'s table.')
     say("What comes from river needs the lab extra.")
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+DEFAULT_LEARNER = "default"
+
 
 @dataclass(frozen=True, slots=True)
 class Account:
@@ -20,6 +22,7 @@ class Account:
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     secrets_dir: str | None = None
+    learner: str = DEFAULT_LEARNER
 
     @property
     def sign_in_method(self) -> str:

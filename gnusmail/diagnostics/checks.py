@@ -12,7 +12,7 @@ from importlib.metadata import version
 from itertools import chain
 from typing import NamedTuple
 
-from gnusmail.core.account import Account
+from gnusmail.core.account import DEFAULT_LEARNER, Account
 from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
@@ -22,6 +22,7 @@ from gnusmail.desktop import autostart
 from gnusmail.desktop.launch import check_desktop
 from gnusmail.desktop.thunderbird import installation
 from gnusmail.diagnostics.redaction import redact
+from gnusmail.engine.model.account_learner import check_learner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.mailboxes import open_mailbox
@@ -67,7 +68,7 @@ def examine(home: Home) -> Iterator[tuple[str, Iterable[Finding]]]:
         settings, finding = UserSettings(), Finding(Severity.PROBLEM, redact(error, home).cause, _IN_FULL)
     yield "Settings", [finding]
     for number, account in enumerate(settings.accounts, 1):
-        checks = _mailbox(home, account), _state(home, settings, account)
+        checks = _mailbox(home, account), _learner(account), _state(home, settings, account)
         yield (
             f"Account {number}: {_kind(account)}",
             chain(*(_guarded(each, home, account) for each in checks)),
@@ -140,6 +141,12 @@ def _roles(folders: list[Folder]) -> Iterator[Finding]:
             "There is no folder to file to.",
             "Make some in your mail program, or see what each counts as: gnusmail folders",
         )
+
+
+def _learner(account: Account) -> Iterator[Finding]:
+    if account.learner != DEFAULT_LEARNER:
+        check_learner(account.learner)
+        yield Finding(Severity.OK, "Its learner is not the default one, and can save itself.")
 
 
 def _state(home: Home, settings: UserSettings, account: Account) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from gnusmail.engine.model.feature_version import feature_version
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.model.model_cache import REBUILDING, ModelCache
-from gnusmail.engine.model.rebuilding import ModelRebuilder
+from gnusmail.engine.model.rebuilding import ModelRebuilder, adopt_learner
 from gnusmail.engine.model.suggesting import Rules, Suggester, SuggestionRefresher
 from gnusmail.engine.policy.eligibility import Eligibility
 from gnusmail.engine.policy.lessons import review_recent_mail, update_stale_lessons
@@ -54,6 +54,7 @@ class Engine:
         is_cancelled: Callable[[], bool] = lambda: False,
         announce: Callable[[str, list[str]], None] = lambda event, ids: None,
     ) -> None:
+        adopt_learner(state, account.learner)
         self.state = state
         self.mailbox = mailbox
         self.account = account

@@ -23,12 +23,14 @@ from gnusmail.learning.lessons import (
     restore_lessons,
 )
 from gnusmail.learning.p_chart import ChartState, PChart
+from gnusmail.learning.reasons import IndicativeWords, Reason
 from gnusmail.learning.selection import ChiSquared, Selector
 from gnusmail.learning.sufficient_statistics import SufficientStatistics
 
 BATCH = 50
 SHORT_TERM_MEMORY = 10 * BATCH
 RANKED = 5
+CITED = 5  # words, in a reason
 
 
 class Schedule(Enum):
@@ -111,6 +113,16 @@ class AbcDynF:
         total = float(odds.sum())
         ranking = tuple(zip(best.tolist(), (odds[best] / total).tolist(), strict=True))
         return Prediction(ranking, filed=total / (total + math.exp(min(unfiled - top, 50))))
+
+    def reasons(self, example: Example, label: Label) -> list[Reason]:
+        """The selected words of the message that speak most for the folder."""
+        if label >= len(self.messages):
+            return []
+        places = self._match(example).places
+        evidence = self._bayes.evidence(places, label)
+        strongest = places[np.argsort(-evidence)[: min(CITED, np.count_nonzero(evidence > 0))]]
+        terms = self._bayes.features[strongest].astype(np.uint32)
+        return [IndicativeWords(tuple(terms.tolist()))] if len(terms) else []
 
     def learn(self, example: Example, label: Label) -> None:
         _, features, places, log_likelihoods = self._match(example)

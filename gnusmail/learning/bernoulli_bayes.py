@@ -40,6 +40,12 @@ class BernoulliBayes:
         likelihoods: Table = self._log_odds.take(places, axis=1).sum(axis=1) + self._log_all_absent
         return likelihoods
 
+    def evidence(self, places: NDArray[np.intp], label: Label) -> Table:
+        """For each of these features, the log of its odds under the label over those in mail at large."""
+        present, absent = self._imagined[:, places]
+        evidence: Table = self._log_odds[label, places] - np.log(present / absent)
+        return evidence
+
     def count(self, places: NDArray[np.intp], label: Label, weight: float) -> None:
         """Adds a message, or takes one away with a negative weight. It counts after the next `estimate`."""
         if label >= len(self.messages):

@@ -30,6 +30,15 @@ class Assessments(Table):
         row = self._db.execute(query, (message,)).fetchone()
         return Assessment(read_prediction(*row[:2]), *row[2:]) if row else None
 
+    def withdraw_waiting(self) -> None:
+        """For a change of learner. Waiting mail that was cleared is assessed again, and the rest stays.
+
+        Its predictions go, so that they do not count in the next learner's track record.
+        """
+        waiting = "message IN (SELECT number FROM messages WHERE waiting)"
+        self._db.execute(f"DELETE FROM assessments WHERE destination AND {waiting}")
+        self._db.execute(f"UPDATE assessments SET ranking = '[]' WHERE {waiting}")
+
     def missing(self, limit: int) -> list[int]:
         """The waiting arrivals that have none, oldest first."""
         rows = self._db.execute(

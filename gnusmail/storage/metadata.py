@@ -13,6 +13,7 @@ MetadataKey = Literal[
     "notice",  # something that happened to the state, for `status`
     "postponed",  # why older mail is not being fetched just now
     "auto-file policy",  # automatic filing for the whole account
+    "learner",  # whose checkpoint and track record these are, once it has been changed
     "checkpoint",  # its format, and the shapes of its arrays
     "revision",  # rises with whatever may change a prediction
     "learned revision",  # up to which the log has been through the model

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.learner import Prediction
 from gnusmail.lab.multi_label import scorers
 from gnusmail.lab.multi_label.pairwise import MOST_LABELS, CalibratedLabelRanking
 from gnusmail.lab.multi_label.pruned import PrunedPowerset
 from gnusmail.lab.multi_label.run import METHODS
 from gnusmail.lab.multi_label.stack import StackedLearner
-from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset
+from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset, Rakel
 from gnusmail.learning.abc_dynf import AbcDynF
 from tests.learning.streams import example_of
 
@@ -57,22 +56,10 @@ def test_a_rare_set_is_learned_as_a_frequent_subset_until_it_has_recurred():
     assert (predicted[1], predicted[-1]) == ({1}, {1, 3})
 
 
-def test_the_pairs_overrule_a_wrong_answer_against_the_virtual_label():
-    class Stubborn:
-        """Repeats its first lesson."""
-
-        def predict(self, example):
-            return Prediction(((1, 1.0),))
-
-        def learn(self, example, label):
-            pass
-
-    model = CalibratedLabelRanking(Stubborn)
-    model.learn(example_of(0, body="first"), frozenset({1, 2, 3}))
-    model.learn(example_of(1, body="second"), frozenset({5}))  # so 4 is never said to be relevant
-    for example, labels in lessons(100, [{1, 4}, {2, 3, 5}]):
-        model.learn(example, labels)
-    assert all(model.predict(example) >= labels for example, labels in lessons(5, [{1, 4}]))
+def test_the_pairs_overrule_wrong_answers_against_the_virtual_label(monkeypatch):
+    model = taught(CalibratedLabelRanking, [{1, 4}, {2, 3, 5}])
+    monkeypatch.setattr(Rakel, "predict", lambda self, example: frozenset({1, 2}))
+    assert all(model.predict(example) == labels for example, labels in lessons(5, [{1, 4}]))
 
 
 def test_too_many_labels_for_their_pairs_are_refused():

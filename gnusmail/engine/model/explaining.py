@@ -54,9 +54,9 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
     def why(folder: str) -> list[str]:
         if suggestion.from_user_rule:
             return ["your rule says so" if rule else "you sent such mail there when you tidied"]
-        worded = [
-            _in_words(reason, state, spellings) for reason in model.learner.reasons(example, labels[folder])
-        ]
+        if (found := model.learner.reasons(example, labels[folder])) is None:
+            return [f"the learner {engine.account.learner} gives no reasons"]
+        worded = [_in_words(reason, state, spellings) for reason in found]
         return [words for words in worded if words] or ["no single clue stands out"]
 
     is_urgent = message.time_sensitive and message.read_since is None

@@ -8,16 +8,16 @@ import numpy as np
 from gnusmail.core.arrays import nest, part
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Prediction
+from gnusmail.engine.model.account_learner import AccountLearner, dump_format, learner_name, new_learner
 from gnusmail.engine.model.confined_learner import ConfinedLearner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
-from gnusmail.learning.ensemble import Ensemble
 from gnusmail.sketches.keywords import FolderKeywords
 from gnusmail.storage.checkpoint import drop_checkpoint, load_checkpoint, save_checkpoint
 from gnusmail.storage.lessons import LogEntry
 from gnusmail.storage.state import State
 
-VERSION = f"{Ensemble.FORMAT}.1"  # raise the second part when the sketches' arrays change their meaning
+SKETCH_FORMAT = 1  # raise it when the sketches' arrays change their meaning
 CHECKPOINT_EVERY = 200
 
 _BATCH = 500
@@ -35,8 +35,12 @@ def relearn_everything(state: State) -> None:
     state.metadata.set("learned revision", None)
 
 
-def save_model(state: State, learner: Ensemble, keywords: FolderKeywords) -> None:
-    save_checkpoint(state, nest(learner=learner.dump(), keywords=keywords.dump()), VERSION)
+def checkpoint_version(state: State) -> str:
+    return f"{dump_format(learner_name(state))}.{SKETCH_FORMAT}"
+
+
+def save_model(state: State, learner: AccountLearner, keywords: FolderKeywords) -> None:
+    save_checkpoint(state, nest(learner=learner.dump(), keywords=keywords.dump()), checkpoint_version(state))
 
 
 def publish_keywords(
@@ -71,12 +75,12 @@ class Model:
         self._load()
 
     def _load(self) -> None:
-        self.learner, self.keywords = Ensemble(), FolderKeywords()
+        self.learner, self.keywords = new_learner(learner_name(self._state)), FolderKeywords()
         self._position = 0  # in the log, whose entries up to here have been applied
         self._unsaved = 0
         self._namer = FolderNamer(self.learner)
         state = self._state
-        arrays = load_checkpoint(state, VERSION)
+        arrays = load_checkpoint(state, checkpoint_version(state))
         if arrays is None:
             log.warning("The model of %s is outdated or damaged, and is being learned again.", state.account)
             with state.db:

@@ -9,23 +9,38 @@ from itertools import islice
 
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Prediction
+from gnusmail.engine.model.account_learner import check_learner, learner_name, new_learner
 from gnusmail.engine.model.backtest import backtest, choose_tried
 from gnusmail.engine.model.confined_learner import ConfinedLearner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
-from gnusmail.engine.model.model import name_folders, publish_keywords, save_model
+from gnusmail.engine.model.model import name_folders, publish_keywords, relearn_everything, save_model
 from gnusmail.engine.model.suggesting import invalidate_suggestions
 from gnusmail.engine.policy.attention import Timeline
 from gnusmail.engine.policy.lessons import apply_inferences, disposition_of, is_learners_choice
 from gnusmail.engine.policy.lifecycle import mark
 from gnusmail.engine.policy.server_filled import mark_server_filled
-from gnusmail.learning.ensemble import Ensemble
 from gnusmail.sketches.keywords import FolderKeywords
 from gnusmail.storage.state import State
 from gnusmail.storage.timeline import read_timeline
 
 _BATCH = 100  # a command may have to wait for one
 _BEGUN = "begun"  # the value of "backtest due" until it is asked for again
+
+
+def adopt_learner(state: State, name: str) -> None:
+    """Has a newly chosen learner taught every lesson, and backtested before anything more is filed."""
+    check_learner(name)
+    if name == learner_name(state):
+        return
+    with state.db:
+        state.metadata.set("learner", name)
+        if state.metadata.get("first sync stage"):
+            relearn_everything(state)
+            invalidate_suggestions(state)
+            state.assessments.withdraw_waiting()
+            state.metadata.set("calibration", None)
+            state.metadata.set("backtest due", True)
 
 
 class ModelRebuilder:
@@ -78,7 +93,7 @@ class ModelRebuilder:
             yield from self._review_history()
         lessons, offered = state.lessons.in_date_order(), state.folders.offered().values()
         last_outcome = state.outcomes.last_position()
-        learner, keywords, predictions = Ensemble(), FolderKeywords(), {}
+        learner, keywords, predictions = new_learner(learner_name(state)), FolderKeywords(), {}
         with state.db:
             for folder in offered:  # the stemmer may have changed
                 state.folders.update(folder.label, name_terms=None)

@@ -40,7 +40,9 @@ class CalibratedLabelRanking:
                 "Raise --min-folder-size, or choose another --method.",
             )
         self._against_virtual.learn(example, labels)
-        self._pairs += [np.zeros((WIDTH, place), np.float32) for place in range(len(self._pairs), max(labels))]
+        self._pairs += [
+            np.zeros((WIDTH, place), np.float32) for place in range(len(self._pairs), max(labels))
+        ]
         vector = vector_of(example)
         truth = np.array([label in labels for label in range(1, len(self._pairs) + 1)], np.float32)
         for place, weights in enumerate(self._pairs):
