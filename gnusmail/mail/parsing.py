@@ -12,7 +12,7 @@ from gnusmail.core import Address, Message
 from gnusmail.mail.addresses import addresses, sender
 from gnusmail.mail.bodies import read_parts
 from gnusmail.mail.headers import date, decoded, message_ids, subject
-from gnusmail.mail.mime import mime_tree
+from gnusmail.mail.mime import header_part, mime_tree
 
 READ_LIMIT = 64 * 1024  # bytes of a message that are read
 ANCESTOR_LIMIT = 20
@@ -53,7 +53,7 @@ def parse_unguarded(raw: bytes, size: int | None = None, *, headers_only: bool =
     """`parse` for callers that deal with an exception themselves, or that need no body or attachments."""
     start = raw[:READ_LIMIT]
     clean = _clean(start)
-    root = mime_tree(_head(clean) if headers_only else clean)
+    root = header_part(_head(clean)) if headers_only else mime_tree(clean)
     fields = list(root.raw_items())
     charset = "" if clean.isascii() else root.first_charset()
     headers = {name: decoded(value, charset) for name, value in root.first_values.items()}

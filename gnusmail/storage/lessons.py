@@ -58,10 +58,15 @@ class Lessons(Table):
 
     def log_changes_since(self, learned: list[tuple[int, Label]]) -> None:
         """Starts the log afresh for a checkpoint that has had just these lessons."""
-        then, now = dict.fromkeys(learned), dict.fromkeys(self.in_date_order())
+        withdrawn, added = set(learned), []
+        for lesson in self._db.execute(_IN_DATE_ORDER):  # one at a time, since a second list would be large
+            if lesson in withdrawn:
+                withdrawn.remove(lesson)
+            else:
+                added.append(lesson)
         self._db.execute("DELETE FROM lesson_log")
-        self._log((*lesson, True) for lesson in then if lesson not in now)
-        self._log((*lesson, False) for lesson in now if lesson not in then)
+        self._log((*lesson, True) for lesson in learned if lesson in withdrawn)
+        self._log((*lesson, False) for lesson in added)
 
     def _log(self, entries: Iterable[tuple[int, Label, bool]]) -> None:
         self._db.executemany("INSERT INTO lesson_log (message, label, withdrawn) VALUES (?, ?, ?)", entries)

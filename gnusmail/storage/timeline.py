@@ -1,5 +1,7 @@
 """Reads what became of each message, in date order, for judging the user's attention."""
 
+from sys import intern
+
 from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState, TimelineEntry
 from gnusmail.storage.state import State
@@ -28,5 +30,7 @@ def read_timeline(state: State, newest: int = -1) -> list[TimelineEntry]:
             FROM messages LEFT JOIN assessments ON assessments.message = number
             WHERE {_MAY_HAVE_BEEN_IN_INBOX} ORDER BY time DESC, number DESC LIMIT ?""",
         (newest,),
-    ).fetchall()
-    return [TimelineEntry(*row[:3], MessageState(row[3]), *row[4:]) for row in reversed(rows)]  # type: ignore[call-arg]
+    )
+    # A first sync reads them all, so each sender is held once.
+    entries = [TimelineEntry(*row[:2], intern(row[2]), MessageState(row[3]), *row[4:]) for row in rows]  # type: ignore[call-arg]
+    return entries[::-1]

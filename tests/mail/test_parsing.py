@@ -1,6 +1,7 @@
 import base64
 import codecs
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from gnusmail.core import Address, Attachment, Message
 from gnusmail.mail.addresses import ADDRESS_LIMIT
 from gnusmail.mail.headers import SUBJECT_LIMIT
-from gnusmail.mail.parsing import READ_LIMIT, fingerprint, parse, sent_date
+from gnusmail.mail.parsing import READ_LIMIT, fingerprint, parse, parse_unguarded, sent_date
 from tests.support.awkward_mail import OVERSIZED
 from tests.support.mail_seeds import PIECES, SEEDS, read_and_filter
 
@@ -252,3 +253,10 @@ def test_a_fingerprint_survives_a_sync_and_a_partial_fetch():
 def test_messages_that_share_an_id_have_different_fingerprints():
     bodies = ("", "More.", "Status: open", "Status: closed")
     assert len({fingerprint((CLEAN + body).encode()) for body in bodies}) == len(bodies)
+
+
+@pytest.mark.parametrize("raw", [*SEEDS, CLEAN], ids=range(len(SEEDS) + 1))
+def test_headers_read_alone_are_those_of_the_whole_message(raw):
+    raw = raw if isinstance(raw, bytes) else raw.encode()
+    whole, message_id = parse(raw)
+    assert parse_unguarded(raw, headers_only=True) == (replace(whole, body="", attachments=()), message_id)

@@ -102,7 +102,9 @@ class Fetcher:
 
     def _fetch_batch(self, folder: KnownFolder, batch: list[UnfetchedCopy], urgency: Urgency) -> None:
         # Keywords follow the newest mail, and would add a quarter to the first sync of a large mailbox.
-        is_stale = urgency >= Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
+        is_stale = urgency is Urgency.OLDEST or (
+            urgency is Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
+        )
         without: list[str] = [Field.OWN_WORDS] if is_stale else []
         with self._state.db:
             wanted = [copy.key for copy in batch if not self._known_by_server_id(folder, copy)]
