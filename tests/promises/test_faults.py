@@ -8,7 +8,10 @@ from tests.support.faults import HARMS, CuttingRelay, FaultInjector, ReplyFaultI
 
 
 def check(ordeal):
-    tally = ordeal.run_faults(4)
+    """Where a fault lands varies with Python and timing, so more follow until one is inside a move."""
+    for faults in range(4, 20):
+        if (tally := ordeal.run_faults(faults))["inside a move"]:
+            break
     assert tally["inside a move"]
     assert not [harm for harm in HARMS if tally[harm]]
 
