@@ -31,7 +31,8 @@ macOS and `%LOCALAPPDATA%\\gnusmail` on Windows. The running service notices cha
 
 ACCOUNTS = """### `[accounts.NAME]`
 
-The keys are {keys}. `gnusmail folders` writes the last two, which are lists of folders, and
+The keys are {keys}. `gnusmail folders` writes `exclude` and `include`, which are lists of folders.
+`learner` names [another learner](lab.md#filing-with-another-learner) than the default.
 `gnusmail account add` writes the others from the flags of the same names.
 """
 

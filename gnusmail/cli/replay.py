@@ -70,7 +70,7 @@ def replay(
     multi_label
         Predict the set of folders that hold a copy of each message.
     method
-        How: stack (the default), binary-relevance, label-powerset or rakel. Repeat it to compare several.
+        How: stack (the default), binary-relevance, label-powerset, rakel, clr, ppt or eppt. Repeatable.
     predictions
         Write a JSON line for each message to this file.
     report
