@@ -100,7 +100,9 @@ class Engine:
 
     def step(self, *, may_file: bool = True, may_upgrade: bool = True) -> bool:
         """Does one batch of the first kind of work that has any to do. Returns False if none has."""
-        has_worked = self._step(may_file, may_upgrade)
+        has_worked = True  # which waiting for another account counts as
+        with self.model.in_turn():
+            has_worked = self._step(may_file, may_upgrade)
         if not has_worked:
             self.model.release()
         elif not self._is_learning:
@@ -114,7 +116,7 @@ class Engine:
             or self.suggester.suggest_arrivals()
             or self._poll_if_notified()
             or review_recent_mail(self.state, self.eligibility.is_suspended)
-            or (self._is_learning and (not self.model.is_available() or self._learn()))
+            or self._learn()
             or self._refetcher.fetch_next(RefetchPriority.ARRIVALS)
             or self._assess_arrivals()
             or (may_file and self._file_automatically())
@@ -122,7 +124,7 @@ class Engine:
             or (may_file and self.file_replies())
             # What the user is soon to see.
             or self.eraser.erase_next()
-            or (self._rebuilder.is_backtest_due and self._in_turn(self._rebuilder.backtest_next))
+            or (self._rebuilder.is_backtest_due and self._rebuild(self._rebuilder.backtest_next))
             or self._first_sync.fetch_sample()
             or self._preview_early()
             or self._update_track_record()
@@ -132,7 +134,7 @@ class Engine:
             or self._refetcher.fetch_next(RefetchPriority.BACKLOG)
             or self._backlog_refresher.refresh_next()
             or (may_upgrade and self._refetcher.fetch_next(RefetchPriority.REST))
-            or (may_upgrade and self._is_upgrade_due and self._in_turn(self._rebuilder.upgrade_next))
+            or (may_upgrade and self._is_upgrade_due and self._rebuild(self._rebuilder.upgrade_next))
         )
 
     def catch_up(self) -> None:
@@ -200,8 +202,8 @@ class Engine:
             return "Learning", *self._rebuilder.progress
         if (
             self._is_learning
-            and self.model.is_available()
-            and (unapplied := self.model().unapplied_lessons) > 100
+            and (model := self.model.loaded)
+            and (unapplied := model.unapplied_lessons) > 100
         ):
             total = max(unapplied, state.messages.count())
             return "Learning", total - unapplied, total
@@ -218,7 +220,7 @@ class Engine:
     def _is_upgrade_due(self) -> bool:
         return not self._refetcher.remaining and self.state.examples.has_replacements()
 
-    def _in_turn(self, rebuild_next: Callable[[], bool]) -> bool:
+    def _rebuild(self, rebuild_next: Callable[[], bool]) -> bool:
         """One account rebuilds at a time, since each holds a second model. Waiting counts as work."""
         if REBUILDING.take():
             rebuild_next()

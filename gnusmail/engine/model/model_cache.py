@@ -4,13 +4,17 @@ import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from gnusmail.engine.model.model import Model
 
 _MOMENT = 0.05  # seconds that background work waits, before commands get their chance
-_PATIENCE = 2  # seconds that a command or new mail waits, before its model is loaded regardless
-_LEASE = 2  # seconds after which a turn that is not used lapses, so that a stalled account holds up no other
+_LEASE = 10  # seconds after which an unused turn lapses, so that a stalled account holds up no other
+
+
+class _ModelInUseError(Exception):
+    """Ends a step of background work that must wait for another account's."""
 
 
 class Turn:
@@ -53,21 +57,32 @@ class ModelCache:
         self._load = load
         self._model: Model | None = None
         self._idle: Callable[[], Model | None] = lambda: None
-        self._was_used = False
+        self._was_used = self._is_background = False
 
     def __call__(self) -> Model:
         self._model = self._model or self._idle()
-        _LOADED.take(0 if self._model else _PATIENCE)
+        must_wait = self._is_background and not self._model
+        if not _LOADED.take(_MOMENT * must_wait) and must_wait:
+            raise _ModelInUseError
         if not self._model:
             _last_idle.clear()
             self._model = self._load()
         self._was_used = True
         return self._model
 
-    def is_available(self) -> bool:
-        """Whether it can be had without a second model coming into use. Waits a moment for that."""
-        self._model = self._model or self._idle()
-        return bool(self._model) or _LOADED.take()
+    @property
+    def loaded(self) -> Model | None:
+        return self._model
+
+    @contextmanager
+    def in_turn(self) -> Iterator[None]:
+        """Breaks off the block if it needs to load the model while another is in use. Commands never wait."""
+        self._is_background = True
+        try:
+            with suppress(_ModelInUseError):
+                yield
+        finally:
+            self._is_background = False
 
     def release_if_unused(self) -> None:
         """Makes way for other accounts, unless the model was called for since the last time."""

@@ -44,7 +44,7 @@ def prequential(
     delay: Delay = 0,
     *,
     before_lesson: Callable[[Label], None] = lambda label: None,
-    on_label: Callable[[Outcome], None] = lambda outcome: None,
+    on_label: Callable[[Outcome], object] = lambda outcome: None,
 ) -> Iterator[tuple[Example, Label, Prediction]]:
     """Yields each lesson, in order, with what the learner predicted before it knew the label.
 
@@ -77,7 +77,7 @@ def prequential(
 
 
 def _tell(
-    untold: list[tuple[_Asked, bool]], on_label: Callable[[Outcome], None]
+    untold: list[tuple[_Asked, bool]], on_label: Callable[[Outcome], object]
 ) -> Iterator[tuple[Example, Label, Prediction]]:
     for (example, label, answer), is_revealed in untold:
         if is_revealed:

@@ -45,10 +45,10 @@ class Calibration:
             return chance, 1.0
         return chance, _logistic(_logit(prediction.filed) + self.filed_shift + own_filed_shift)
 
-    def learn(self, outcome: Outcome, *, is_typical: bool = True) -> None:
-        """An outcome that is not typical of the person corrects only its own folder."""
+    def learn(self, outcome: Outcome, *, is_typical: bool = True) -> float:
+        """Gives the chance that the suggestion had. One that is not typical corrects only its own folder."""
         if not outcome.prediction.ranking:
-            return
+            return 0.0
         first, stated = outcome.prediction.ranking[0]
         chance, filed = self.chances(outcome.prediction)
         weight = outcome.folder_weight * (outcome.label != UNFILED)
@@ -64,6 +64,7 @@ class Calibration:
             self.shift += SHIFT_RATE * error
             self.slope = max(self.slope + SLOPE_RATE * error * (_logit(stated) - 1), _FLATTEST)
             self.filed_shift += FILED_RATE * filed_error - FILED_FADING * outcome.weight * self.filed_shift
+        return chance * filed
 
 
 def expected_filing(prediction: Prediction) -> float | None:
@@ -72,7 +73,8 @@ def expected_filing(prediction: Prediction) -> float | None:
 
 
 def _logit(chance: float) -> float:
-    chance = min(max(chance, _EDGE), 1 - _EDGE)
+    if not _EDGE <= chance <= 1 - _EDGE:
+        chance = _EDGE if chance < _EDGE else 1 - _EDGE
     return math.log(chance / (1 - chance))
 
 

@@ -85,10 +85,8 @@ class TrackRecord:
             outcome.filled_by_server and folder != outcome.label
         ):  # the rule got there first
             return
-        chance, filed = self.calibration.chances(outcome.prediction)
         is_typical = folder not in self._filled_by_server
-        self.calibration.learn(outcome, is_typical=is_typical)
-        if (risk := 1 - chance * filed) >= MAXIMUM_RISK:
+        if (risk := 1 - self.calibration.learn(outcome, is_typical=is_typical)) >= MAXIMUM_RISK:
             return
         is_users_word = outcome.state is not MessageState.PASSED_OVER
         weight = outcome.weight if outcome.label == UNFILED else outcome.folder_weight

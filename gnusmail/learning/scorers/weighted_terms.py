@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gnusmail.core.example import Example, field_code
+from gnusmail.core.example import Example, field_code, run_bounds
 from gnusmail.core.fields import Channel, Field
 from gnusmail.sketches.frequencies import DocumentFrequencies
 
@@ -24,6 +24,7 @@ _OFTEN = 1 + np.log(np.maximum(np.arange(256), 1), dtype=np.float32)  # by a ter
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _SENDER = field_code(Field.SENDER)
 _CHANNEL_SHIFT = 40  # a term is sorted as one number: its channel, its code and a byte for its count
+_PEOPLE = Channel.PEOPLE.value << _CHANNEL_SHIFT
 
 
 class TermVector(NamedTuple):
@@ -110,15 +111,12 @@ def weigh_terms(example: Example, frequencies: DocumentFrequencies) -> WeightedT
 def merge(example: Example) -> tuple[Example, NDArray[np.uint32]]:
     """One entry for each term of each channel, and its code. The sender is also one of the people."""
     numbers = example.terms.astype(np.int64) << 8 | example.counts
-    senders = numbers[example.fields == _SENDER] | Channel.PEOPLE.value << _CHANNEL_SHIFT
+    senders = numbers[example.fields == _SENDER] | _PEOPLE
     numbers ^= _channel_masks().take(example.fields)
     numbers = np.concatenate([numbers[numbers >= 0], senders])
     numbers.sort()
     keys = numbers >> 8
-    is_first = np.empty(len(keys), bool)
-    is_first[:1] = True
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-    (starts,) = is_first.nonzero()
+    starts = run_bounds(keys)[:-1]
     counts = np.minimum(np.add.reduceat(numbers & 255, starts), 255).astype(np.uint8)
     keys = keys[starts]
     merged = Example(

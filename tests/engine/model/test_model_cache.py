@@ -45,3 +45,20 @@ def test_a_turn_passes_on_when_it_is_ended_or_left_unused():
         time.sleep(0.02)
         assert other.submit(turn.take).result()
         assert other.submit(lapsing.take).result()
+
+
+def test_background_work_waits_for_the_model_in_use_and_a_command_does_not():
+    one, other = ModelCache(Loaded), ModelCache(Loaded)
+
+    def in_background():
+        with other.in_turn():
+            return other()
+
+    with ThreadPoolExecutor(1) as thread:
+        one()
+        assert thread.submit(in_background).result() is None
+        assert thread.submit(other).result()
+        thread.submit(other.drop).result()
+        one.drop()
+        assert thread.submit(in_background).result()
+        thread.submit(other.drop).result()
