@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 from gnusmail.cli.options import check_argument
 from gnusmail.cli.output import print_error
 from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.interpreter import tune_interpreter
 from gnusmail.storage.errors import to_user_error
 
 # Each is "module:name" under gnusmail.cli, and is imported only when it is run or listed.
@@ -82,8 +83,7 @@ def build_app(wanted: str | None = None) -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # The products of small matrices are slower on several threads, which also cost memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_interpreter()
     _set_encodings()
     try:
         arguments = sys.argv[1:] if arguments is None else arguments

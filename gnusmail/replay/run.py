@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Protocol
 
 from gnusmail.core.example import Example
+from gnusmail.core.interpreter import tune_interpreter
 from gnusmail.core.learner import UNFILED, DriftAware, Label, Learner, Selective
 from gnusmail.core.mailbox import Role
 from gnusmail.core.outcome import Outcome
@@ -71,7 +72,7 @@ def replay_all(
         return
     # Forking would copy the progress bar's locks, held or not.
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
+    with ProcessPoolExecutor(processes, context, _prepare_process) as pool:
         progress(0, len(archives))
         # The largest go first, so that no process is left working alone at the end.
         sizes = list(pool.map(partial(_size, plan=plan), archives))
@@ -170,6 +171,11 @@ def _watched(
             on_drift(filed)
         filed += label != UNFILED
         yield example, label
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    tune_interpreter()
 
 
 def _size(archive: Archive, plan: ReplayPlan) -> int:

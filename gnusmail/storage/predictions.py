@@ -1,7 +1,7 @@
 """The latest prediction for each inbox message, and how earlier ones turned out."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gnusmail.core.learner import Label, Prediction
 from gnusmail.core.message_state import MessageState
@@ -9,6 +9,8 @@ from gnusmail.core.outcome import Outcome
 from gnusmail.storage.database import Table
 
 OUTCOMES_KEPT = 8_000
+
+_STATES = {state.value: state for state in MessageState}
 
 
 class Suggestion(NamedTuple):
@@ -84,23 +86,26 @@ class Outcomes(Table):
     def weights(self) -> dict[int, float]:
         return dict(self._db.execute("SELECT message, weight FROM outcomes"))
 
-    def newest(self) -> list[Outcome]:
-        """Oldest first."""
-        return list(self.after(0).values())
+    def newest(self, ranked: int | None = None) -> list[Outcome]:
+        """Oldest first. Reading only so many `ranked` folders of each is quicker."""
+        return list(self.after(0, ranked).values())
 
-    def after(self, position: int) -> dict[int, Outcome]:
+    def after(self, position: int, ranked: int | None = None) -> dict[int, Outcome]:
         """By message, oldest first."""
         rows = self._db.execute(
             """SELECT message, time, ranking, filed, label, filled_by_server, state, weight
                FROM outcomes LEFT JOIN folders USING (label)
                WHERE position > ? ORDER BY position DESC LIMIT ?""",
             (position, OUTCOMES_KEPT),
-        ).fetchall()
+        ).fetchall()[::-1]
+        rankings = json.loads(f"[{','.join(row[2] for row in rows)}]")  # one call for all is much quicker
         return {
             message: Outcome(
-                time, read_prediction(ranking, filed), label, bool(by_server), MessageState(state), weight
+                time, _prediction(ranking[:ranked], filed), label, bool(by_server), _STATES[state], weight
             )
-            for message, time, ranking, filed, label, by_server, state, weight in reversed(rows)
+            for (message, time, _, filed, label, by_server, state, weight), ranking in zip(
+                rows, rankings, strict=True
+            )
         }
 
     def trim(self) -> None:
@@ -117,4 +122,8 @@ def write_prediction(prediction: Prediction) -> tuple[str, float]:
 
 
 def read_prediction(ranking: str, filed: float) -> Prediction:
-    return Prediction(tuple(map(tuple, json.loads(ranking))), filed)
+    return _prediction(json.loads(ranking), filed)
+
+
+def _prediction(ranking: list[Any], filed: float) -> Prediction:
+    return Prediction(tuple(map(tuple, ranking)), filed)

@@ -41,7 +41,7 @@ class Eligibility:
     def record(self) -> TrackRecord:
         self.refresh()
         if self._record is None:
-            self._record = TrackRecord(self._state.outcomes.newest())
+            self._record = TrackRecord(self._state.outcomes.newest(ranked=1))
         return self._record
 
     def is_suspended(self, folder: Label) -> bool:
@@ -75,7 +75,7 @@ class Eligibility:
         ):
             return False
         with state.db:
-            outcomes = state.outcomes.newest()
+            outcomes = state.outcomes.newest(ranked=1)
             self._record = record = TrackRecord(outcomes)
             firsts = [(each.prediction.first, each.label) for each in outcomes if each.label != UNFILED]
             suggested = Counter(first for first, _ in firsts)

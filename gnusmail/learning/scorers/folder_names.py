@@ -71,8 +71,8 @@ class FolderNameScorer:
     def _adopt(self, terms: NDArray[np.uint32], labels: NDArray[np.int64]) -> None:
         self._terms, self._labels = terms, labels.astype(np.int64)
         self._codes = word_codes(terms)
-        self._probes = np.unique(_PROBES | terms)
-        self._probe_of = self._probes.searchsorted(_PROBES | terms)  # fields by the words of all names
+        self._probes, probe_of = np.unique(_PROBES | terms, return_inverse=True)
+        self._probe_of = probe_of.reshape(len(FIELDS), len(terms))
         self._may_be_named = np.zeros(1 << 16, bool)  # by a term's last bits, which rule out nearly all
         self._may_be_named[terms.astype(np.uint16)] = True
         self._shares = 1 / np.bincount(self._labels)[self._labels]

@@ -83,7 +83,7 @@ class LessonIndex:
         moved = postings[later]
         is_gone = moved < after
         postings[later] = np.where(is_gone, 0, moved - (after - first))
-        thinned = np.unique(later[is_gone] // DEPTH)
+        thinned = later[is_gone] // DEPTH
         self._postings[thinned] = np.sort(self._postings[thinned])[:, ::-1]
         for column in self._columns.values():
             column[start : self._length - (stop - start)] = column[stop : self._length]
