@@ -58,7 +58,8 @@ class Lessons(Table):
 
     def log_changes_since(self, learned: list[tuple[int, Label]]) -> None:
         """Starts the log afresh for a checkpoint that has had just these lessons."""
-        withdrawn, added = set(learned), []
+        withdrawn = set(learned)
+        added: list[tuple[int, Label]] = []
         for lesson in self._db.execute(_IN_DATE_ORDER):  # one at a time, since a second list would be large
             if lesson in withdrawn:
                 withdrawn.remove(lesson)
