@@ -85,7 +85,7 @@ def test_a_folder_that_cannot_be_listed_is_named_and_not_tried_at_every_look(gnu
         session.close_state()
     assert 2 <= len(failed) <= 4
     assert gnusmail.learned() == {"Travel": 3, "Bills": 0, "Projects/Alpha": 3}
-    assert gnusmail.account()["synced"]
+    assert not gnusmail.account()["synced"]
     assert 'the folder "Bills"' in gnusmail("status")
     gnusmail.catch_up()
     assert (gnusmail.learned()["Bills"], gnusmail.account()["failures"]) == (3, [])
