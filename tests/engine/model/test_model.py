@@ -45,7 +45,7 @@ def test_a_checkpoint_holds_what_the_log_did(gnusmail, maildir, opinion, monkeyp
 
 def test_a_model_of_another_format_is_learned_again_from_the_stored_features(gnusmail, opinion, monkeypatch):
     before = opinion()
-    monkeypatch.setattr(model, "VERSION", "newer")
+    monkeypatch.setattr(model, "SKETCH_FORMAT", "newer")
     assert opinion() == before
     with State.read(gnusmail.home, "test") as state:
         assert state.lessons.log_length() or state.metadata.get("checkpoint")["version"] == "newer"
