@@ -1,6 +1,7 @@
 """The whole `replay` beside the pipelines that one would otherwise write, each as a process of its own.
 
-python -m tests.benchmarks.learner_speed DATA, after `pip install river vowpalwabbit`.
+python -m tests.benchmarks.learner_speed DATA [GNUSMAIL...], after `pip install river vowpalwabbit`.
+Each GNUSMAIL is the command of another install. A pipeline whose library is missing is named and left out.
 """
 
 import email
@@ -13,6 +14,7 @@ import sys
 import time
 from collections import Counter
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 
@@ -75,7 +77,7 @@ def vowpal_wabbit_hits(stream):
         known.add(folder)
 
 
-PEERS = {"river": river_hits, "vowpal-wabbit": vowpal_wabbit_hits}
+PEERS = {"vowpalwabbit": vowpal_wabbit_hits, "river": river_hits}
 
 
 def run_peer(mailboxes, name):
@@ -94,14 +96,20 @@ def timed(name, *command):
     )
 
 
-def main(data):
+def main(data, others):
     timed("gnusmail", Path(sys.executable).with_name("gnusmail"), "replay", data / "enron-ten", "--json")
+    for command in others:
+        timed(command, command, "replay", data / "enron-ten", "--json")
     for name in PEERS:
-        timed(name, sys.executable, "-m", __spec__.name, data, name)
+        if find_spec(name):
+            timed(name, sys.executable, "-m", __spec__.name, data, name)
+        else:
+            print(f"{name} is not installed")
 
 
 if __name__ == "__main__":
-    if sys.argv[2:]:
-        run_peer(Path(sys.argv[1]) / "enron-ten", sys.argv[2])
+    data, *others = sys.argv[1:]
+    if others and others[0] in PEERS:
+        run_peer(Path(data) / "enron-ten", others[0])
     else:
-        main(Path(sys.argv[1]))
+        main(Path(data), others)
