@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 _Match: TypeAlias = tuple[str, KnownMessage]  # with its account
 _CatchUp: TypeAlias = Callable[[], Mapping[str, GnusmailError]]  # gives the accounts that failed
 
-# A Message-ID or a fingerprint may name mail that has not been fetched yet. An id cannot.
+# A Message-ID or a fingerprint may name mail that has not been fetched yet. So may an id from a search.
 _MAY_BE_UNFETCHED = re.compile(r"@|^<|^[0-9a-f]{32}$")
+_ID = re.compile(r"[A-Za-z2-7]{6}|[A-Za-z2-7]{16}")
 
 
 def find_messages(
@@ -26,7 +27,9 @@ def find_messages(
     """Gives the ids by account, and why some names have none."""
     matches = _matches(overview, names)
     failures = dict(overview.failures)
-    if any(_MAY_BE_UNFETCHED.search(name) and not _inboxed(matches[name]) for name in names):
+    unknown = {name.lower() for name in names if not matches[name] and _ID.fullmatch(name)}
+    indexed = overview.indexed(unknown) if unknown else {}
+    if indexed or any(_MAY_BE_UNFETCHED.search(name) and not _inboxed(matches[name]) for name in names):
         failures |= catch_up()
         matches = _matches(overview, names)
     failure = next(iter(failures.values()), None)  # its account may hold a message which the others lack
@@ -36,9 +39,11 @@ def find_messages(
         match _inboxed(matches[name]) or matches[name]:
             case [(owner, message)]:
                 found[owner][message.id] = None
+            case [] if listed := indexed.get(name.lower()):
+                refused.append(failures.get(listed.account) or _only_indexed(name, listed.folder))
             case []:
-                unknown = GnusmailError(f"There is no message {name}.", "See the ids: gnusmail suggestions")
-                refused.append(failure or unknown)
+                missing = GnusmailError(f"There is no message {name}.", "See the ids: gnusmail suggestions")
+                refused.append(failure or missing)
             case several:
                 refused.append(_ambiguity(f"{name} names several messages.", several))
     return {owner: list(ids) for owner, ids in found.items()}, refused
@@ -82,6 +87,14 @@ def _matches(overview: Overview, names: Sequence[str]) -> dict[str, list[_Match]
 
 def _inboxed(matches: list[_Match]) -> list[_Match]:
     return [(account, message) for account, message in matches if message.inboxed]
+
+
+def _only_indexed(name: str, folder: str) -> GnusmailError:
+    return GnusmailError(
+        f'Search found message {name} in "{folder}", but gnusmail does not sort it. It follows only the '
+        "inbox and the folders that mail is filed to, and only the newest mail of a very large one.",
+        "Move it in your mail program. Once it is in the inbox, the same id works.",
+    )
 
 
 def _ambiguity(cause: str, matches: list[_Match]) -> UsageError:

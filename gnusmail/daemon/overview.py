@@ -1,7 +1,7 @@
 """Reads the saved state of every account. It waits for no lock, and imports nothing heavy."""
 
-from collections.abc import Callable
-from typing import TypedDict, TypeVar
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name
@@ -23,6 +23,9 @@ from gnusmail.storage.state import State
 from gnusmail.views.history import PastMove, history
 from gnusmail.views.status import AccountStatus, account_status
 from gnusmail.views.suggestions import SuggestionView, suggestions
+
+if TYPE_CHECKING:
+    from gnusmail.mining.search.ids import IndexedMessage
 
 T = TypeVar("T")
 
@@ -53,6 +56,13 @@ class Overview:
         found, failures = for_each_account(self.accounts, read_account)
         self.failures |= failures
         return list(found.values())
+
+    def indexed(self, ids: Collection[str]) -> dict[str, "IndexedMessage"]:
+        """What the search indexes know of these ids."""
+        from gnusmail.mining.search.ids import find_indexed
+
+        found = (find_indexed(self._home, name, ids) for name in self.accounts)
+        return {its_id: message for some in found for its_id, message in some.items()}
 
     def suggestions(
         self, *, backlog: bool = False, only_suggested: bool = False, limit: int = -1

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -13,6 +13,7 @@ from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.engine.model.features import BATCH, FeatureExtractor
 from gnusmail.mail.archives import Archive, ArchivedMessage
+from gnusmail.mail.digests import is_digest
 from gnusmail.mail.parsing import parse, sent_date
 
 MIN_FOLDER_SIZE = 3
@@ -61,26 +62,27 @@ class Stream:
 def load_stream(
     archive: Archive, min_folder_size: int = MIN_FOLDER_SIZE, with_unfiled: bool = False
 ) -> Stream:
-    messages = [stored for stored in archive if with_unfiled or stored.folder is not None]
-    sizes = Counter(stored.folder for stored in messages)
-    kept = [stored for stored in messages if stored.folder is None or sizes[stored.folder] >= min_folder_size]
+    dated = list(_by_date(stored for stored in archive if with_unfiled or stored.folder is not None))
+    sizes = Counter(stored.folder for _, stored in dated)
     labels: dict[str | None, Label] = {None: UNFILED}
     entries = [
         StreamEntry(stored, time, labels.setdefault(stored.folder, len(labels)))
-        for time, stored in _by_date(kept)
+        for time, stored in dated
+        if stored.folder is None or sizes[stored.folder] >= min_folder_size
     ]
     return Stream(archive.name, {label: name for name, label in labels.items() if name is not None}, entries)
 
 
-def _by_date(messages: list[ArchivedMessage]) -> Iterator[tuple[float, ArchivedMessage]]:
-    """Ties go by SHA-1, because the order of the files would give the folder away."""
-    dated = sorted(((_instant(stored), stored) for stored in messages), key=itemgetter(0))
+def _by_date(messages: Iterable[ArchivedMessage]) -> Iterator[tuple[float, ArchivedMessage]]:
+    """Leaves out digests. Ties go by SHA-1, because the order of the files would give the folder away."""
+    read = ((stored.raw, stored) for stored in messages)
+    dated = sorted(((_instant(raw), stored) for raw, stored in read if not is_digest(raw)), key=itemgetter(0))
     for instant, group in groupby(dated, key=itemgetter(0)):
         tied = [stored for _, stored in group]
         for stored in sorted(tied, key=ArchivedMessage.sha1) if len(tied) > 1 else tied:
             yield instant if math.isfinite(instant) else 0.0, stored
 
 
-def _instant(stored: ArchivedMessage) -> float:
-    date = sent_date(stored.raw)
+def _instant(raw: bytes) -> float:
+    date = sent_date(raw)
     return date.timestamp() if date else -math.inf

@@ -76,13 +76,19 @@ _SELECT = f"SELECT {', '.join(KnownMessage._fields)} FROM messages"
 _STATE = KnownMessage._fields.index("state")
 
 
+def long_id(account: str, fingerprint: bytes) -> str:
+    """A message's id is the start of this, or all of it where that start is taken."""
+    digest = hashlib.blake2b(account.encode() + fingerprint, digest_size=10).digest()
+    return base64.b32encode(digest).decode().lower()
+
+
 class Messages(Table):
     """The `messages` table."""
 
     def add(self, account: str, row: MessageRow) -> int:
         cursor = self._db.execute(
             f"INSERT INTO messages (id, {', '.join(MessageRow._fields)}) VALUES (?{', ?' * len(row)})",
-            (self._new_id(account, row.fingerprint), *row),
+            (self.new_id(account, row.fingerprint), *row),
         )
         return cursor.lastrowid or 0
 
@@ -185,9 +191,8 @@ class Messages(Table):
             KnownMessage._make((*row[:_STATE], MessageState(row[_STATE]), *row[_STATE + 1 :])) for row in rows
         ]
 
-    def _new_id(self, account: str, fingerprint: bytes) -> str:
+    def new_id(self, account: str, fingerprint: bytes) -> str:
         """Made from the message itself, so that an id means the same even in a rebuilt state."""
-        digest = hashlib.blake2b(account.encode() + fingerprint, digest_size=10).digest()
-        whole = base64.b32encode(digest).decode().lower()
+        whole = long_id(account, fingerprint)
         taken = self._db.execute("SELECT 1 FROM messages WHERE id = ?", (whole[:_ID_LENGTH],)).fetchone()
         return whole if taken else whole[:_ID_LENGTH]

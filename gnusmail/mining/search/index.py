@@ -16,20 +16,25 @@ from gnusmail.core import Address, GnusmailError
 from gnusmail.core.files import delete_file
 from gnusmail.core.mailbox import Changes, Fetched, ReadableMailbox, Role
 from gnusmail.core.sender_names import full_sender, short_sender
+from gnusmail.mail.digests import is_digest
 from gnusmail.mail.parsing import fingerprint, parse
 from gnusmail.mining.reading import Progress, skipping_refused
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
+from gnusmail.mining.search.upgrading import FROM_FORMAT_1
 from gnusmail.storage.home import INDEX_FILE, Home, make_private
 from gnusmail.storage.sqlite_features import check_sqlite
 
-FORMAT = 1
+FORMAT = 2
 BATCH = 1000  # messages between commits, which is the most that an interruption loses
 
 PendingChanges = dict[str, tuple[Changes, list[str]]]  # for each changed folder, with its new keys
 
 # The folders that are searched. Of a message's several folders, the first in this order is shown.
-_ROLES = (Role.TOPIC, Role.SHELVED, Role.INBOX, Role.ARCHIVE, Role.SENT, Role.DRAFTS, Role.JUNK, Role.TRASH)
+ROLES = (
+    Role.TOPIC, Role.SHELVED, Role.INBOX, Role.ARCHIVE, Role.SENT, Role.DRAFTS, Role.JUNK, Role.TRASH,
+    Role.VIEW,
+)  # fmt: skip
 
 
 def index_of_path(home: Home, path: Path) -> Path:
@@ -40,11 +45,11 @@ def index_of_path(home: Home, path: Path) -> Path:
 
 @contextmanager
 def open_index(file: Path) -> Iterator[sqlite3.Connection]:
-    """Waits for any other search to end. Starts afresh where the file is new or outdated."""
+    """Waits for any other search to end. Starts afresh where the file is new or of unknown format."""
     check_sqlite(search=True)
     with FileLock(make_private(file.with_suffix(".lock")), mode=0o600):
         try:
-            if not _is_current(file):
+            if not _upgrade(file):
                 _create(file)
             with closing(sqlite3.connect(file)) as index:
                 index.executescript("PRAGMA foreign_keys = ON; PRAGMA mmap_size = 1000000000")
@@ -117,10 +122,13 @@ def index_pending(
         )
 
 
-def _is_current(file: Path) -> bool:
+def _upgrade(file: Path) -> bool:
+    """Says whether the file now holds an index of the current format."""
     if not file.exists():
         return False
     with closing(sqlite3.connect(file)) as index:
+        if index.execute("PRAGMA user_version").fetchone() == (1,):
+            index.executescript(f"BEGIN; {FROM_FORMAT_1} PRAGMA user_version = 2; COMMIT")
         return bool(index.execute("PRAGMA user_version").fetchone() == (FORMAT,))
 
 
@@ -133,7 +141,7 @@ def _create(file: Path) -> None:
 
 def _sync_folders(index: sqlite3.Connection, mailbox: ReadableMailbox) -> None:
     # Where folders are labels, archived mail lies in a view and nowhere else.
-    roles = (*_ROLES, Role.VIEW) if mailbox.has_labels else _ROLES
+    roles = ROLES if mailbox.has_labels else ROLES[:-1]
     now = {(name, roles.index(role)) for name, role in mailbox.folders() if role in roles}
     before = set(index.execute("SELECT name, standing FROM folders"))
     index.executemany("DELETE FROM folders WHERE name = ? AND standing = ?", before - now)
@@ -153,6 +161,8 @@ def _add(index: sqlite3.Connection, folder: str, arrivals: Iterable[Fetched]) ->
     for fetched in arrivals:
         its_fingerprint = fingerprint(fetched.raw)
         row = index.execute("SELECT id FROM messages WHERE fingerprint = ?", (its_fingerprint,)).fetchone()
+        if is_digest(fetched.raw):
+            row = (0,)
         number = row[0] if row else _add_message(index, fetched, its_fingerprint, frequencies)
         index.execute("INSERT INTO places VALUES (?, ?, ?)", (folder, fetched.key, number))
     index.executemany(
@@ -170,7 +180,7 @@ def _add_message(
     summary = feedback.term_summary(message)
     frequencies.update(feedback.codes(summary))
     number = index.execute(
-        "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             its_fingerprint,
             fetched.server_id,
@@ -179,6 +189,7 @@ def _add_message(
             message.subject,
             date,
             summary,
+            sender.address,
         ),
     ).lastrowid
     people = " ".join(map(" ".join, (sender, *message.to, *message.cc)))

@@ -5,13 +5,17 @@ import math
 import sqlite3
 from typing import NamedTuple
 
+from gnusmail.core.text import STOP_WORDS
 from gnusmail.mining.search import feedback
-from gnusmail.mining.search.query import Query, expression
+from gnusmail.mining.search.filters import Selection
+from gnusmail.mining.search.prefixes import prefix_expression
+from gnusmail.mining.search.query import Filters, Query, expression
 
 POOL = 200  # the results that phrases and feedback may reorder
 
 _BM25 = "-bm25(words, 4, 1, 1)"  # a word in the subject counts as four
 _MANY = 10_000
+_SHORTEST_BEGINNING = 3  # letters, of a word that has no star
 
 
 class Weights(NamedTuple):
@@ -33,29 +37,89 @@ class SearchResult(NamedTuple):
     sender: str
     date: str | None
     score: float
+    fingerprint: bytes
+    server_id: str | None
 
 
 def search(
     index: sqlite3.Connection, query: Query, top: int, weights: Weights = DEFAULT_WEIGHTS
 ) -> list[SearchResult]:
     """The best matches, best first. Of equal ones, the newer comes first."""
-    scores = _best_matches(index, query, min(max(top, POOL), 1 << 31)) if query.terms else {}
+    selection, top = Selection(index, query.filters), min(top, 1 << 31)
+    if not query.terms:
+        return _newest(index, selection, top) if query.filters != Filters() else []
+    # Whole words come first. Their beginnings count only where those are lacking.
+    open_ended = {term for term in query.terms if _may_be_beginning(term)} | query.starred
+    beginnings = {term for term in open_ended if term in query.starred or not _occurs(index, term)}
+    scores = _scores(index, query, selection, beginnings, top, weights)
+    if len(scores) < top and open_ended != beginnings:
+        more = _scores(index, query, selection, open_ended, top, weights)
+        scale = min(scores.values()) / max(more.values()) / 2 if scores and more else 1
+        scores = {message: scale * score for message, score in more.items()} | scores
+    results = [_result(index, selection, message, score) for message, score in scores.items()]
+    return sorted(results, key=lambda result: (result.score, result.date or ""), reverse=True)[:top]
+
+
+def _newest(index: sqlite3.Connection, selection: Selection, top: int) -> list[SearchResult]:
+    select = f"SELECT id FROM messages WHERE {selection.condition} ORDER BY date DESC, id DESC LIMIT :top"
+    rows = index.execute(select, {**selection.values, "top": top}).fetchall()
+    return [_result(index, selection, message, 0.0) for (message,) in rows]
+
+
+def _may_be_beginning(term: str) -> bool:
+    return len(term) >= _SHORTEST_BEGINNING and not term.isdigit() and term not in STOP_WORDS
+
+
+def _occurs(index: sqlite3.Connection, term: str) -> bool:
+    return bool(index.execute("SELECT 1 FROM words(?) LIMIT 1", (expression([term]),)).fetchone())
+
+
+def _scores(
+    index: sqlite3.Connection,
+    query: Query,
+    selection: Selection,
+    beginnings: set[str],
+    top: int,
+    weights: Weights,
+) -> dict[int, float]:
+    # With a filter, what has only a common word may be all that there is.
+    rare = (
+        query.terms
+        if query.filters != Filters()
+        else [term for term in query.terms if not _is_everywhere(index, term)]
+    )
+    match = " OR ".join(
+        prefix_expression(term) if term in beginnings else expression([term])
+        for term in dict.fromkeys(rare or query.terms)
+    )
+    if query.required:
+        match = f"({match}) AND {expression(query.required, 'AND')}"
+    limit = max(top, POOL)
+    if query.filters == Filters():
+        scores = _best_matches(index, match, limit)
+    else:
+        scores = _best_selected(index, match, selection, limit)
     if not scores:
-        return []
+        return {}
     for message, score in _phrase_scores(index, query, list(scores)):
         scores[message] += weights.phrases * score
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     pool, best = ranked[:POOL], scores[ranked[0]]
     for message, similarity in zip(pool, _feedback_scores(index, pool, scores), strict=True):
         scores[message] += weights.feedback * best * similarity
-    results = [_result(index, message, scores[message]) for message in ranked]
-    return sorted(results, key=lambda result: (result.score, result.date or ""), reverse=True)[:top]
+    return {message: scores[message] for message in ranked}
 
 
-def _best_matches(index: sqlite3.Connection, query: Query, limit: int) -> dict[int, float]:
-    match = expression([term for term in query.terms if not _is_everywhere(index, term)] or query.terms)
-    if query.required:
-        match = f"({match}) AND {expression(query.required, 'AND')}"
+def _best_selected(
+    index: sqlite3.Connection, match: str, selection: Selection, limit: int
+) -> dict[int, float]:
+    select = f"""
+        SELECT id, {_BM25} AS score FROM words(:match) CROSS JOIN messages ON id = words.rowid
+        WHERE {selection.condition} ORDER BY score DESC, id DESC LIMIT :limit"""
+    return dict(index.execute(select, {**selection.values, "match": match, "limit": limit}))
+
+
+def _best_matches(index: sqlite3.Connection, match: str, limit: int) -> dict[int, float]:
     select = f"""
         SELECT id, score, EXISTS (SELECT 1 FROM places WHERE message = id) FROM (
             SELECT rowid AS id, {_BM25} AS score FROM words(?) ORDER BY score DESC, id DESC LIMIT ?
@@ -94,9 +158,11 @@ def _feedback_scores(index: sqlite3.Connection, pool: list[int], scores: dict[in
     return feedback.similarities(summaries, [scores[message] for message in pool], idf)
 
 
-def _result(index: sqlite3.Connection, message: int, score: float) -> SearchResult:
-    select = """
-        SELECT message_id, folder, subject, sender, date, ?
+def _result(index: sqlite3.Connection, selection: Selection, message: int, score: float) -> SearchResult:
+    select = f"""
+        SELECT message_id, folder, subject, sender, date, :score, fingerprint, identity
         FROM messages JOIN places ON message = id JOIN folders ON name = folder
-        WHERE id = ? ORDER BY standing, name"""
-    return SearchResult(*index.execute(select, (score, message)).fetchone())
+        WHERE id = :id AND +{selection.place} ORDER BY standing, name"""
+    return SearchResult(
+        *index.execute(select, {**selection.values, "score": score, "id": message}).fetchone()
+    )

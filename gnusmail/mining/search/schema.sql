@@ -12,13 +12,15 @@ CREATE TABLE messages (
     sender TEXT NOT NULL,
     subject TEXT NOT NULL,
     date TEXT,      -- in UTC
-    gist BLOB NOT NULL  -- its term summary, for relevance feedback
+    gist BLOB NOT NULL,  -- its term summary for relevance feedback
+    address TEXT  -- the sender's; NULL in a row of format 1 that has not been read again
 );
+CREATE INDEX messages_by_date ON messages (date);
 CREATE INDEX messages_by_identity ON messages (identity) WHERE identity IS NOT NULL;
 CREATE TABLE places (
     folder TEXT NOT NULL REFERENCES folders ON DELETE CASCADE,
     key TEXT NOT NULL,
-    message INTEGER NOT NULL,
+    message INTEGER NOT NULL,  -- 0 for a digest, which is not indexed
     PRIMARY KEY (folder, key)
 ) WITHOUT ROWID;
 CREATE INDEX places_by_message ON places (message);
