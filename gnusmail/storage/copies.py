@@ -48,6 +48,11 @@ class Copies(Table):
         query = "SELECT folder, key, flags FROM copies WHERE message = ? ORDER BY rowid"
         return list(map(Copy._make, self._db.execute(query, (message,))))
 
+    def message_at(self, folder: Label, key: str) -> int | None:
+        query = "SELECT message FROM copies WHERE folder = ? AND key = ?"
+        row = self._db.execute(query, (folder, key)).fetchone()
+        return row[0] if row else None
+
     def is_in_inbox(self, message: int) -> bool:
         query = "SELECT 1 FROM copies JOIN folders ON label = folder WHERE message = ? AND role = 'inbox'"
         return self._db.execute(query, (message,)).fetchone() is not None

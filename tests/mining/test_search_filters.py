@@ -77,6 +77,13 @@ def test_filters_and_beginnings(subjects):
     assert "Invoice" in subjects("pay*")
 
 
+def test_names_in_any_script(tmp_path, run):
+    root = write_maildir_plus(
+        tmp_path / "mail", [("发票", letter("Hi", "", "山田太郎 <y@a.example>", "1 May 2026"))]
+    )
+    assert len(run("search", "in:发票", "from:太郎", "--path", root, "--json")) == 1
+
+
 def test_what_cannot_be_meant_is_refused_by_name(subjects):
     for query, cause in {
         "after:03/04/2026": "4 March or 3 April",
@@ -144,6 +151,18 @@ def test_ids_serve_explain_and_accept(maildir, tmp_path):
     ]
     for command in ("explain", "accept"):
         assert 'in "Sent"' in gnusmail.attempt(command, ids["Thanks"]).err
+
+
+def test_an_id_names_the_twin_in_the_folder_that_is_shown(maildir, tmp_path):
+    start = MAIL[0][1] + b"One more line of the same long start.\n" * 1000
+    maildir.create_folder("Bills")
+    maildir.deliver(start + b"Yes.\n")
+    maildir.deliver(start + b"No.\n", "Bills")
+    gnusmail = Gnusmail(tmp_path / "other home").add(maildir)
+    gnusmail.catch_up()
+    in_inbox, filed = (gnusmail.json("search", query)[0]["id"] for query in ("in:inbox", "in:bills"))
+    assert filed not in (in_inbox, None)
+    assert gnusmail.json("dismiss", in_inbox)["done"]
 
 
 def test_a_silent_account_holds_up_no_other(maildir, imap, home, run, monkeypatch):

@@ -48,19 +48,23 @@ class Selection:
 
 def folders_meant(index: sqlite3.Connection, typed: str) -> list[str]:
     """Those with that name or role, and their subfolders. Leading levels may be left out."""
-    wanted = folded(typed).strip("/ ")
+    wanted = _folder_key(typed).strip("/")
     role = _ROLE_NAMES.get(wanted)
     folders = index.execute("SELECT name, standing FROM folders").fetchall()
     by_role = [name for name, standing in folders if ROLES[standing] is role]
     if role is Role.INBOX:  # some servers keep every folder under the inbox
         return by_role
-    levels = {name: folded(name).split("/") for name, _ in folders}
+    levels = {name: _folder_key(name).split("/") for name, _ in folders}
     by_name = [name for name, parts in levels.items() if is_within("/".join(parts), wanted)] or [
         name
         for name, parts in levels.items()
         if any(is_within("/".join(parts[skipped:]), wanted) for skipped in range(1, len(parts)))
     ]
     return by_role + by_name
+
+
+def _folder_key(name: str) -> str:
+    return "".join(folded(name).split())
 
 
 def _sender_test(typed: str) -> Callable[[str, str], bool]:

@@ -30,8 +30,13 @@ def result_ids(home: Home, results: Sequence[tuple[str, SearchResult]]) -> list[
     return ids
 
 
-def _result_id(state: State, result: SearchResult) -> str:
+def _result_id(state: State, result: SearchResult) -> str | None:
     """The id that the message has in the state, or would be given there."""
+    if state.aliases.is_shared(result.fingerprint):  # only its place tells it from its twin
+        for folder in state.folders.all().values():
+            if folder.present and folder.name == result.folder:
+                number = state.copies.message_at(folder.label, result.key)
+                return state.messages.get(number).id if number else None
     number = state.messages.recognise(result.server_id, result.fingerprint)
     if number := number or state.aliases.message(result.fingerprint):
         return state.messages.get(number).id

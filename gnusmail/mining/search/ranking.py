@@ -39,6 +39,7 @@ class SearchResult(NamedTuple):
     score: float
     fingerprint: bytes
     server_id: str | None
+    key: str  # of its copy in that folder
 
 
 def search(
@@ -160,7 +161,7 @@ def _feedback_scores(index: sqlite3.Connection, pool: list[int], scores: dict[in
 
 def _result(index: sqlite3.Connection, selection: Selection, message: int, score: float) -> SearchResult:
     select = f"""
-        SELECT message_id, folder, subject, sender, date, :score, fingerprint, identity
+        SELECT message_id, folder, subject, sender, date, :score, fingerprint, identity, key
         FROM messages JOIN places ON message = id JOIN folders ON name = folder
         WHERE id = :id AND +{selection.place} ORDER BY standing, name"""
     return SearchResult(
