@@ -239,6 +239,8 @@ class Engine:
         if self.mover.conclude():
             self.scanner.poll()
             return True
+        if self._has_track_record and self._filer.assess_before_learning():
+            return True
         return update_stale_lessons(self.state)
 
     def _poll_if_notified(self) -> bool:

@@ -2,19 +2,24 @@
 
 from sys import intern
 
+from gnusmail.core.hold import Hold
 from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState, TimelineEntry
 from gnusmail.storage.state import State
 
+_PROMPTLY = 3 * 24 * 3600
+
 _HAS_MOVE = "SELECT target FROM moves WHERE moves.message = messages.number AND stage = 'done'"
-_IS_LEFT_TO_USER = f"""
-    NOT EXISTS ({_HAS_MOVE} AND kind != 'undo' AND NOT undone AND batch IS NOT NULL)
-    AND (state = 'filed' OR (
-        hold IS NULL
-        AND (destination IS NULL OR state = 'dismissed')
-        AND NOT EXISTS (SELECT 1 FROM predictions WHERE message = number AND from_user_rule)
-        AND NOT EXISTS (SELECT 1 FROM copies WHERE message = number AND flags & {Flag.FLAGGED.value})
-    ))"""
+# Clearing old mail in a batch does not show what the user was filing when it came.
+_WAS_CLEARED_LATER = f"""EXISTS ({_HAS_MOVE} AND NOT undone AND batch IS NOT NULL
+    AND (kind = 'backlog' OR (kind = 'accepted' AND at > received + {_PROMPTLY})))"""
+# The user may be counting on us for it, so neither filing it nor leaving it shows how thorough they are.
+_WAS_TO_MOVE = "destination IS NOT NULL AND state != 'dismissed'"
+_COULD_NOT_MOVE = f"""state != 'filed' AND (
+    coalesce(hold, '{Hold.UNCHECKED}') != '{Hold.UNCHECKED}'
+    OR EXISTS (SELECT 1 FROM predictions WHERE message = number AND from_user_rule)
+    OR EXISTS (SELECT 1 FROM copies WHERE message = number AND flags & {Flag.FLAGGED.value}))"""
+_IS_LEFT_TO_USER = f"NOT ({_WAS_CLEARED_LATER} OR ({_WAS_TO_MOVE}) OR ({_COULD_NOT_MOVE}))"
 # History does not say when mail was read, and mail that has gone was dealt with.
 _READ_AT = "CASE WHEN NOT waiting THEN time WHEN arrived THEN read_since WHEN read_since THEN time END"
 _MAY_HAVE_BEEN_IN_INBOX = """inboxed OR (NOT direct AND EXISTS (

@@ -18,6 +18,7 @@ from gnusmail.storage.predictions import Suggestion
 from gnusmail.storage.state import State
 
 _ASSESSED_AT_ONCE = 100
+_MOST_FILED_UNSEEN, _LATELY = 300, 30 * 24 * 3600
 _RETRY_AFTER = 600
 _CLOCK_SLACK = 2  # servers give the received time in whole seconds
 
@@ -37,8 +38,22 @@ class AutomaticFiler:
 
     def assess_arrivals(self) -> bool:
         """Assesses one batch. The model and the track record must be up to date."""
+        return self._assess(self._state.assessments.missing(_ASSESSED_AT_ONCE))
+
+    def assess_before_learning(self) -> bool:
+        """Assesses mail that was filed before gnusmail saw it, and the mail that waited beside it.
+
+        The first then leaves a mark in the track record, and its lessons do not release the second.
+        """
+        assessments = self._state.assessments
+        filed = assessments.filed_unseen(time.time() - _LATELY, _MOST_FILED_UNSEEN + 1)
+        if not 0 < len(filed) <= _MOST_FILED_UNSEEN:  # more is a bulk change, which gets a backtest
+            return False
+        return self._assess(assessments.missing(_ASSESSED_AT_ONCE, undecided=True) or filed)
+
+    def _assess(self, numbers: list[int]) -> bool:
         state = self._state
-        if not (numbers := state.assessments.missing(_ASSESSED_AT_ONCE)):
+        if not numbers:
             return False
         record, silence = self._eligibility.record, self._eligibility.silence()
         on, folders = active_policies(state), state.folders.all()

@@ -17,13 +17,13 @@ from gnusmail.engine.policy.lifecycle import LifeEvent
 DAY = 24 * 3600
 RECENT = 400  # messages that are reviewed after each action of the user's
 NEIGHBOURS = 20  # on each side of a message, from which the user's thoroughness is judged
+FEW = 5  # before one, which is too few to judge by
 READ_GRACE, UNREAD_GRACE = DAY, 14 * DAY  # for which a message may simply not have had its turn
 STAND_GRACE, STAND_REACH = 3600, 30 * DAY  # how long before an action a move may lie, to be vouched for
 SUREST = 0.98  # that a message would be filed, so that enough passing over can always outweigh it
 KEEPING_UP = 0.6  # of the user's usual share, from which on what they leave is left on purpose
 BEHIND_ODDS = 4  # that a message is kept, which are asked for while the user is not keeping up
-PUT_BACKS, PUT_BACK_WINDOW = 2, 20  # among so many moves, which show the same as keeping up
-PUT_BACK_RUN = 2  # moves in a row, from different senders, that show a user who now keeps mail in the inbox
+PUT_BACKS, PUT_BACK_REACH = 2, 7 * DAY  # so many moves put back so lately show the same as keeping up
 
 _UNDECIDED = (MessageState.WAITING, MessageState.GONE)
 _LEFT = (*_UNDECIDED, MessageState.PASSED_OVER)
@@ -48,7 +48,9 @@ class Timeline:
     def __init__(self, entries: Sequence[TimelineEntry], usual_share: float | None = None) -> None:
         self._entries = entries
         self._users = [each for each in entries if each.is_left_to_user and each.moved_to is None]
-        self._moves = [each for each in entries if each.moved_to is not None]
+        self._put_back_times = [
+            each.time for each in entries if each.moved_to is not None and each.state is MessageState.PUT_BACK
+        ]
         self._filed = [0, *accumulate(each.state is MessageState.FILED for each in self._users)]
         self.usual_share = usual_share or self._share_when_keeping_up()
         expected = (self.usual_share if each.expected is None else each.expected for each in self._users)
@@ -65,7 +67,7 @@ class Timeline:
 
     def review(self, is_suspended: Callable[[Label], bool]) -> list[Inference]:
         """What follows from the user's latest actions: moves that stood, and mail that was passed over."""
-        kept = self._passed_over()
+        kept = dict(self._passed_over())
         standing, thoroughness = set(self._standing(cache(is_suspended))), self.thoroughness
         return [
             Inference(number, LifeEvent.STAND, thoroughness)
@@ -77,31 +79,28 @@ class Timeline:
 
     def review_afresh(self) -> list[Inference]:
         """Which mail of a whole history counts as passed over, and which no longer does."""
-        kept = self._passed_over()
+        kept = dict(self._passed_over())
         return [
             Inference(number, LifeEvent.PASS_OVER if number in kept else LifeEvent.UNDO, kept.get(number, 1))
             for number, _, _, state, *_ in self._entries
             if state in _LEFT and (number in kept) != (state is MessageState.PASSED_OVER)
         ]
 
-    def _passed_over(self) -> dict[int, float]:
-        return dict(self._left_while_filing()) | dict.fromkeys(self._left_while_putting_back(), 1.0)
-
-    def _left_while_filing(self) -> Iterator[tuple[int, float]]:
+    def _passed_over(self) -> Iterator[tuple[int, float]]:
         """By Bayes' rule: fileable mail is left with a chance of 1 - thoroughness, and kept mail always."""
         all_overlooked: dict[str, float] = {}  # by sender: the chance of that, for their latest run
         for index, entry in enumerate(self._users[: self._reached]):
             if entry.state not in _LEFT:
                 all_overlooked.pop(entry.sender, None)
                 continue
-            before = index - NEIGHBOURS, index, 0.5
-            after = index + 1, min(index + 1 + NEIGHBOURS, self._reached), 0
-            pace = min(self._pace(*before), self._pace(*after))
+            before = max(0, index - NEIGHBOURS), index
+            after = index + 1, min(index + 1 + NEIGHBOURS, self._reached)
+            pace = min(self._pace(*before) if index >= FEW else 1, self._pace(*after, doubt=1))
             # Mail wrongly taken for kept lowers what is expected, and so makes the user seem thorough.
             is_deliberate = pace >= KEEPING_UP or self._has_put_back(entry.time)
-            thoroughness = (
-                min(self._thoroughness(*before), self._thoroughness(*after)) if is_deliberate else pace
-            )
+            thoroughness = pace
+            if is_deliberate:
+                thoroughness = min(self._thoroughness(*before, credit=0.5), self._thoroughness(*after))
             overlooked = all_overlooked.get(entry.sender, 1) * (1 - thoroughness)
             if entry.sender:
                 all_overlooked[entry.sender] = overlooked
@@ -113,19 +112,6 @@ class Timeline:
             turn = entry.time + UNREAD_GRACE if entry.read_at is None else entry.read_at + READ_GRACE
             if is_kept and thoroughness and turn <= self._last_action:
                 yield entry.number, thoroughness
-
-    def _left_while_putting_back(self) -> list[int]:
-        """A user who takes back every move wants in the inbox whatever else they leave there."""
-        run: list[TimelineEntry] = []
-        for entry in reversed(self._entries):
-            if entry.moved_to is not None and entry.state is MessageState.PUT_BACK:
-                run.append(entry)
-            elif entry.moved_to is not None:
-                break
-        if len({each.sender for each in run}) < PUT_BACK_RUN:
-            return []
-        read = (each for each in self._users if each.state in _LEFT and each.read_at is not None)
-        return [each.number for each in read if run[-1].time <= each.time <= self._last_action]
 
     def _standing(self, is_suspended: Callable[[Label], bool]) -> Iterator[int]:
         """The automatic moves that the last action vouches for, unless they resemble a mistake just found."""
@@ -148,17 +134,15 @@ class Timeline:
         filed, expected = self._filed[stop] - self._filed[start], self._expected[stop] - self._expected[start]
         return min(1.0, (filed + credit) / (expected + 0.5))
 
-    def _pace(self, start: int, stop: int, credit: float) -> float:
+    def _pace(self, start: int, stop: int, doubt: float = 0) -> float:
         """Like thoroughness, but against the user's usual share, whatever the learner expected."""
-        start = max(start, 0)
         filed = self._filed[stop] - self._filed[start]
-        return min(1.0, (filed + credit) / (self.usual_share * (stop - start) + 0.5))
+        return min(1.0, filed / (self.usual_share * (stop - start) + doubt))
 
     def _has_put_back(self, moment: float) -> bool:
         """Whether the user was then taking back so many moves that they must want mail in the inbox."""
-        latest = bisect_left(self._moves, moment + DAY, key=lambda move: move.time)
-        moves = self._moves[max(0, latest - PUT_BACK_WINDOW) : latest]
-        return sum(move.state is MessageState.PUT_BACK for move in moves) >= PUT_BACKS
+        times = self._put_back_times
+        return bisect_left(times, moment + DAY) - bisect_left(times, moment - PUT_BACK_REACH) >= PUT_BACKS
 
     def _share_when_keeping_up(self) -> float:
         """The upper quartile of the share that was filed around each filed message."""

@@ -134,7 +134,7 @@ def _why_not(record: TrackRecord, folder: KnownFolder, precision: float, now: fl
         case Obstacle.SUSPENDED:
             until = datetime.fromtimestamp(record.suspended_until(folder.label, precision)).astimezone()
             return (
-                f"Its latest suggestions were wrong, so it is suspended until {until:%Y-%m-%d}. "
+                f"The latest suggestions were wrong, so it is suspended until {until:%Y-%m-%d}. "
                 "That ends sooner if you go on filing mail there as suggested."
             )
         case Obstacle.UNRELIABLE:
@@ -142,5 +142,10 @@ def _why_not(record: TrackRecord, folder: KnownFolder, precision: float, now: fl
             return (
                 f"{wrong:.0f} of its last {moves:.0f} sure suggestions were wrong. "
                 "File more mail there as suggested, or ask for a lower --precision."
+            )
+        case Obstacle.UNSURE:
+            return (
+                "None of its latest suggestions was sure enough, as such mail often goes elsewhere or stays "
+                "in the inbox. File what belongs there (gnusmail tidy), or add a rule."
             )
     assert_never(obstacle)

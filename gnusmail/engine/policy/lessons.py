@@ -165,7 +165,7 @@ class _LessonUpdater:
         assessment, suggestion = state.assessments.of(message.number), state.predictions.of(message.number)
         prediction = (assessment and assessment.prediction) or state.outcomes.prediction_of(message.number)
         if not message.direct:
-            self._unforeseen.update(new.lessons - {UNFILED, *dict(prediction.ranking if prediction else ())})
+            self._unforeseen.update(new.lessons - {UNFILED, (prediction and prediction.first) or UNFILED})
         prediction = prediction or (suggestion and suggestion.prediction)
         outcome = prediction and mark(new, prediction, thoroughness, self._now)
         if outcome and is_learners_choice(state, message):

@@ -16,6 +16,8 @@ FEWEST_RIGHT = 3  # first suggestions that the user bore out, before a folder ca
 STREAK = 8  # two mistakes within so many moves suspend a folder
 RUN = 3  # and so do so many wrong suggestions in a row, at any risk
 SUSPENSION = 14 * DAY  # at most, since a user who files nothing by hand could never lift it
+PUT_BACK_RUN, PUT_BACK_STREAK = 3, 5  # so many put back of so many moves, from several folders, suspend all
+UNSURE_RUN = 25  # suggestions in a row, none of them sure enough
 SHARED_TRIALS, OWN_TRIALS = 1000, 200
 MARGIN = 0.9  # the share of the allowed mistakes that is planned for
 PRIOR_MISTAKES = 3  # the weight of the stated risks, against the mistakes that were counted
@@ -44,6 +46,7 @@ class Obstacle(Enum):
     UNTRIED = auto()
     SUSPENDED = auto()
     UNRELIABLE = auto()
+    UNSURE = auto()
 
 
 class Silence(NamedTuple):
@@ -71,6 +74,8 @@ class TrackRecord:
         self.borne_out: Counter[Label] = Counter()
         self._shared: deque[Trial] = deque(maxlen=SHARED_TRIALS)
         self._own: defaultdict[Label, deque[Trial]] = defaultdict(lambda: deque(maxlen=OWN_TRIALS))
+        self._risks: defaultdict[Label, deque[float]] = defaultdict(lambda: deque(maxlen=UNSURE_RUN))
+        self._latest: deque[Outcome] = deque(maxlen=PUT_BACK_STREAK)  # of the trials that are the user's word
         self._filled_by_server: set[Label] = set()
         self._limits: dict[tuple[Label | None, float], float] = {}  # by folder (None: shared) and precision
         for outcome in outcomes:
@@ -81,12 +86,13 @@ class TrackRecord:
         folder = outcome.prediction.first
         if outcome.filled_by_server:
             self._filled_by_server.add(outcome.label)
-        if folder is None or (
-            outcome.filled_by_server and folder != outcome.label
-        ):  # the rule got there first
+        is_overtaken = outcome.filled_by_server and folder != outcome.label  # the server's rule came first
+        if folder is None or is_overtaken:
             return
         is_typical = folder not in self._filled_by_server
-        if (risk := 1 - self.calibration.learn(outcome, is_typical=is_typical)) >= MAXIMUM_RISK:
+        risk = 1 - self.calibration.learn(outcome, is_typical=is_typical)
+        self._risks[folder].append(risk)
+        if risk >= MAXIMUM_RISK:
             return
         is_users_word = outcome.state is not MessageState.PASSED_OVER
         weight = outcome.weight if outcome.label == UNFILED else outcome.folder_weight
@@ -95,6 +101,8 @@ class TrackRecord:
         self._own[folder].append(trial)
         if is_typical:
             self._shared.append(trial)
+        if is_typical and is_users_word:
+            self._latest.append(outcome)
         self._limits.clear()
 
     def destination(
@@ -128,11 +136,14 @@ class TrackRecord:
             return Obstacle.UNTRIED
         if self.suspended_until(folder, precision) > now:
             return Obstacle.SUSPENDED
+        risks = self._risks[folder]
+        if len(risks) == UNSURE_RUN and min(risks) > HYSTERESIS * highest_risk(precision):
+            return Obstacle.UNSURE
         wrong, moves = self.mistakes(folder, precision)
         return Obstacle.UNRELIABLE if wrong > 2 * (1 - precision) * moves + 2 else None
 
     def suspended_until(self, folder: Label, precision: float) -> float:
-        """0 unless the user has just found the folder's suggestions wrong."""
+        """0 unless the user has just found its suggestions wrong, or is putting back every folder's."""
         trials = [trial for trial in self._own[folder] if trial.is_users_word]
         # The calibration that follows a first mistake must not hide the second.
         watched = [trial for trial in trials if trial.risk <= HYSTERESIS * highest_risk(precision)]
@@ -140,6 +151,9 @@ class TrackRecord:
         times = mistakes[-1:] if len(mistakes) > 1 else []
         if len(trials) >= RUN and all(trial.is_wrong for trial in trials[-RUN:]):
             times.append(trials[-1].time)
+        put_back = [outcome for outcome in self._latest if outcome.state is MessageState.PUT_BACK]
+        if len(put_back) >= PUT_BACK_RUN and len({outcome.prediction.first for outcome in put_back}) > 1:
+            times.append(put_back[-1].time)
         return max(times) + SUSPENSION if times else 0.0
 
     def mistakes(self, folder: Label, precision: float) -> tuple[float, float]:

@@ -194,7 +194,8 @@ def test_with_nobody_looking_it_learns_nothing_from_itself_and_says_so(days, mai
     assert (days.learned()["Travel"], days.account()["caution"]) == (learned["Travel"] + 25, None)
 
 
-def test_a_kind_that_is_passed_over_while_other_mail_is_filed_comes_to_be_kept(days, maildir):
+@pytest.mark.parametrize("by", ["hand", "accept"])
+def test_a_kind_that_is_passed_over_while_other_mail_is_filed_comes_to_be_kept(days, maildir, by):
     days.catch_up()
     offer = {"sender": "offers@fares.example"}
     for _ in range(12):
@@ -202,12 +203,49 @@ def test_a_kind_that_is_passed_over_while_other_mail_is_filed_comes_to_be_kept(d
         filed = {folder: days.arrive(topic) for folder, topic in FOLDERS.items()}
         days.catch_up()
         days.sleep()
-        for folder, raw in filed.items():
-            maildir.move(raw, "INBOX", folder)
+        if by == "accept":
+            days("accept", *map(message_id, filed.values()))
+        else:
+            for folder, raw in filed.items():
+                maildir.move(raw, "INBOX", folder)
     days.turn_on("--when", "arrival")
     another, trip = days.arrive("travel", **offer), days.arrive("travel")
     days.catch_up()
     assert (maildir.where(another), maildir.where(trip)) == (["INBOX"], ["Travel"])
+
+
+def test_filing_some_mail_before_its_move_is_due_does_not_pass_over_the_rest(days, maildir):
+    days.turn_on()
+    days("auto", "off", "--folder", "Bills")
+    rng = Random(3)
+    for _ in range(10):
+        mail = [(folder, days.arrive(FOLDERS[folder])) for folder in ["Travel"] * 6 + ["Bills"]]
+        days.catch_up()
+        for folder, raw in mail:
+            if rng.random() < 0.3:
+                maildir.move(raw, "INBOX", folder)
+        days.sleep(1.02)
+    days.turn_on("--when", "arrival", "--folder", "Bills")
+    bill = days.arrive("bills")
+    days.catch_up()
+    assert maildir.where(bill) == ["Bills"]
+
+
+def test_a_slip_on_a_phone_draws_nothing_after_it_when_the_laptop_wakes(days, maildir):
+    days.turn_on("--when", "arrival", "--precision", "0.9")
+    slipped, *others = (days.arrive("garden", sender="ivy@garden.example") for _ in range(11))
+    maildir.move(slipped, "INBOX", "Bills")
+    days.catch_up()
+    assert days.suggestion(others[0])["folders"][0]["probability"] > 0.7
+    assert days.moved(others) == 0
+
+
+def test_a_habit_that_changes_on_a_phone_suspends_the_folder(days, maildir):
+    days.turn_on("--when", "arrival")
+    for _ in range(3):
+        maildir.move(days.arrive("travel"), "INBOX", "Bills")
+    days.catch_up()
+    assert "suspended" in days.why("Travel")
 
 
 def test_each_folder_that_is_not_automatic_says_why(days, maildir):

@@ -102,3 +102,15 @@ def test_the_precision_is_met_even_when_the_learner_understates_its_risk(boast):
             record.add(outcome)
     assert len(moves) > 1000
     assert sum(moves) / len(moves) >= 0.95
+
+
+def test_putting_back_the_moves_of_several_folders_suspends_them_all():
+    outcomes = [one for folder in (1, 2, 3, 4) for one in right(30, folder)]
+    put_back = [wrong(1, folder, label=UNFILED, state=MessageState.PUT_BACK)[0] for folder in (1, 2, 3)]
+    assert obstacle(outcomes + put_back[:2], 4) is None
+    assert obstacle(outcomes + put_back, 4) is Obstacle.SUSPENDED
+    assert obstacle(outcomes + put_back + right(3, 4), 4) is None
+
+
+def test_a_folder_whose_mail_is_never_sure_enough_does_not_pass_for_automatic():
+    assert obstacle(right(30) + (right(2, chance=0.6) + wrong(1, chance=0.6)) * 9) is Obstacle.UNSURE
