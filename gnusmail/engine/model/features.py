@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from importlib.metadata import EntryPoint, entry_points
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from gnusmail.core.text import Stems, content_stem, stem_features
 BATCH = 64
 FEATURE_LIMIT = 5000  # from one filter, for one message
 
-_CACHED_FEATURES = 1 << 15
+_CACHED_FEATURES = 1 << 15  # of all accounts together
 _CACHED_WORDS = 100_000  # of all languages together
 _SPELLED_WORDS = 60_000  # about 8 MB; a first sync reads all its mail before it ranks any keyword
 
@@ -39,6 +40,7 @@ class FeatureExtractor:
         self.filters: dict[str, Filter] = {}
         self.problems: dict[str, str] = {}  # by the filter's name: what went wrong first
         self._codes = _Codes()
+        _extractors.add(self)
         for entry in installed_filters():
             if entry.name not in disabled:
                 try:
@@ -129,7 +131,7 @@ class _Codes(dict[Feature, int]):
     def trim(self) -> None:
         if sum(map(len, list(_stem_codes.values()))) > _CACHED_WORDS:
             _stem_codes.clear()
-        if len(self) > _CACHED_FEATURES:
+        if len(self) * len(_extractors) > _CACHED_FEATURES:
             self.clear()
         if len(self.words) > _SPELLED_WORDS:
             self.clear()  # or a forgotten word would not be noticed when it returns
@@ -148,6 +150,7 @@ class _StemCodes(dict[str, int]):
         return code
 
 
+_extractors: WeakSet[FeatureExtractor] = WeakSet()
 _stem_codes: dict[str, _StemCodes] = {}  # by language, for all accounts together
 
 
