@@ -1,13 +1,15 @@
 """Runs the scorers through streams, and collects their output beside the right answers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import UNFILED
-from gnusmail.lab.fitting.streams import TrainingStream
+from gnusmail.engine.model.prequential import PREDICTED_AT_ONCE
+from gnusmail.lab.fitting.streams import Step, TrainingStream
 from gnusmail.learning.mixer import Floats, Mixer, MixerInput
 from gnusmail.learning.scorers.filed_or_kept import FiledOrKept
 from gnusmail.learning.scorers.folder_scorers import FolderScorers
@@ -40,12 +42,14 @@ class TrainingRows(NamedTuple):
 def where_rows(streams: Iterable[TrainingStream]) -> Iterator[TrainingRow]:
     for stream in streams:
         scorers = _named_scorers(stream)
-        for example, label, is_lesson in stream.steps:
-            if is_lesson:
-                scorers.learn(scorers.weigh(example), label)
-            elif scores := scorers.score([scorers.look_up(example)]):
-                slots = scores.candidates[0].tolist()
-                yield TrainingRow(scores.mixer_input, slots.index(label) if label in slots else NONE)
+        for are_lessons, steps in _batches(stream):
+            if are_lessons:
+                for example, label, _ in steps:
+                    scorers.learn(scorers.weigh(example), label)
+            elif scores := scorers.score([scorers.look_up(step.example) for step in steps]):
+                pairs = zip(steps, scores.candidates.tolist(), strict=True)
+                answers = [slots.index(step.label) if step.label in slots else NONE for step, slots in pairs]
+                yield from _rows(scores.mixer_input, answers)
 
 
 def whether_rows(
@@ -55,16 +59,19 @@ def whether_rows(
 ) -> Iterator[TrainingRow]:
     for stream in streams:
         scorers, filed_or_kept = _named_scorers(stream), FiledOrKept()
-        for example, label, is_lesson in stream.steps:
-            weighted = scorers.weigh(example)
-            if is_lesson:
-                filed_or_kept.learn(weighted, filed=label != UNFILED)
-                if label != UNFILED:
-                    scorers.learn(weighted, label)
-            elif len(filed_or_kept.index) and (scores := scorers.score([scorers.look_up(example)])):
+        for are_lessons, steps in _batches(stream):
+            if are_lessons:
+                for example, label, _ in steps:
+                    weighted = scorers.weigh(example)
+                    filed_or_kept.learn(weighted, filed=label != UNFILED)
+                    if label != UNFILED:
+                        scorers.learn(weighted, label)
+            elif len(filed_or_kept.index) and (
+                scores := scorers.score([scorers.look_up(step.example) for step in steps])
+            ):
                 chances = where.chances(scores.mixer_input)
                 mixer_input = gather(filed_or_kept, scorers.index, scores, chances)
-                yield TrainingRow(mixer_input, NONE if label == UNFILED else 0)
+                yield from _rows(mixer_input, [NONE if step.label == UNFILED else 0 for step in steps])
 
 
 def overlooked_rows(streams: Iterable[TrainingStream], where: Mixer) -> Iterator[TrainingRow]:
@@ -72,8 +79,7 @@ def overlooked_rows(streams: Iterable[TrainingStream], where: Mixer) -> Iterator
 
 
 def stack(rows: Iterable[TrainingRow]) -> TrainingRows:
-    batches, answers = zip(*rows, strict=True)
-    every = [MixerInput(*(block[0] for block in batch)) for batch in batches]
+    every, answers = zip(*rows, strict=True)
     blocks = [
         np.zeros((len(every), *np.max([block.shape for block in kind], axis=0)), np.float32)
         for kind in zip(*every, strict=True)
@@ -88,6 +94,17 @@ def stack(rows: Iterable[TrainingRow]) -> TrainingRows:
     return TrainingRows(
         MixerInput(*blocks), present, np.eye(assignment.shape[1], dtype=np.float32)[list(answers)]
     )
+
+
+def _batches(stream: TrainingStream) -> Iterator[tuple[bool, list[Step]]]:
+    """Steps of one kind that follow each other, and whether they are lessons."""
+    for are_lessons, steps in groupby(stream.steps, lambda step: step.is_lesson):
+        while batch := list(islice(steps, PREDICTED_AT_ONCE)):
+            yield are_lessons, batch
+
+
+def _rows(batch: MixerInput, answers: list[int]) -> Iterator[TrainingRow]:
+    return map(TrainingRow, map(MixerInput, *batch), answers)
 
 
 def _named_scorers(stream: TrainingStream) -> FolderScorers:
