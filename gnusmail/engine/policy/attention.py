@@ -23,7 +23,7 @@ STAND_GRACE, STAND_REACH = 3600, 30 * DAY  # how long before an action a move ma
 SUREST = 0.98  # that a message would be filed, so that enough passing over can always outweigh it
 KEEPING_UP = 0.6  # of the user's usual share, from which on what they leave is left on purpose
 BEHIND_ODDS = 4  # that a message is kept, which are asked for while the user is not keeping up
-PUT_BACKS, PUT_BACK_REACH = 2, 7 * DAY  # so many moves put back so lately show the same as keeping up
+PUT_BACKS, PUT_BACK_REACH = 2, 14 * DAY  # so many moves put back so lately show the same as keeping up
 
 _UNDECIDED = (MessageState.WAITING, MessageState.GONE)
 _LEFT = (*_UNDECIDED, MessageState.PASSED_OVER)

@@ -16,7 +16,7 @@ FEWEST_RIGHT = 3  # first suggestions that the user bore out, before a folder ca
 STREAK = 8  # two mistakes within so many moves suspend a folder
 RUN = 3  # and so do so many wrong suggestions in a row, at any risk
 SUSPENSION = 14 * DAY  # at most, since a user who files nothing by hand could never lift it
-PUT_BACK_RUN, PUT_BACK_STREAK = 3, 5  # so many put back of so many moves, from several folders, suspend all
+PUT_BACK_RUN, PUT_BACK_STREAK = 3, 8  # so many put back of so many moves, from several folders, suspend all
 UNSURE_RUN = 25  # suggestions in a row, none of them sure enough
 SHARED_TRIALS, OWN_TRIALS = 1000, 200
 MARGIN = 0.9  # the share of the allowed mistakes that is planned for
@@ -164,9 +164,9 @@ class TrackRecord:
 
 
 def highest_risk(precision: float) -> float:
-    """However good the rest, no one move may run more risk: 17.5% at precision 0.95, and 3.4% at 0.98."""
+    """However good the rest, no one move may run more risk: 16% at precision 0.95, and 3.4% at 0.98."""
     allowed = 1 - precision
-    return min(allowed * (0.5 + 60 * allowed), MAXIMUM_RISK)
+    return min(allowed * (0.7 + 50 * allowed), MAXIMUM_RISK)
 
 
 def _highest_safe_risk(trials: Iterable[Trial], precision: float) -> float:

@@ -63,12 +63,12 @@ def test_unread_mail_and_mail_that_was_not_the_users_to_file_count_for_nothing()
     assert kept(entries(story, read_at=None)) == kept(entries(story, is_left_to_user=False)) == set()
 
 
-def test_putting_moves_back_shows_for_a_week_that_mail_is_left_on_purpose():
-    before, after = "f" * 100 + "f.." * 20, "f.." * 20
+def test_putting_moves_back_shows_for_a_fortnight_that_mail_is_left_on_purpose():
+    before, after = "f" * 100 + "f.." * 20, "f.." * 40
     assert max(kept(entries(before + "m.m" + after, expected=0.5)), default=0) < 120
     found = kept(entries(before + "p.p" + after, expected=0.5))
     assert 161 in found
-    assert max(found) <= 160 + 4 * 7
+    assert max(found) <= 160 + 4 * 14
 
 
 def test_a_move_stands_only_once_the_user_has_been_about():

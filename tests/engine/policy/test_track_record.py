@@ -109,7 +109,7 @@ def test_putting_back_the_moves_of_several_folders_suspends_them_all():
     put_back = [wrong(1, folder, label=UNFILED, state=MessageState.PUT_BACK)[0] for folder in (1, 2, 3)]
     assert obstacle(outcomes + put_back[:2], 4) is None
     assert obstacle(outcomes + put_back, 4) is Obstacle.SUSPENDED
-    assert obstacle(outcomes + put_back + right(3, 4), 4) is None
+    assert obstacle(outcomes + put_back + right(6, 4), 4) is None
 
 
 def test_a_folder_whose_mail_is_never_sure_enough_does_not_pass_for_automatic():
