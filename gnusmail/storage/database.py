@@ -67,7 +67,12 @@ def is_garbled(db: sqlite3.Connection) -> bool:
 
 def compact(db: sqlite3.Connection) -> bool:
     """Leaves nothing deleted in the file or its write-ahead log. False if a reader prevented it."""
-    db.execute("VACUUM")
+    (usual_store,) = db.execute("PRAGMA temp_store").fetchone()
+    db.execute("PRAGMA temp_store = FILE")  # for VACUUM's copy of the whole database
+    try:
+        db.execute("VACUUM")
+    finally:
+        db.execute(f"PRAGMA temp_store = {usual_store}")
     (is_blocked, *_) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not is_blocked
 

@@ -75,7 +75,10 @@ class State:
     @classmethod
     def own(cls, home: Home, account: str) -> Self:
         """Opens the state for writing. The caller holds the lock."""
-        return cls(account, connect(make_private(state_file(home, account))))
+        db = connect(make_private(state_file(home, account)))
+        # Savepoints would otherwise go to a temporary file, and be most of what a first sync writes.
+        db.execute("PRAGMA temp_store = MEMORY")
+        return cls(account, db)
 
     @classmethod
     def read(cls, home: Home, account: str) -> Self:

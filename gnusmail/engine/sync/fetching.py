@@ -88,29 +88,34 @@ class Fetcher:
     def fetch_next(self, urgency: Urgency) -> bool:
         """Reads one batch: from one folder, or from several small ones while that is quick."""
         unfetched = self._state.copies.unfetched(urgency, _FETCHED_AT_ONCE)
+        if not unfetched:
+            return False
         batches = [(label, list(copies)) for label, copies in groupby(unfetched, lambda copy: copy.folder)]
         if len(unfetched) == _FETCHED_AT_ONCE and len(batches) > 1:
             batches.pop()  # which may be cut short, so that its folder would be opened twice
         if urgency is Urgency.OLD_BACKFILL:
             del batches[1:]  # the next folder may have reached old mail
         deadline = time.monotonic() + _STEP_SECONDS
-        for label, batch in batches:
-            self._fetch_batch(self._state.folders.get(label), batch, urgency)
-            if time.monotonic() > deadline:
-                break
-        return bool(unfetched)
+        interruption = None
+        with self._state.db:
+            for label, batch in batches:
+                interruption = self._fetch_batch(self._state.folders.get(label), batch, urgency)
+                if interruption or time.monotonic() > deadline:
+                    break
+        if interruption:
+            raise interruption
+        return True
 
-    def _fetch_batch(self, folder: KnownFolder, batch: list[UnfetchedCopy], urgency: Urgency) -> None:
+    def _fetch_batch(
+        self, folder: KnownFolder, batch: list[UnfetchedCopy], urgency: Urgency
+    ) -> GnusmailError | None:
         # Keywords follow the newest mail, and would add a quarter to the first sync of a large mailbox.
         is_stale = urgency is Urgency.OLDEST or (
             urgency is Urgency.OLD_BACKFILL and self._state.messages.count() >= HORIZON
         )
         without: list[str] = [Field.OWN_WORDS] if is_stale else []
-        with self._state.db:
-            wanted = [copy.key for copy in batch if not self._known_by_server_id(folder, copy)]
-            interruption = self._fetch(folder, wanted, urgency, without)
-        if interruption:
-            raise interruption
+        wanted = [copy.key for copy in batch if not self._known_by_server_id(folder, copy)]
+        return self._fetch(folder, wanted, urgency, without)
 
     def refetch(self, numbers: Iterable[int], *, bulk: bool) -> None:
         """Describes known messages afresh. It passes over those that cannot be read."""
