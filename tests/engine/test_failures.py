@@ -92,7 +92,7 @@ def test_a_folder_that_cannot_be_listed_is_named_and_not_tried_at_every_look(gnu
 
 
 def test_an_account_of_which_nothing_could_be_read_is_not_called_synced(gnusmail, monkeypatch):
-    sabotage(monkeypatch, fetching, "parse", lambda *_: True, ValueError())
+    sabotage(monkeypatch, fetching, "parse_unguarded", lambda *_: True, ValueError())
     gnusmail.catch_up()
     assert not gnusmail.account()["synced"]
     assert "4 more" in gnusmail("status")
