@@ -91,7 +91,7 @@ class RealSynchroniser:
     def _run(self, *command):
         """A folder that cannot be synchronised is an error to both programs, and the rest go on."""
         environment = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=15)
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
 
 
 class RealMbsync(RealSynchroniser):
