@@ -18,30 +18,31 @@ class _ModelInUseError(Exception):
 
 
 class Turn:
-    """A lock between threads that lapses unless its holder keeps taking it."""
+    """A lock between threads that lapses unless its holder lives and keeps taking it."""
 
     def __init__(self, lease: float = _LEASE) -> None:
         self._lease = lease
         self._freed = threading.Condition()
-        self._holder: int | None = None
+        self._holder: threading.Thread | None = None
         self._lapses_at = 0.0
 
     def take(self, patience: float = _MOMENT) -> bool:
         """False if it is still another thread's after so many seconds."""
-        thread = threading.get_ident()
+        thread = threading.current_thread()
         with self._freed:
-            if not self._freed.wait_for(
-                lambda: self._holder in (None, thread) or time.monotonic() > self._lapses_at, patience
-            ):
+            if not self._freed.wait_for(lambda: self._holder is thread or self._is_free(), patience):
                 return False
             self._holder, self._lapses_at = thread, time.monotonic() + self._lease
             return True
 
     def end(self) -> None:
         with self._freed:
-            if self._holder == threading.get_ident():
+            if self._holder is threading.current_thread():
                 self._holder = None
                 self._freed.notify()
+
+    def _is_free(self) -> bool:
+        return not self._holder or not self._holder.is_alive() or time.monotonic() > self._lapses_at
 
 
 REBUILDING = Turn()

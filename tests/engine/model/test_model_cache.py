@@ -45,6 +45,7 @@ def test_a_turn_passes_on_when_it_is_ended_or_left_unused():
         time.sleep(0.02)
         assert other.submit(turn.take).result()
         assert other.submit(lapsing.take).result()
+    assert turn.take()  # from a thread that has ended
 
 
 def test_background_work_waits_for_the_model_in_use_and_a_command_does_not():
