@@ -4,6 +4,9 @@ import email
 import email.policy
 import errno
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from unittest import mock
@@ -134,6 +137,47 @@ def test_27_a_delivery_that_is_cut_off_ends_with_one_digest(gnusmail, filing, pr
     assert (digests(program), gnusmail.learned()["Bills"]) == ([], 3)
 
 
+KILLED_IN_DELIVERY = """
+import os, signal, sys
+from unittest import mock
+from gnusmail.cli.app import main
+
+def killing(*arguments):
+    if sys.argv[2] == "after":
+        original(*arguments)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+patch = mock.patch(sys.argv[1], killing)
+original, _ = patch.get_original()
+with patch:
+    main(["run", "--once"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "step", "moment"),
+    [
+        ("maildir", "gnusmail.mail.maildir.delivering.flush_file", "before"),
+        ("maildir", "gnusmail.mail.maildir.mailbox.write_new", "after"),
+        ("gmail_user", "gnusmail.mail.imap.connection.Connection.append", "after"),
+    ],
+    indirect=["program"],
+)
+def test_27_a_kill_in_mid_delivery_ends_with_one_digest(gnusmail, filing, program, step, moment):
+    filing(program)
+    schedule(gnusmail)
+    killed = subprocess.run(
+        (sys.executable, "-c", KILLED_IN_DELIVERY, step, moment), env=gnusmail.environment, check=False
+    )
+    assert (killed.returncode, len(digests(program))) == (-signal.SIGKILL, moment == "after")
+    gnusmail.catch_up()
+    with days_later(1):
+        gnusmail.catch_up()
+    (raw,) = digests(program)
+    assert "First flight" in words(raw)
+
+
+@pytest.mark.parametrize("program", ["imap", "maildir", "gmail_user"], indirect=True)
 def test_27_a_digest_is_never_learned_from_or_filed_on_any_machine(gnusmail, filing, program, tmp_path):
     filing(program)
     gnusmail.configure('[[rules]]\nsubject = "Your mail"\nfolder = "Travel"')

@@ -254,6 +254,12 @@ class ScriptedSession(socketserver.BaseRequestHandler):
             elif not since or message.modseq > int(since[1]):
                 self.say(f"{start})")
 
+    def on_append(self, arguments):
+        self.say("+ go ahead")
+        raw = self.lines.read(int(arguments.rpartition("{")[2].removesuffix("}")))
+        self.read_line()
+        self.server.deliver(raw, self.named(arguments))
+
     def on_copy(self, arguments):
         uids, target = arguments.split(" ", 1)
         for *_, message in self.chosen(uids):
