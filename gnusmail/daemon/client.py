@@ -50,6 +50,7 @@ class CommandResult(NamedTuple):
     batch: str | None = None  # the id of the moves that were made, if they form a batch
     deleted_folders: Sequence[str] = ()  # that an undone batch had made
     left: Sequence[LeftMessage] = ()
+    replies: Sequence[HandledMessage] = ()  # the user's own, which went along with their threads
 
     @classmethod
     def joined(cls, results: Iterable["CommandResult"]) -> "CommandResult":
@@ -61,6 +62,7 @@ class CommandResult(NamedTuple):
             next((result.batch for result in results if result.batch), None),
             [name for result in results for name in result.deleted_folders],
             [message for result in results for message in result.left],
+            [reply for result in results for reply in result.replies],
         )
 
 
@@ -278,6 +280,7 @@ class Client:
                         answer["batch"],
                         answer["deleted_folders"],
                         answer.get("left", ()),
+                        answer.get("replies", ()),
                     )
                 )
         return CommandResult.joined(results)

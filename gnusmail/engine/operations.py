@@ -210,10 +210,19 @@ class Operations:
             self._engine.finish_short_backtest()
         self._engine.refresh_suggestions()
         result = self._result(numbers, refusals, self._state.journal.after(before))
+        result["replies"] = self._file_replies(numbers)
+        return result
+
+    def _file_replies(self, numbers: list[int]) -> list[HandledMessage]:
+        """Has replies follow their threads. Gives those that went along with these messages."""
+        state, before = self._state, self._state.journal.last_number()
         with suppress(GnusmailError):  # what was asked for is done, and replies can follow later
             while self._engine.file_replies():
                 pass
-        return result
+        made, named = state.journal.after(before), set(numbers)
+        moved = dict.fromkeys(move.message for move in made)
+        along = [reply for reply in moved if not named.isdisjoint(state.threads.members(reply))]
+        return self._result(along, {}, made)["done"]
 
     def _numbers(self, ids: list[str]) -> list[int]:
         return [self._state.messages.find_by_name(each)[0].number for each in ids]

@@ -26,3 +26,4 @@ class OperationResult(TypedDict):
     batch: str | None  # the id of the moves that were made, if they form a batch
     deleted_folders: list[str]  # that an undone batch had made
     left: NotRequired[list[LeftMessage]]
+    replies: NotRequired[list[HandledMessage]]  # the user's own, which went along with their threads

@@ -71,6 +71,17 @@ def test_28_a_reply_follows_a_filing_its_correction_and_its_undo(gnusmail, begin
 
 
 @both_settings
+def test_28_accept_and_undo_tell_of_the_replies_of_their_own_threads(gnusmail, begin, maildir, setting):
+    question, _ = begin(maildir, setting)
+    send(maildir, other := arrive(maildir, "bills"))
+    gnusmail.catch_up()
+    maildir.move(other, "INBOX", "Bills")
+    said = gnusmail("accept", message_id(question), "--folder", "Travel")
+    assert said.splitlines()[1:] == ["1 of your replies went along to Travel."]
+    assert [reply["folder"] for reply in gnusmail.json("undo", message_id(question))["replies"]] == ["Sent"]
+
+
+@both_settings
 def test_28_an_undone_reply_does_not_follow_again(gnusmail, begin, program, setting):
     question, answer = begin(program, setting)
     accept(gnusmail, question)
