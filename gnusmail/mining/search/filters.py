@@ -20,7 +20,7 @@ _ROLE_NAMES = {
 _WHOLE_ADDRESS = re.compile(r"[^@]+@[^@]+\.\w+")
 
 
-class Selection:
+class FilterSql:
     """Filters as SQL about a row of `messages`. What the user typed is only ever in `values`."""
 
     def __init__(self, index: sqlite3.Connection, filters: Filters) -> None:

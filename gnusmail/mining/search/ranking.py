@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gnusmail.core.text import STOP_WORDS
 from gnusmail.mining.search import feedback
-from gnusmail.mining.search.filters import Selection
+from gnusmail.mining.search.filters import FilterSql
 from gnusmail.mining.search.prefixes import prefix_expression
 from gnusmail.mining.search.query import Filters, Query, expression
 
@@ -46,25 +46,25 @@ def search(
     index: sqlite3.Connection, query: Query, top: int, weights: Weights = DEFAULT_WEIGHTS
 ) -> list[SearchResult]:
     """The best matches, best first. Of equal ones, the newer comes first."""
-    selection, top = Selection(index, query.filters), min(top, 1 << 31)
+    sql, top = FilterSql(index, query.filters), min(top, 1 << 31)
     if not query.terms:
-        return _newest(index, selection, top) if query.filters != Filters() else []
+        return _newest(index, sql, top) if query.filters != Filters() else []
     # Whole words come first. Their beginnings count only where those are lacking.
     open_ended = {term for term in query.terms if _may_be_beginning(term)} | query.starred
     beginnings = {term for term in open_ended if term in query.starred or not _occurs(index, term)}
-    scores = _scores(index, query, selection, beginnings, top, weights)
+    scores = _scores(index, query, sql, beginnings, top, weights)
     if len(scores) < top and open_ended != beginnings:
-        more = _scores(index, query, selection, open_ended, top, weights)
+        more = _scores(index, query, sql, open_ended, top, weights)
         scale = min(scores.values()) / max(more.values()) / 2 if scores and more else 1
         scores = {message: scale * score for message, score in more.items()} | scores
-    results = [_result(index, selection, message, score) for message, score in scores.items()]
+    results = [_result(index, sql, message, score) for message, score in scores.items()]
     return sorted(results, key=lambda result: (result.score, result.date or ""), reverse=True)[:top]
 
 
-def _newest(index: sqlite3.Connection, selection: Selection, top: int) -> list[SearchResult]:
-    select = f"SELECT id FROM messages WHERE {selection.condition} ORDER BY date DESC, id DESC LIMIT :top"
-    rows = index.execute(select, {**selection.values, "top": top}).fetchall()
-    return [_result(index, selection, message, 0.0) for (message,) in rows]
+def _newest(index: sqlite3.Connection, sql: FilterSql, top: int) -> list[SearchResult]:
+    select = f"SELECT id FROM messages WHERE {sql.condition} ORDER BY date DESC, id DESC LIMIT :top"
+    rows = index.execute(select, {**sql.values, "top": top}).fetchall()
+    return [_result(index, sql, message, 0.0) for (message,) in rows]
 
 
 def _may_be_beginning(term: str) -> bool:
@@ -78,7 +78,7 @@ def _occurs(index: sqlite3.Connection, term: str) -> bool:
 def _scores(
     index: sqlite3.Connection,
     query: Query,
-    selection: Selection,
+    sql: FilterSql,
     beginnings: set[str],
     top: int,
     weights: Weights,
@@ -99,7 +99,7 @@ def _scores(
     if query.filters == Filters():
         scores = _best_matches(index, match, limit)
     else:
-        scores = _best_selected(index, match, selection, limit)
+        scores = _best_selected(index, match, sql, limit)
     if not scores:
         return {}
     for message, score in _phrase_scores(index, query, list(scores)):
@@ -111,13 +111,11 @@ def _scores(
     return {message: scores[message] for message in ranked}
 
 
-def _best_selected(
-    index: sqlite3.Connection, match: str, selection: Selection, limit: int
-) -> dict[int, float]:
+def _best_selected(index: sqlite3.Connection, match: str, sql: FilterSql, limit: int) -> dict[int, float]:
     select = f"""
         SELECT id, {_BM25} AS score FROM words(:match) CROSS JOIN messages ON id = words.rowid
-        WHERE {selection.condition} ORDER BY score DESC, id DESC LIMIT :limit"""
-    return dict(index.execute(select, {**selection.values, "match": match, "limit": limit}))
+        WHERE {sql.condition} ORDER BY score DESC, id DESC LIMIT :limit"""
+    return dict(index.execute(select, {**sql.values, "match": match, "limit": limit}))
 
 
 def _best_matches(index: sqlite3.Connection, match: str, limit: int) -> dict[int, float]:
@@ -159,11 +157,9 @@ def _feedback_scores(index: sqlite3.Connection, pool: list[int], scores: dict[in
     return feedback.similarities(summaries, [scores[message] for message in pool], idf)
 
 
-def _result(index: sqlite3.Connection, selection: Selection, message: int, score: float) -> SearchResult:
+def _result(index: sqlite3.Connection, sql: FilterSql, message: int, score: float) -> SearchResult:
     select = f"""
         SELECT message_id, folder, subject, sender, date, :score, fingerprint, identity, key
         FROM messages JOIN places ON message = id JOIN folders ON name = folder
-        WHERE id = :id AND +{selection.place} ORDER BY standing, name"""
-    return SearchResult(
-        *index.execute(select, {**selection.values, "score": score, "id": message}).fetchone()
-    )
+        WHERE id = :id AND +{sql.place} ORDER BY standing, name"""
+    return SearchResult(*index.execute(select, {**sql.values, "score": score, "id": message}).fetchone())
