@@ -56,10 +56,12 @@ def test_past_mail_waits_for_the_next_day_while_new_mail_and_moves_go_on(
 
     before = downloads(gmail)
     gnusmail.catch_up()
-    for command in (("search", "hotel"), ("phrases",), ("propose",)):
+    for command in (("search", "hotel"), ("phrases",)):
         gmail.deliver(message_about("garden"))
         assert "daily download budget" in gnusmail.attempt(*command).err
     assert downloads(gmail) == before
+    gnusmail("propose")  # which works from the state, and so fetches only the new mail
+    assert (downloads(gmail), sorted(gnusmail.learned().values())) == (before + 1, [50, 70])
 
     raw = gmail.deliver(message_about("travel", 99)).raw
     gnusmail.catch_up()
