@@ -20,8 +20,10 @@ test: .venv/.everything
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
 
+# The upgrade tests' first release is built beforehand, since on Python 3.14 it would need compilers.
 test-platforms: .venv/.everything build/newest/.installed
 	sh tests/system-packages.sh
+	$(BIN)/python -c "from tests.support.builds import released_python; released_python()"
 	$(BIN)/pytest -q tests/platforms/test_wheels.py tests/platforms/test_installers.py
 	sh tests/platforms/windows.sh
 	build/newest/bin/pytest -q -n auto

@@ -3,7 +3,7 @@
 set -eu
 
 packages="dovecot-imapd isync offlineimap3 openssl chromium
-aerc emacs-nox mu4e neomutt notmuch tmux
+aerc less emacs-nox mu4e neomutt notmuch tmux
 xvfb xauth xdotool xfce4-notifyd trayer dbus dbus-x11 systemd desktop-file-utils fonts-dejavu-core
 libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1
 libxcb-render-util0 libxcb-shape0 thunderbird socat iproute2"

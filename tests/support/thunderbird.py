@@ -135,9 +135,6 @@ class Thunderbird(ExitStack):
         (window,) = eventually(lambda: self._screen.windows("^gnusmail") or self._screen.windows("^Inbox"))
         self._screen.xdotool("windowfocus", "--sync", window)
 
-    def screenshot(self, file):
-        subprocess.run(("import", "-window", "root", file), env=self.environment, check=True)
-
     def _start(self):
         needed = ("thunderbird", "socat", "ip", "unshare")
         assert all(map(shutil.which, needed)), (
