@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import chain
 from typing import NamedTuple, Self
 
+from gnusmail.mail.digests import refuse_digest
 from gnusmail.mail.parsing import fingerprint, parse, whole_digest
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
@@ -27,6 +28,7 @@ class PipedMessage(NamedTuple):
         message, message_id = parse(start)
         sender = message.sender.address if message.sender else ""
         digest = whole_digest(chain([start], rest))
+        refuse_digest(start)  # only now that the pipe has been read to its end
         return cls(fingerprint(start), digest, message_id, sender, message.subject, message.date)
 
     def exact_match(self, state: State) -> list[KnownMessage]:

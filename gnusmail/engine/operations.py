@@ -24,6 +24,7 @@ from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.policy.routing import retract_undone_routes
 from gnusmail.engine.sync.fetching import plausible_time
 from gnusmail.engine.tidy import deciding, later_mail, listing
+from gnusmail.mail.digests import refuse_digest
 from gnusmail.mail.kinds import kind_of
 from gnusmail.mail.origins import origin_of, receivers_of
 from gnusmail.mail.parsing import parse
@@ -129,7 +130,8 @@ class Operations:
     def classify(self, *, start: str, size: int) -> SuggestionView:
         """`start` holds the message's first bytes, as Latin-1."""
         engine, state = self._engine, self._state
-        message, message_id = parse(start.encode("latin-1"), size)
+        refuse_digest(raw := start.encode("latin-1"))
+        message, message_id = parse(raw, size)
         sender = message.sender or Address("", "")
         engine.model().learn_next()
         example = engine.extractor().example(message, -1, plausible_time(message, time.time()))

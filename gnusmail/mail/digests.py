@@ -9,6 +9,7 @@ import re
 import secrets
 from hashlib import blake2b
 
+from gnusmail.core.errors import GnusmailError
 from gnusmail.mail.parsing import parse
 
 DOMAIN = "digest.gnusmail.invalid"
@@ -35,6 +36,15 @@ def is_digest(raw: bytes) -> bool:
         return False
     was_sent = any(map(parse(raw).message.header, _TRACE_HEADERS))
     return not was_sent and f".{_checksum(raw)}@" in message_id
+
+
+def refuse_digest(raw: bytes) -> None:
+    """Raises if the message that a command was given is a digest."""
+    if is_digest(raw):
+        raise GnusmailError(
+            "That is gnusmail's own digest, which it neither suggests a folder for nor files.",
+            "Move or delete it in your mail program.",
+        )
 
 
 def _checksum(raw: bytes) -> str:

@@ -219,6 +219,16 @@ def test_27_an_imitation_is_ordinary_mail(gnusmail, filing, maildir, imitate):
     assert gnusmail.learned()["Bills"] == 4
 
 
+def test_27_commands_that_are_given_a_digest_say_what_it_is(gnusmail, filing, maildir):
+    filing(maildir)
+    gnusmail("digest", "--deliver")
+    (raw,) = digests(maildir)
+    file = maildir.file_of(raw, "INBOX")
+    with file.open() as piped, mock.patch("sys.stdin", piped):
+        answers = [gnusmail.attempt("accept", "-"), gnusmail.attempt("classify", file, "--plain")]
+    assert [(each.status, each.out, "own digest" in each.err) for each in answers] == [(1, "", True)] * 2
+
+
 def test_27_a_failing_account_is_reported_in_a_working_ones_inbox(gnusmail, start, maildir, tmp_path):
     start(maildir)
     fill_folders(broken := MaildirProgram(tmp_path / "other"), each=1)
