@@ -53,6 +53,13 @@ class CommandResult(NamedTuple):
     replies: Sequence[HandledMessage] = ()  # the user's own, which went along with their threads
 
     @classmethod
+    def of(cls, answer: OperationResult) -> "CommandResult":
+        """One account's answer, with each reason once."""
+        reasons = [GnusmailError(*each) for each in dict.fromkeys(map(tuple, answer["refused"]))]
+        left, replies = answer.get("left", ()), answer.get("replies", ())
+        return cls(answer["done"], reasons, answer["batch"], answer["deleted_folders"], left, replies)
+
+    @classmethod
     def joined(cls, results: Iterable["CommandResult"]) -> "CommandResult":
         """Several results of one command as one."""
         results = list(results)
@@ -272,17 +279,7 @@ class Client:
                     CommandResult([], [of_account(name, error) if len(self._names(None)) > 1 else error])
                 )
             else:
-                reasons = [GnusmailError(*each) for each in dict.fromkeys(map(tuple, answer["refused"]))]
-                results.append(
-                    CommandResult(
-                        answer["done"],
-                        reasons,
-                        answer["batch"],
-                        answer["deleted_folders"],
-                        answer.get("left", ()),
-                        answer.get("replies", ()),
-                    )
-                )
+                results.append(CommandResult.of(answer))
         return CommandResult.joined(results)
 
     def _find(

@@ -12,7 +12,6 @@ from gnusmail.storage.listed_piles import ListedPile, ListedPiles, unlisted_pile
 from gnusmail.storage.settings import load_settings
 from gnusmail.storage.state import State
 from gnusmail.views.piles import PileChoice, PileMember, PileView
-from gnusmail.views.results import OperationResult
 
 
 class AcceptedPiles(NamedTuple):
@@ -80,7 +79,7 @@ class Tidying:
                     results.append(CommandResult([], [error]))
                     break
                 handled, totals[place] = step["handled"], step["total"]
-                results.append(_command_result(step["result"]))
+                results.append(CommandResult.of(step["result"]))
                 if step["awaits_sync"]:
                     unsynchronised[step["folder"]] = None
                     break
@@ -98,7 +97,7 @@ class Tidying:
         """Keeps the piles in the inbox, and later mail of their kinds."""
         batch = batch or new_batch()
         return CommandResult.joined(
-            _command_result(self._client.operations(account).leave_pile(choice=choice, batch=batch))
+            CommandResult.of(self._client.operations(account).leave_pile(choice=choice, batch=batch))
             for account, choice in self._choices(self._find(piles), without, only)
         )
 
@@ -151,8 +150,3 @@ class Tidying:
 
         left_out, picked = list(map(resolve, without)), list(map(resolve, only))
         return [(account, {"pile": pile.id, "without": left_out, "only": picked}) for account, pile in piles]
-
-
-def _command_result(answer: OperationResult) -> CommandResult:
-    reasons = [GnusmailError(*each) for each in dict.fromkeys(map(tuple, answer["refused"]))]
-    return CommandResult(answer["done"], reasons, answer["batch"])
