@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 
 from prompt_toolkit import Application
+from prompt_toolkit.application import get_app_session
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, UIControl, Window
 from prompt_toolkit.layout.processors import BeforeInput
@@ -30,6 +32,16 @@ def read_last_key(notice: str) -> str:
     return inline_application(
         [FormattedTextControl(text, show_cursor=False)], exit_keys([*keys], "enter")
     ).run()
+
+
+def discard_typed_keys() -> None:
+    """Drops what was typed during a wait, so that it cannot decide on something not yet shown."""
+    keyboard = get_app_session().input
+    with keyboard.raw_mode():
+        while keyboard.read_keys():
+            pass
+        keyboard.flush_keys()
+    clear_typeahead(keyboard)
 
 
 def exit_keys(keys: Sequence[str], *also_quitting: str) -> KeyBindings:

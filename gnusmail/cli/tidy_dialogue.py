@@ -6,7 +6,7 @@ from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.dialogue import agrees, heading
 from gnusmail.cli.output import print_error, progress, say
 from gnusmail.cli.review_excerpts import ExcerptFetcher
-from gnusmail.cli.screen_parts import pick_folder, read_last_key
+from gnusmail.cli.screen_parts import discard_typed_keys, pick_folder, read_last_key
 from gnusmail.cli.tidy_screen import PileScreen
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
@@ -69,6 +69,7 @@ class TidyDialogue:
             print_error(outcome.failure)
         if key != "s":
             self._refresh()
+            discard_typed_keys()
 
     def _decide(self, key: str, screen: PileScreen) -> TidyOutcome | None:
         """None if the user backs out."""

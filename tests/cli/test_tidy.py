@@ -72,10 +72,20 @@ def test_undo_goes_back_through_every_decision(person, maildir, mail):
     terminal = person.opens("tidy").sees("The list growers")
     terminal.send("k")
     terminal.sees("on arrival").sees("Notifications").send("l")
-    terminal.sees("Newsletters").send("suuu")
+    terminal.sees("Newsletters").send("su")
+    terminal.sees("Undone: Skipped").sees("File 4 in").send("u")
+    terminal.sees("Undone: Left").sees("File 9 in").send("u")
     terminal.sees("The folder Lists/growers is gone again").sees("4 piles to go").send("q")
     assert terminal.sees("No mail was moved.").ends() == 0
     assert places(maildir, mail["posts"]) == ["INBOX"] * 12
+
+
+def test_keys_typed_while_filing_do_not_decide_the_next_pile(person, maildir, mail):
+    terminal = person.opens("tidy").sees("The list growers")
+    terminal.send("yyy")
+    terminal.sees("File 9 in").send("q")
+    assert terminal.sees("went from 27 to 15.").answers("Keep doing this?").ends() == 0
+    assert set(places(maildir, mail["bank"] + mail["news"])) == {"INBOX"}
 
 
 def test_setup_leads_into_it_when_there_are_no_folders(person, maildir, mail):
