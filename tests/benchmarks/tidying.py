@@ -35,9 +35,9 @@ LARGE_INBOX = 20_000
 
 
 def stamped(raw, number, moment):
-    """With this date, no older trace of delivery, and a Message-ID that gives its number."""
+    """With this date, and a Message-ID that gives its number."""
     head, gap, body = raw.replace(b"\r\n", b"\n").partition(b"\n\n")
-    head = re.sub(rb"(?im)^(date|received|message-id):.*(\n[ \t].*)*\n?", b"", head).rstrip(b"\n")
+    head = re.sub(rb"(?im)^(date|message-id):.*(\n[ \t].*)*\n?", b"", head).rstrip(b"\n")
     return head + f"\nDate: {formatdate(moment)}\nMessage-ID: <{number}@example.org>".encode() + gap + body
 
 
