@@ -1,9 +1,9 @@
 """The labels that each message counts under, and the log that brings a checkpoint up to date with them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from gnusmail.core.learner import Label
+from gnusmail.core.learner import UNFILED, Label
 from gnusmail.storage.database import Table
 
 _IN_DATE_ORDER = (
@@ -27,6 +27,18 @@ class Lessons(Table):
         return {
             label for (label,) in self._db.execute("SELECT label FROM lessons WHERE message = ?", (message,))
         }
+
+    def last_decided(self, labels: Collection[Label]) -> dict[Label, float]:
+        """When each folder's newest lesson was given, if that was since the first sync."""
+        query = f"""SELECT label, max(decided_at) FROM lessons JOIN messages ON number = message
+                    WHERE label IN ({", ".join("?" * len(labels))}) AND decided_at GROUP BY label"""
+        return dict(self._db.execute(query, list(labels)))
+
+    def newest_filed_time(self) -> float | None:
+        """The date of the newest message that a folder has learned."""
+        query = "SELECT max(time) FROM lessons JOIN messages ON number = message WHERE label != ?"
+        time: float | None = self._db.execute(query, (UNFILED,)).fetchone()[0]
+        return time
 
     def change(self, message: int, old: set[Label], new: set[Label], *, logged: bool) -> None:
         for label in sorted(old - new):

@@ -20,6 +20,7 @@ MetadataKey = Literal[
     "recent suggestions revision",  # at which waiting mail was last predicted
     "older suggestions revision",  # likewise for the backlog
     "piles revision",  # at which some waiting mail was last predicted for `tidy`
+    "capped folders",  # each label whose newest lesson came from a pile, with that lesson's time
     "rules",  # those that the stored predictions obey
     "eligibility stale",  # outcomes or policies have changed since eligibility was worked out
     "eligibility ends",  # when the next suspension does

@@ -5,7 +5,7 @@ import pytest
 from gnusmail.daemon.tidy_session import TidySession
 from tests.support.bulk_mail import post
 from tests.support.messages import make_message, message_about
-from tests.support.product import Gnusmail, fill_folders
+from tests.support.product import Gnusmail, fill_folders, message_id
 
 
 @pytest.fixture
@@ -43,3 +43,27 @@ def test_more_for_a_folder_just_filed_to_comes_later_and_with_a_warning(gnusmail
     session.file(session.piles[0])
     assert sizes(session) == [("Travel", 2), ("Bills", 4)]
     assert [bool(session.select(pile).advice) for pile in session.piles] == [False, True]
+
+
+@pytest.mark.parametrize("takes_some_out", [False, True])
+def test_a_pile_draws_in_other_mail_only_if_it_was_looked_through(gnusmail, maildir, takes_some_out):
+    fill_folders(maildir)
+    for number in range(20):
+        bill = message_about("bills", 1000 + number, headers={"Cc": "kim@example.org"})
+        maildir.deliver(bill + b"Kim says that the boiler needs a plumber.\r\n")
+    maildir.deliver(other := make_message("Boiler", sender="kim@example.org", body="It needs a plumber."))
+
+    def chance_of_bills():
+        session.refresh()
+        explained = gnusmail.json("explain", message_id(other))
+        return sum(each["probability"] for each in explained["folders"] if each["name"] == "Bills")
+
+    session = TidySession(gnusmail.home)
+    before, pile = chance_of_bills(), session.piles[0]
+    assert (pile["folder"], len(pile["ids"])) == ("Bills", 20)
+    session.file(pile, without=pile["ids"][:takes_some_out])
+    assert gnusmail.learned()["Bills"] == 28 - takes_some_out
+    assert (chance_of_bills() > before + 0.02) == takes_some_out
+    maildir.deliver(message_about("bills", 2000), "Bills", flags="S")
+    gnusmail.catch_up()
+    assert chance_of_bills() > before + 0.02

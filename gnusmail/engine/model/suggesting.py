@@ -2,14 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
+from gnusmail.core.example import Example
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Prediction
 from gnusmail.core.rule import Rule, RuleInput
 from gnusmail.engine.failures import is_item_failure, record_failure
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.model.prequential import predict_all
+from gnusmail.engine.policy.ceilings import Ceilings
 from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.policy.routing import Router
 from gnusmail.engine.policy.screener import Screener
@@ -22,6 +26,7 @@ from gnusmail.views.suggestions import WAITING_PERIOD
 _BATCH = 64  # a command may have to wait for one
 _WAITING_PER_LESSON_OF_LAG = 200
 _NOTICEABLE = 0.01
+_LONGEST_BACKLOG_GAP = 24 * 3600  # chosen on enron-tuning
 
 
 class Rules:
@@ -58,7 +63,9 @@ class Suggester:
         self._state = state
         self._model = model
         self._rules = rules
-        self._router: tuple[int, Router] | None = None
+        self._router = lru_cache(1)(lambda revision: Router(state))
+        self._ceilings = lru_cache(1)(lambda revision: Ceilings(state))
+        self._newest_filed_time = lru_cache(1)(lambda revision: state.lessons.newest_filed_time())
         self.screener = Screener(state)
         with state.db:
             if state.metadata.get("rules") != str(rules):
@@ -66,10 +73,7 @@ class Suggester:
                 invalidate_suggestions(state)
 
     def router(self) -> Router:
-        revision = self._state.metadata.get("revision", 0)
-        if not self._router or self._router[0] != revision:
-            self._router = revision, Router(self._state)
-        return self._router[1]
+        return self._router(self._state.metadata.get("revision", 0))
 
     def suggest(self, numbers: Sequence[int]) -> bool:
         if not numbers:
@@ -78,10 +82,11 @@ class Suggester:
         predictions = self.predict(numbers)
         offered, router, suggested = state.folders.offered(), self.router(), {}
         with state.db:
+            ceilings = self._ceilings(state.metadata.get("revision", 0))
             for number, prediction in zip(numbers, predictions, strict=True):
                 message = state.messages.get(number)
                 rule = self._rules.first_match(rule_input(message))
-                new = apply_rules(calibration.apply(prediction), rule, offered)
+                new = apply_rules(ceilings.apply(message, calibration.apply(prediction)), rule, offered)
                 if router.routes and not rule and (source := state.kinds.source_of(number)):
                     new = router.apply(new, source, message.arrived)
                 suggested[number] = new.folder
@@ -94,7 +99,7 @@ class Suggester:
         """The learner's own predictions, with an empty one for a message that makes it fail."""
         state, model = self._state, self._model()
         model.learn_next()
-        examples = [model.example(number) for number in numbers]
+        examples = [self._dated(model.example(number), state.messages.get(number)) for number in numbers]
         try:
             predictions = list(predict_all(model.learner, examples))
         except Exception as error:
@@ -114,6 +119,16 @@ class Suggester:
     def suggest_arrivals(self) -> bool:
         arrivals = self._state.messages.arrivals(unpredicted=True)
         return self.suggest([message.number for message in arrivals[-_BATCH:]])
+
+    def _dated(self, example: Example, message: KnownMessage) -> Example:
+        """A backlog is predicted as if it had come soon after the newest filed mail.
+
+        The learner takes a long gap for a sign that the folders are out of date. Here filing merely stopped.
+        """
+        if message.arrived:
+            return example
+        newest = self._newest_filed_time(self._state.metadata.get("revision", 0)) or example.time
+        return replace(example, time=min(example.time, newest + _LONGEST_BACKLOG_GAP))
 
 
 def invalidate_suggestions(state: State) -> None:

@@ -9,10 +9,9 @@ from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.engine.engine import Engine
 from gnusmail.engine.filing import actions
+from gnusmail.engine.policy.ceilings import note_filed_pile
 from gnusmail.engine.tidy.later_mail import ChosenMail, add_routes
-from gnusmail.storage.auto_file import (
-    set_policy,
-)
+from gnusmail.storage.auto_file import set_policy
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.listed_piles import ListedPiles
 from gnusmail.storage.messages import KnownMessage
@@ -52,7 +51,8 @@ class PileFiling:
             if not movable:
                 return [each.number for each in messages], objections
             self._make_folder()
-        target = actions.destination(engine, self.folder).label
+        destination = actions.destination(engine, self.folder)
+        target = destination.label
         refusals = {
             number: error for number, error in objections.items() if not _lies_in(state, number, target)
         }
@@ -60,6 +60,8 @@ class PileFiling:
         has_moved = any(each.number not in refusals for each in movable)
         if has_moved and not self._is_archiving:
             add_routes(engine, self._mail, target, self._batch)
+            if self._mail.is_as_listed and destination.name == self._mail.pile.folder:
+                note_filed_pile(state, target)
         engine.refresh_suggestions()
         return [each.number for each in messages], refusals
 

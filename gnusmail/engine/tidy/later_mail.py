@@ -38,6 +38,11 @@ class ChosenMail(NamedTuple):
     chosen: list[KnownMessage]
     is_part: bool  # the chosen were picked out, so the decision is not about their whole kind
 
+    @property
+    def is_as_listed(self) -> bool:
+        """Whether all were chosen, of a pile for a folder that was there: the user may not have looked."""
+        return not self.pile.is_new and len(self.chosen) == len(self.members)
+
 
 def add_routes(engine: Engine, mail: ChosenMail, folder: Label, batch: int) -> None:
     """Routes each list or sender that was mostly chosen, and the pile's kind unless that has a route."""
