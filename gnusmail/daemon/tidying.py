@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from gnusmail.core.batches import new_batch
+from gnusmail.core.batches import batch_id, new_batch
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.client import Client, CommandResult
 from gnusmail.daemon.isolation import for_each_account
@@ -96,10 +96,11 @@ class Tidying:
     ) -> CommandResult:
         """Keeps the piles in the inbox, and later mail of their kinds."""
         batch = batch or new_batch()
-        return CommandResult.joined(
+        result = CommandResult.joined(
             CommandResult.of(self._client.operations(account).leave_pile(choice=choice, batch=batch))
             for account, choice in self._choices(self._find(piles), without, only)
         )
+        return result._replace(batch=batch_id(batch)) if result.done else result
 
     def keep_filing(self, accepted: AcceptedPiles) -> dict[str, str]:
         """Turns automatic filing on for the folders just filled. Gives each one's "arrival" or "read"."""
