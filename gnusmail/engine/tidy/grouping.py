@@ -96,7 +96,8 @@ class Grouper:
 
     def _place_bulk(self, message: InboxMessage) -> tuple[PileKind, str, bool]:
         source = message.source
-        usual = self._kind_folder(source.kind)
+        own_route = self._router.routes.get((source.kind, source.key))
+        usual = self._kind_folder(source.kind, is_exempt=bool(own_route and own_route.folder is None))
         if self._router.folders_of(source):
             learned = self._suggested(message, LIKELY)
         elif message.folder in self._senders_own(source.kind):
@@ -120,9 +121,10 @@ class Grouper:
         label = usual_folder(self._router, source)
         return self._folders[label].name if label in self._folders else None
 
-    def _find_kind_folder(self, kind: MailKind) -> str:
+    def _find_kind_folder(self, kind: MailKind, *, is_exempt: bool) -> str:
+        """A sender that `is_exempt` was taken out of its kind's pile, so that pile's folder is not for it."""
         route = self._router.routes.get((kind, ANY_SOURCE))
-        if route and route.folder in self._folders:
+        if route and route.folder in self._folders and not is_exempt:
             return self._folders[route.folder].name
         if named := self._folder_called(_USUAL_FOLDERS[kind]):
             return named
@@ -130,7 +132,7 @@ class Grouper:
         for label, messages, senders in filed[:1]:
             folder = self._folders.get(label)
             is_the_kinds = senders >= max(_KIND_SENDERS, sum(each[2] for each in filed) / 2)
-            if folder and is_the_kinds and messages >= _KIND_SHARE * folder.learned:
+            if folder and is_the_kinds and not is_exempt and messages >= _KIND_SHARE * folder.learned:
                 return folder.name
         return _USUAL_FOLDERS[kind]
 

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from tests.support.bulk_mail import letter, newsletter, notification, post
+from tests.support.messages import message_about
 from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id
 
 
@@ -227,3 +228,36 @@ def test_later_mail_like_a_folders_or_a_topics_left_pile_is_not_piled(maildir, t
 
     gnusmail("tidy", "leave", *(pile["id"] for pile in piled_after_arrivals(100) if pile["folder"]))
     assert [pile["kind"] for pile in piled_after_arrivals(200)] == ["people"]
+
+
+def test_a_sender_taken_out_is_not_offered_for_the_folder_that_the_rest_went_to(inbox):
+    gnusmail, _ = inbox
+    gnusmail.accept("Notifications", "--folder", "Receipts", "--except", "no-reply@bank.example")
+    piles = gnusmail.piles()
+    assert "Receipts" not in piles
+    assert [each["address"] for each in piles["Notifications"]["senders"]] == ["no-reply@bank.example"]
+
+
+def test_leaving_is_a_batch_that_can_be_undone(inbox):
+    gnusmail, _ = inbox
+    before = gnusmail.piles()
+    left = gnusmail.json("tidy", "leave", before["Newsletters"]["id"])
+    assert "Newsletters" not in gnusmail.piles()
+    gnusmail("undo", "--batch", left["batch"])
+    assert gnusmail.piles() == before
+
+
+def test_a_backlog_is_no_less_likely_for_having_come_long_after_the_filed_mail(maildir, tmp_path):
+    start, later = time.time() - 400 * DAY, []
+    for folder in ("Bills", "Travel"):
+        maildir.create_folder(folder)
+        for number in range(8):
+            date = start - number * DAY
+            maildir.deliver(message_about(folder.lower(), number, date=date), folder, "S", date)
+    for days in (2, 390):
+        later.append(raw := message_about("bills", 99, date=start + days * DAY, body="The flight invoice."))
+        maildir.deliver(raw, flags="S", received=start + days * DAY)
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    gnusmail.catch_up()
+    soon, late = (gnusmail.suggestion(raw)["folders"][0]["probability"] for raw in later)
+    assert late == pytest.approx(soon, abs=0.002)
