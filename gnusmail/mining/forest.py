@@ -1,7 +1,7 @@
 """A random forest that learns from a few known examples and a noisy rest (Shang and others, 2018).
 
 It is written by hand because `phrases` runs on the base install, to which scikit-learn would add about
-145 MB, for phrases that are no better (see docs/phrases.md).
+145 MB, for phrases that are no better (see docs/lab/text-mining.md).
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The recipes of docs/recipes.md, in the real mail programs, by their keys."""
+"""The recipes of docs/mail-programs.md, in the real mail programs, by their keys."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import reply_to
 from tests.support.product import Gnusmail, arrive, eventually, fill_folders
 
-RECIPES = Path(__file__).parents[2] / "docs" / "recipes.md"
+RECIPES = Path(__file__).parents[2] / "docs" / "mail-programs.md"
 SUBJECT = "boarding flight hotel"
 EMACS = "(setq inhibit-startup-screen t native-comp-deferred-compilation nil)"
 
