@@ -18,7 +18,7 @@ test: .venv/.everything
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The upgrade tests' first release is built beforehand, since on Python 3.14 it would need compilers.
 test-platforms: .venv/.everything build/newest/.installed
@@ -26,7 +26,7 @@ test-platforms: .venv/.everything build/newest/.installed
 	$(BIN)/python -c "from tests.support.builds import released_python; released_python()"
 	$(BIN)/pytest -q tests/platforms/test_wheels.py tests/platforms/test_installers.py
 	sh tests/platforms/windows.sh
-	build/newest/bin/pytest -q -n auto
+	build/newest/bin/pytest -q -n auto --dist worksteal
 
 # The suite with the lowest version that pyproject.toml allows of each library. Use Python 3.11.
 test-lowest: .venv/.everything
@@ -34,7 +34,7 @@ test-lowest: .venv/.everything
 	$(UV) venv --clear --python $(BIN)/python build/lowest
 	$(UV) pip install --python build/lowest --resolution lowest-direct --editable ".[desktop,fit,lab]"
 	$(UV) pip install --python build/lowest --editable ".[test]"
-	build/lowest/bin/pytest -q -n auto
+	build/lowest/bin/pytest -q -n auto --dist worksteal
 
 reference: .venv/.base
 	$(BIN)/python docs/make_reference.py

@@ -1,5 +1,6 @@
 """Real servers and mailboxes, for every layer's tests."""
 
+import os
 import random
 import signal
 import time
@@ -14,6 +15,11 @@ from tests.support.mail_programs import GmailProgram, ImapProgram, MaildirProgra
 from tests.support.messages import MESSAGE_IDS
 from tests.support.providers import Gmail
 from tests.support.relay import Relay
+
+
+def pytest_xdist_auto_num_workers():
+    """Tests spend much of their time waiting for servers, so a worker more than cores keeps those busy."""
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.hookimpl(tryfirst=True)
