@@ -6,13 +6,14 @@ from typing import Annotated, TypeAlias
 
 from cyclopts import Parameter
 
+from gnusmail.core.dates import DAY, HOUR
 from gnusmail.core.errors import GnusmailError, UsageError
 
 Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 AccountName: TypeAlias = Annotated[str | None, Parameter(help="Which account, if there are several.")]
 
 _LARGEST = 10**9
-_UNITS = {"d": 86400, "h": 3600, "m": 60}
+_UNITS = {"d": DAY, "h": HOUR, "m": 60}
 
 
 def check_argument(_: object, value: object) -> None:

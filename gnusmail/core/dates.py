@@ -1,6 +1,9 @@
-"""Converts the dates of mail, which Windows refuses to do before 1970 and after 3000."""
+"""Lengths of time, and conversions of mail's dates, which Windows refuses before 1970 and after 3000."""
 
 from datetime import UTC, datetime, timedelta
+
+HOUR = 3600  # seconds
+DAY = 24 * HOUR
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
 from gnusmail.core.batches import new_batch
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import run_after_move
 from gnusmail.daemon.auto_off import AutoOffRequests, accounts_to_switch_off, switch_off
@@ -189,7 +190,7 @@ class Client:
         self,
         precision: float = 0.95,
         when: Literal["read", "arrival"] = "read",
-        after: float = 24 * 3600,
+        after: float = DAY,
         *,
         folder: str | None = None,
         account: str | None = None,

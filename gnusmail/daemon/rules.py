@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.figures import count
 from gnusmail.core.folder_spelling import find_name
@@ -22,7 +23,7 @@ def list_rules(home: Home) -> tuple[list[RuleView], dict[str, GnusmailError]]:
     """The rules in the order in which they are tried, and the accounts whose mail could not be counted."""
     from gnusmail.engine.model.suggesting import rule_input
 
-    settings, since = load_settings(home), time.time() - RECENT_DAYS * 24 * 3600
+    settings, since = load_settings(home), time.time() - RECENT_DAYS * DAY
     overview, matches, decides = Overview(home, settings), Counter[int](), Counter[int]()
     for account, messages in overview.each(
         lambda state: (state.account, state.messages.received_since(since))

@@ -11,10 +11,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-_HOUR = 3600
-_DAY = 24 * _HOUR
-_THREAD_AGES = (7 * _DAY, 180 * _DAY)  # how long ago a filed thread began
-_BACKLOG_AGES = (40 * _DAY, 180 * _DAY)
+from gnusmail.core.dates import DAY, HOUR
+
+_THREAD_AGES = (7 * DAY, 180 * DAY)  # how long ago a filed thread began
+_BACKLOG_AGES = (40 * DAY, 180 * DAY)
 
 
 class SampleMailbox:
@@ -32,7 +32,7 @@ class SampleMailbox:
                 for message, date in self._thread(topic, subject, now - self._random.uniform(*_THREAD_AGES)):
                     _store(folder, message, date, is_read=True)
         for place, spec in enumerate(self._script["inbox"], 1):
-            date = now - place * 5 * _HOUR
+            date = now - place * 5 * HOUR
             _store(self._inbox, self._compose(spec, date), date, is_read=place > 4)
         for series in self._script["backlog"]:
             for subject in series["subjects"] * series["rounds"]:
@@ -64,7 +64,7 @@ class SampleMailbox:
                 message["In-Reply-To"], message["References"] = earlier[-1], " ".join(earlier)
             earlier.append(str(message["Message-ID"]))
             yield message, date
-            date += self._random.uniform(_HOUR, _DAY)
+            date += self._random.uniform(HOUR, DAY)
 
     def _compose(self, spec: Mapping[str, Any], date: float) -> Message:
         people = self._script["people"]

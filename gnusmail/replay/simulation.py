@@ -6,13 +6,14 @@ from itertools import groupby, islice
 from random import Random
 from typing import NamedTuple
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Learner, Prediction
 from gnusmail.core.message_state import MessageState, TimelineEntry
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.model.backtest import backtest
 from gnusmail.engine.model.prequential import Delay, predict_all
-from gnusmail.engine.policy.attention import DAY, RECENT, Timeline
+from gnusmail.engine.policy.attention import RECENT, Timeline
 from gnusmail.engine.policy.calibration import expected_filing
 from gnusmail.engine.policy.lifecycle import Disposition, LifeEvent, Locations, decide, mark
 from gnusmail.engine.policy.track_record import Silence, TrackRecord

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mail_kind import MailKind
 from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState
 from gnusmail.storage.database import Table
 
-_DAY = 24 * 3600
 _KINDS = {kind.value: kind for kind in MailKind}
 
 
@@ -76,7 +76,7 @@ class Kinds(Table):
                AND NOT EXISTS (SELECT 1 FROM copies WHERE copies.message = number AND flags & ?)
                AND NOT (time_sensitive AND read_since IS NULL AND received > ?)
                ORDER BY received DESC, number DESC""",
-            (MailKind.PERSON, MessageState.RECALLED, int(Flag.FLAGGED), time.time() - _DAY),
+            (MailKind.PERSON, MessageState.RECALLED, int(Flag.FLAGGED), time.time() - DAY),
         )
         return [InboxMessage(Source(_KINDS[row[0]], row[1], row[2]), *row[3:]) for row in rows]
 

@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from gnusmail.core.account import Account
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.core.rule import Rule
 from gnusmail.core.rule_conditions import CONDITIONS, read_condition
@@ -48,7 +49,7 @@ class DigestSettings:
 
     @property
     def seconds(self) -> int:
-        return self.days * 24 * 3600
+        return self.days * DAY
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,11 @@ import math
 import time
 from collections.abc import Iterable, Mapping
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
 
-_SIGNATURES_KEPT = 30 * 24 * 3600
+_SIGNATURES_KEPT = 30 * DAY
 _NEWEST = 50  # messages that show what is usual
 _ENOUGH = 10
 

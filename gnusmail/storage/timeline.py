@@ -2,12 +2,13 @@
 
 from sys import intern
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.hold import Hold
 from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState, TimelineEntry
 from gnusmail.storage.state import State
 
-_PROMPTLY = 3 * 24 * 3600
+_PROMPTLY = 3 * DAY
 
 _HAS_MOVE = "SELECT target FROM moves WHERE moves.message = messages.number AND stage = 'done'"
 # Clearing old mail in a batch does not show what the user was filing when it came.

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, TypedDict
 
+from gnusmail.core.dates import DAY
 from gnusmail.views.results import OperationResult
 
 PileKind: TypeAlias = Literal["folder", "list", "newsletter", "notification", "topic", "people"]
 
 LIKELY = 0.7  # the chance from which a message counts as belonging in its first folder
-OLD_AFTER = 30 * 24 * 3600  # from then on, read mail from people can be archived
+OLD_AFTER = 30 * DAY  # from then on, read mail from people can be archived
 
 SenderCount = TypedDict("SenderCount", {"from": str, "address": str, "messages": int})
 PileMember = TypedDict(

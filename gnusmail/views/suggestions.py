@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import TypedDict
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.hold import HELD_UNTIL_READ, Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.sender_names import full_sender
@@ -11,7 +12,7 @@ from gnusmail.storage.auto_file import active_policies
 from gnusmail.storage.predictions import Suggestion, read_suggestion
 from gnusmail.storage.state import State
 
-WAITING_PERIOD = 30 * 24 * 3600
+WAITING_PERIOD = 30 * DAY
 LEAST_SUGGESTED = 0.15  # a weaker guess is wrong about six times in seven, and is "no idea"
 
 _WAITING = (

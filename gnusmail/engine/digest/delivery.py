@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.engine.digest.message import compose
 from gnusmail.mail.digests import claimed_digest_id
@@ -15,12 +16,10 @@ from gnusmail.storage.digest_log import DigestLog
 from gnusmail.storage.state import State
 from gnusmail.views.digest import FailingAccount, digest
 
-_DAY = 24 * 3600
-
 
 def deliver_if_due(state: State, mailbox: Mailbox, days: int, failing: Sequence[FailingAccount]) -> bool:
     """Delivers what has happened since the last digest. Call it just after a catch-up."""
-    log, period_ago = DigestLog.load(state.directory), time.time() - days * _DAY
+    log, period_ago = DigestLog.load(state.directory), time.time() - days * DAY
     since = log.told_until if 0 < log.told_until < time.time() else period_ago
     return log.is_due(days) and deliver(state, mailbox, since, failing)
 

@@ -3,6 +3,7 @@
 import time
 
 from gnusmail.core.batches import new_batch
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.core.message_state import MessageState
@@ -18,7 +19,7 @@ from gnusmail.storage.predictions import Suggestion
 from gnusmail.storage.state import State
 
 _ASSESSED_AT_ONCE = 100
-_MOST_FILED_UNSEEN, _LATELY = 300, 30 * 24 * 3600
+_MOST_FILED_UNSEEN, _LATELY = 300, 30 * DAY
 _RETRY_AFTER = 600
 _CLOCK_SLACK = 2  # servers give the received time in whole seconds
 

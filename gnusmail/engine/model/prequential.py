@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.example import Example
 from gnusmail.core.learner import BatchPredictor, Label, Learner, Prediction
 from gnusmail.core.outcome import Outcome
@@ -10,7 +11,6 @@ from gnusmail.core.outcome import Outcome
 # Labels arrive at once (0), after each so many messages, or at the next midnight in UTC.
 Delay: TypeAlias = int | Literal["day"]
 
-_DAY = 24 * 60 * 60
 PREDICTED_AT_ONCE = 64
 
 
@@ -64,7 +64,7 @@ def prequential(
         waiting.clear()
 
     for count, (example, label) in enumerate(lessons, 1):
-        if waiting and delay == "day" and example.time // _DAY != waiting[-1].example.time // _DAY:
+        if waiting and delay == "day" and example.time // DAY != waiting[-1].example.time // DAY:
             reveal()
         waiting.append(asked := _Asked(example, label, predict_later(learner, example)))
         untold.append((asked, False))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.example import Example
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Prediction
@@ -26,7 +27,7 @@ from gnusmail.views.suggestions import WAITING_PERIOD
 _BATCH = 64  # a command may have to wait for one
 _WAITING_PER_LESSON_OF_LAG = 200
 _NOTICEABLE = 0.01
-_LONGEST_BACKLOG_GAP = 24 * 3600  # chosen on enron-tuning
+_LONGEST_BACKLOG_GAP = DAY  # chosen on enron-tuning
 
 
 class Rules:

@@ -10,11 +10,11 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import Label
 from gnusmail.core.message_state import USER_ACTIONS, MessageState, TimelineEntry
 from gnusmail.engine.policy.lifecycle import LifeEvent
 
-DAY = 24 * 3600
 RECENT = 400  # messages that are reviewed after each action of the user's
 NEIGHBOURS = 20  # on each side of a message, from which the user's thoroughness is judged
 FEW = 5  # before one, which is too few to judge by

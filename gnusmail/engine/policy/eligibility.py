@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import assert_never
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.figures import count
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Role
@@ -18,9 +19,8 @@ from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.state import State
 
 _PREVIEW_EVERY = 50
-_DAY = 24 * 3600
 _NOTICEABLE_LEEWAY = 0.8
-_NOTICEABLE_SILENCE = 7 * _DAY
+_NOTICEABLE_SILENCE = 7 * DAY
 
 
 def stored_calibration(state: State) -> Calibration:

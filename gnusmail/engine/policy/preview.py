@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import TypeVar
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.policy.track_record import Silence, TrackRecord
@@ -12,7 +13,6 @@ from gnusmail.storage.folders import KnownFolder
 from gnusmail.views.status import Preview
 
 T = TypeVar("T")
-_DAY = 24 * 3600
 _CONFUSIONS_SHOWN = 3
 
 
@@ -22,7 +22,7 @@ def next_day_groups(items: Iterable[T], time_of: Callable[[T], float], total: in
     A day that holds much of the whole history, as after an import, is taken as several.
     """
     longest = max(5, total // 20)
-    for _, day in groupby(items, lambda item: time_of(item) // _DAY):
+    for _, day in groupby(items, lambda item: time_of(item) // DAY):
         while group := list(islice(day, longest)):
             yield group
 

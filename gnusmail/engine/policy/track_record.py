@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import UNFILED, Label, Prediction
 from gnusmail.core.message_state import MessageState
 from gnusmail.core.outcome import Outcome
 from gnusmail.engine.policy.calibration import Calibration
 
-DAY = 24 * 3600
 MAXIMUM_RISK = 0.5  # which no precision would allow
 FEWEST_RIGHT = 3  # first suggestions that the user bore out, before a folder can earn anything
 STREAK = 8  # two mistakes within so many moves suspend a folder

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Collection
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.example import Example
 from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
@@ -14,10 +15,9 @@ from gnusmail.storage.database import compact
 from gnusmail.storage.home import INDEX_FILE, PHRASES_FILE, PROPOSALS_FILE, REPORT_FILE
 from gnusmail.storage.state import State
 
-_DAY = 24 * 3600
 # A file written on a message's last day in the state goes within two sweeps: 28 days after the message went.
-_TEXT_KEPT = 14 * _DAY
-_SWEEP_EVERY = 7 * _DAY
+_TEXT_KEPT = 14 * DAY
+_SWEEP_EVERY = 7 * DAY
 
 _BATCH = 1_000
 _RETRY_AFTER = 60
@@ -73,7 +73,7 @@ class Eraser:
     def _may_hold_departed(self, excluded: list[Label]) -> bool:
         """Whether one is newly excluded, or has changed: since the last sweep, or within a day before now."""
         metadata = self._state.metadata
-        since = min(metadata.get("swept at", 0), time.time() - _DAY)
+        since = min(metadata.get("swept at", 0), time.time() - DAY)
         is_new = not set(excluded) <= set(metadata.get("swept exclusions", []))
         return is_new or bool(excluded and self._exclusions.changed_at > since)
 
@@ -112,7 +112,7 @@ class Eraser:
         has_erased = erased_at > swept_at
         swept = state.metadata.get("swept exclusions", [])
         # A mail program may copy a message to an excluded folder, and delete the original only later.
-        has_moved_in = self._exclusions.changed_at > (erased_at - _DAY if has_erased else swept_at)
+        has_moved_in = self._exclusions.changed_at > (erased_at - DAY if has_erased else swept_at)
         is_due = has_moved_in or not 0 <= now - swept_at < _SWEEP_EVERY
         if excluded == swept and (not is_due or now < self._paused_until):
             return False

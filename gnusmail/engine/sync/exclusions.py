@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from gnusmail.core.account import Account
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import RefusedError
 from gnusmail.core.folder_spelling import is_within
 from gnusmail.core.mailbox import Changes, Folder, ReadableMailbox, Role
@@ -19,7 +20,7 @@ from gnusmail.storage.state import folders_last_seen
 
 _FILE = "excluded.json"
 _SAMPLE = 64
-_DOWNLOAD_TIME = 24 * 3600  # that a synchroniser may take to fill a new folder
+_DOWNLOAD_TIME = DAY  # that a synchroniser may take to fill a new folder
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby, islice
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import BusyError, GnusmailError, RefusedError
 from gnusmail.core.fields import Field
 from gnusmail.core.hold import Hold
@@ -36,8 +37,7 @@ from gnusmail.views.history import timestamp
 _FETCHED_AT_ONCE = 500
 _STEP_SECONDS = 0.2  # after which no further folder is begun, since a command may be waiting
 _HEADER_LIMIT = 1_000
-_DAY = 24 * 3600
-_EARLIEST = 10 * 365 * _DAY  # dates before 1980 come from unset clocks
+_EARLIEST = 10 * 365 * DAY  # dates before 1980 come from unset clocks
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ log = logging.getLogger(__name__)
 def plausible_time(message: Message, received: float) -> float:
     received = min(received, time.time())
     sent = message.date.timestamp() if message.date else 0
-    return sent if _EARLIEST < sent < received + _DAY else received
+    return sent if _EARLIEST < sent < received + DAY else received
 
 
 def invalidate_copies(state: State, folder: Label, keys: Iterable[str]) -> None:
@@ -250,7 +250,7 @@ class Fetcher:
         message, message_id = parse_unguarded(fetched.raw, fetched.size, headers_only=headers_only)
         sender = message.sender or Address("", "")
         in_inbox, now = folder.role is Role.INBOX, time.time()
-        just_delivered = is_new_mail and not fetched.flags & Flag.SEEN and fetched.received > now - _DAY
+        just_delivered = is_new_mail and not fetched.flags & Flag.SEEN and fetched.received > now - DAY
         row = MessageRow(
             fingerprint=its_fingerprint,
             server_id=fetched.server_id,

@@ -2,12 +2,13 @@
 
 import time
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.mailbox import Role
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.state import State
 
 RECENT_MESSAGES = 10_000
-_RECENT_SECONDS = 365 * 24 * 3600
+_RECENT_SECONDS = 365 * DAY
 _WITNESSES = 20  # messages that must all be old, since a folder's keys only roughly follow its dates
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mail_kind import MailKind
@@ -27,7 +28,6 @@ from gnusmail.storage.routes import ANY_SOURCE, Route
 from gnusmail.storage.state import State
 
 _WHOLE_KINDS = (MailKind.NEWSLETTER, MailKind.NOTIFICATION)
-_DAY = 24 * 3600
 
 
 class ChosenMail(NamedTuple):
@@ -101,7 +101,7 @@ def keep_filing(engine: Engine, batch: int) -> dict[str, str]:
         if (source := state.kinds.source_of(move.message)) and source.kind.is_bulk
     )
     on, now, times = active_policies(state), time.time(), {}
-    usual = account_policy(state) or AutoFilePolicy(DEFAULT_PRECISION, "read", _DAY, now)
+    usual = account_policy(state) or AutoFilePolicy(DEFAULT_PRECISION, "read", DAY, now)
     with state.db:
         for label, total in totals.items():
             folder, policy = state.folders.get(label), on.get(label, usual)

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.example import Example
 from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
@@ -21,7 +22,6 @@ from gnusmail.replay.stream import load_stream
 
 SYNTHETIC_MAILBOXES = 300
 LAPSED_SHARES = (0, 0), (0.1, 0.02), (0.5, 0.1), (0.5, 0.3)  # from an absent user to a relaxed one
-DAY = 24 * 60 * 60
 
 FolderNames: TypeAlias = dict[Label, NDArray[np.uint32]]
 

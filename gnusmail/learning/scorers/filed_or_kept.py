@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.arrays import nest, part
+from gnusmail.core.dates import HOUR
 from gnusmail.core.learner import Arrays
 from gnusmail.learning.mixer import NO_SLOT, InputNames, MixerInput
 from gnusmail.learning.scorers.folder_scorers import SCORER_INPUTS, Scores
 from gnusmail.learning.scorers.hashed_linear import HashedLinearModel
 from gnusmail.learning.scorers.lesson_index import LessonIndex, TermMatches
 from gnusmail.learning.scorers.neighbours import (
-    HOUR,
     SIMILARITY_INPUTS,
     VOTE_INPUTS,
     nearest,

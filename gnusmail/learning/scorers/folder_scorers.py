@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.arrays import nest, part
+from gnusmail.core.dates import HOUR
 from gnusmail.core.example import Example
 from gnusmail.core.learner import Arrays, Label
 from gnusmail.learning.abc_dynf import AbcDynF
@@ -14,7 +15,6 @@ from gnusmail.learning.mixer import NO_SLOT, InputNames, MixerInput
 from gnusmail.learning.scorers.folder_names import FolderNameScorer
 from gnusmail.learning.scorers.lesson_index import LessonIndex, TermMatches, latest_places
 from gnusmail.learning.scorers.neighbours import (
-    HOUR,
     SIMILARITY_INPUTS,
     VOTE_INPUTS,
     Neighbours,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gnusmail.core.dates import HOUR
 from gnusmail.learning.scorers.lesson_index import DEPTH, LessonIndex, TermMatches
 from gnusmail.learning.scorers.weighted_terms import (
     CHANNELS,
@@ -21,7 +22,6 @@ from gnusmail.learning.scorers.weighted_terms import (
 )
 
 NEIGHBOURS = 24
-HOUR = 3600
 
 _SHARES = GAINS**2 / 2.5  # a message has few of the channels, and its similarity to itself is then about 1
 _VOTES = 0.85 ** np.arange(DEPTH)  # of a term's latest lesson, the one before, and so on

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gnusmail.core.dates import HOUR
 from gnusmail.core.learner import Arrays, Label
 from gnusmail.learning.scorers.lesson_index import LessonIndex, latest_places
-from gnusmail.learning.scorers.neighbours import HOUR
 from gnusmail.learning.scorers.weighted_terms import Floats, Indices, of_candidates
 
 RECENT = 256  # lessons

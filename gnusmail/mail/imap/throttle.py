@@ -5,8 +5,9 @@ import re
 import time
 from pathlib import Path
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import PostponedError, ThrottledError
-from gnusmail.mail.imap.traffic_log import DAY, TrafficLog
+from gnusmail.mail.imap.traffic_log import TrafficLog
 
 # Gmail suspends IMAP, for all the user's programs, after 2,500 MB in a day.
 BULK_BYTES = 1_000_000_000  # what backfill and searches may bring a day's total to

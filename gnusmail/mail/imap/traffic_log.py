@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-DAY = 24 * 3600
+from gnusmail.core.dates import DAY
 
 _ENTRY = re.compile(rb"^(\d+\.\d+) (\d+)\r?\n", re.MULTILINE)
 

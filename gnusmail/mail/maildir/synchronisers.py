@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import TypeAlias
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import RefusedError
 from gnusmail.core.mailbox import INBOX, Fetched, Flag
 from gnusmail.mail.maildir.mbsync import Mbsync
@@ -21,7 +22,6 @@ _TIME_HEADERS = [
     re.compile(rb"^Date:((?:.|\n[ \t])*)", re.IGNORECASE | re.MULTILINE),
 ]
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
-_DAY = 24 * 3600
 
 
 def find_synchroniser(root: Path, folders: Collection[Path]) -> Synchroniser | None:
@@ -61,5 +61,5 @@ def arrival_time(raw: bytes, downloaded: float) -> float:
     for header in filter(None, (pattern.search(head) for pattern in _TIME_HEADERS)):
         with suppress(ValueError, OverflowError):
             stated = parsedate_to_datetime(header[1].decode("latin-1")).timestamp()
-            return stated if stated < downloaded - _DAY else downloaded
+            return stated if stated < downloaded - DAY else downloaded
     return downloaded

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gnusmail.core.dates import DAY
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.grouping.vectors import Matrix
 from gnusmail.mining.sequences import Numbers
 
 UNASSIGNED = -1  # in no group
 
-DECAY_TIME = 120 * 24 * 60 * 60  # seconds: most topics have their season
+DECAY_TIME = 120 * DAY  # seconds: most topics have their season
 DECAY_FLOOR = 0.15  # the part of a similarity that never decays
 ROUNDS = 3
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.errors import RefusedError
 from gnusmail.core.mailbox import ReadableMailbox
 from gnusmail.mining.search import feedback
@@ -16,7 +17,7 @@ from gnusmail.storage.home import make_private
 
 _DEPARTED = "SELECT id FROM messages WHERE id NOT IN (SELECT message FROM places)"
 _COLUMNS = ("subject", "people", "body")
-_PURGE_EVERY = 7 * 24 * 3600
+_PURGE_EVERY = 7 * DAY
 
 
 def purge_if_due(file: Path) -> None:

@@ -1,7 +1,8 @@
 from random import Random
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.message_state import MessageState, TimelineEntry
-from gnusmail.engine.policy.attention import DAY, Timeline
+from gnusmail.engine.policy.attention import Timeline
 from gnusmail.engine.policy.lifecycle import LifeEvent
 
 STATES = {"f": "filed", ".": "waiting", "m": "moved", "c": "corrected", "p": "put back"}

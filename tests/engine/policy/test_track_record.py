@@ -2,10 +2,11 @@ from random import Random
 
 import pytest
 
+from gnusmail.core.dates import DAY
 from gnusmail.core.learner import UNFILED, Prediction
 from gnusmail.core.message_state import MessageState
 from gnusmail.core.outcome import Outcome
-from gnusmail.engine.policy.track_record import DAY, Obstacle, Silence, TrackRecord
+from gnusmail.engine.policy.track_record import Obstacle, Silence, TrackRecord
 
 
 def said(folder, chance=0.99, filed=1.0):
