@@ -32,7 +32,7 @@ def report_failures(failures: Mapping[str, GnusmailError]) -> int:
 def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
     """`verb` reads "Filed in", or the like. Returns the exit status."""
     if as_json:
-        refused = [" ".join(error.args) for error in result.refused]
+        refused = [error.one_line for error in result.refused]
         others = {key: mail for key, mail in (("left", result.left), ("replies", result.replies)) if mail}
         print_json({"done": result.done, "refused": refused, "batch": result.batch, **others})
     else:

@@ -50,7 +50,7 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     if not settings_in_force(home := Home.find()).is_complete:
         warn(incomplete_notice(home))
     problems = {each["name"]: each["error"] for each in overview.status()["accounts"] if each["error"]}
-    problems |= {name: " ".join(error.args) for name, error in failures.items()}
+    problems |= {name: error.one_line for name, error in failures.items()}
     for name, problem in problems.items():
         warn(f"{name}: {problem}")
     return 1 if problems else 0

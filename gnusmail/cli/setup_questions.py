@@ -135,7 +135,7 @@ def _ask_server(account: Account, given: str | None = None) -> Account:
             port = Endpoint.of(replace(answered, starttls=False)).port
             break
         except UsageError as error:
-            say(f"{error.cause} {error.remedy}")
+            say(error.one_line)
             given = None
     starttls = _STARTTLS_BY_PORT.get(port)
     if starttls is None:

@@ -9,6 +9,11 @@ class GnusmailError(Exception):
         self.cause = cause
         self.remedy = remedy
 
+    @property
+    def one_line(self) -> str:
+        """The cause and the remedy, for a status or a notification."""
+        return f"{self.cause} {self.remedy}"
+
     def __str__(self) -> str:
         return f"{self.cause}\n{self.remedy}"
 

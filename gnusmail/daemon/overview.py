@@ -97,9 +97,7 @@ class Overview:
                 account["error"] = service["errors"].get(account["name"]) or account["error"]
                 account["progress"] = service["progress"].get(account["name"])
             if broken:
-                account["error"] = (
-                    f"{broken.cause} {broken.remedy} Until then, nothing is filed automatically."
-                )
+                account["error"] = f"{broken.one_line} Until then, nothing is filed automatically."
             elif not is_complete:
                 account["notice"] = incomplete_notice(self._home)
         return {"running": bool(service), "paused": self._home.pause_file.exists(), "accounts": accounts}
@@ -111,7 +109,7 @@ class Overview:
                     connection.check_version()
                     return connection.ping()
         except (ServiceUnresponsiveError, VersionMismatchError) as error:
-            return ServiceInfo(pid=0, errors=dict.fromkeys(self.accounts, " ".join(error.args)), progress={})
+            return ServiceInfo(pid=0, errors=dict.fromkeys(self.accounts, error.one_line), progress={})
         except GnusmailError:
             pass
         return None
@@ -125,7 +123,7 @@ class Overview:
             show_as_off(status, switched_off)
         except Exception as error:
             with State(name, connect(None)) as empty:
-                return {**account_status(empty), "error": " ".join(to_user_error(error).args)}
+                return {**account_status(empty), "error": to_user_error(error).one_line}
         folders = {folder["name"] for folder in status["folders"]}
         for rule in self._settings.rules:
             is_its_own = rule.account == name or len(self._settings.accounts) == 1

@@ -83,7 +83,7 @@ class AccountSession:
                 engine.state if engine else opened.enter_context(State.own(self._home, self._account.name))
             )
             with state.db:
-                state.metadata.set("error", error and f"{error.cause} {error.remedy}")
+                state.metadata.set("error", error and error.one_line)
                 since: float | None = state.metadata.get("failing since")
                 state.metadata.set("failing since", error and (since or time.time()))
             return since

@@ -116,7 +116,7 @@ class Announcer:
 
     def tell_failure(self, failure: GnusmailError) -> None:
         """The user asked for what failed, so this is shown whatever the settings."""
-        self._replace("failure", self._notices.error("That did not work", " ".join(failure.args)))
+        self._replace("failure", self._notices.error("That did not work", failure.one_line))
 
     def _on_arrival(self, keys: list[MessageRef]) -> None:
         waiting = self._waiting()

@@ -50,7 +50,7 @@ class Snapshot:
                 waiting += [each for each in overview.suggestions(backlog=backlog) if each["folders"]]
                 history += overview.history(limit=HISTORY_SHOWN)
             except Exception as error:  # one whose state cannot be read must not hide the others
-                account["error"] = account["error"] or " ".join(to_user_error(error).args)
+                account["error"] = account["error"] or to_user_error(error).one_line
         waiting.sort(key=lambda each: each["received"] or 0, reverse=True)
         return cls(
             is_loaded=True,
@@ -89,7 +89,7 @@ class Snapshot:
     def warnings(self) -> list[str]:
         """What keeps gnusmail from working."""
         if self.problem:
-            return [" ".join(self.problem.args)]
+            return [self.problem.one_line]
         if self.can_start_service:
             return ["The service is not running, so new mail is not noticed."]
         return [f"{bidi_isolate(name)}: {error}" for name, error in self.errors.items()]

@@ -50,7 +50,7 @@ def failing_accounts(
     statuses: Sequence[AccountStatus], just_met: Mapping[str, GnusmailError] | None = None
 ) -> list[FailingAccount]:
     """The errors that a command has `just_met` are not in any status, unless the service met them too."""
-    met = {name: " ".join(error.args) for name, error in (just_met or {}).items()}
+    met = {name: error.one_line for name, error in (just_met or {}).items()}
     return [
         {"name": each["name"], "error": error, "since": each["failing_since"]}
         for each in statuses

@@ -84,9 +84,7 @@ class AutomaticFiler:
         self._refused_at |= dict.fromkeys(refusals, now)
         with state.db:
             if refusals or not self._refused_at:
-                state.metadata.set(
-                    "auto-file error", next((f"{e.cause} {e.remedy}" for e in refusals.values()), None)
-                )
+                state.metadata.set("auto-file error", next((e.one_line for e in refusals.values()), None))
         self._eligibility.note_caution()
         return [request.message for request in requests if request.message.number not in stayed]
 

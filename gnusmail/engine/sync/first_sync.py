@@ -79,7 +79,7 @@ class FirstSync:
         self._postponed_until = error.until
         is_new = not self._state.metadata.get("postponed")
         with self._state.db:
-            self._state.metadata.set("postponed", f"{error.cause} {error.remedy}")
+            self._state.metadata.set("postponed", error.one_line)
         return is_new and not self.is_done and error.until > time.time() + _LONG_WAIT and self._learn_afresh()
 
     def _end_sample(self) -> bool:

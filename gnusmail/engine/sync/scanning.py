@@ -43,7 +43,7 @@ class Scanner:
         listed = self._exclusions.chosen_folders(self._mailbox)
         notices = self._mailbox.recall() if isinstance(self._mailbox, MirroredMailbox) else []
         with self._state.db:
-            self._state.metadata.set("recalled", next((f"{e.cause} {e.remedy}" for e in notices), None))
+            self._state.metadata.set("recalled", next((e.one_line for e in notices), None))
             self._provenance.check_mailbox()
             sync_folders(self._state, listed)
             self._state.failures.requeue_messages(retry_by)
