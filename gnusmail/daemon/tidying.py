@@ -36,7 +36,7 @@ class Tidying:
         def of(account: str) -> list[PileView]:
             operations = self._client.operations(account)
             with State.read(self._home, account) as state:
-                is_synced = state.metadata.get("first sync stage") == "synced"
+                is_synced = state.metadata.is_first_sync_done
             if not is_synced:  # which a service then does in its usual short steps
                 operations.catch_up()
             return operations.piles(thoroughly=thoroughly)

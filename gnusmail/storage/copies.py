@@ -53,6 +53,9 @@ class Copies(Table):
         row = self._db.execute(query, (folder, key)).fetchone()
         return row[0] if row else None
 
+    def is_flagged(self, message: int) -> bool:
+        return any(copy.flags & Flag.FLAGGED for copy in self.of(message))
+
     def is_in_inbox(self, message: int) -> bool:
         query = "SELECT 1 FROM copies JOIN folders ON label = folder WHERE message = ? AND role = 'inbox'"
         return self._db.execute(query, (message,)).fetchone() is not None

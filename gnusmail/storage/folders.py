@@ -80,6 +80,10 @@ class Folders(Table):
     def names(self) -> dict[Label, str]:
         return {label: folder.name for label, folder in self.all().items()}
 
+    def present(self) -> list[KnownFolder]:
+        """Those that the mailbox has now, whatever their role."""
+        return [folder for folder in self.all().values() if folder.present]
+
     def offered(self) -> dict[str, KnownFolder]:
         """The folders that mail can be filed to, by name."""
         return {folder.name: folder for folder in self.all().values() if folder.offered}

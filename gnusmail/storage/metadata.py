@@ -60,5 +60,9 @@ class Metadata(Table):
         if text != json.dumps(self.get(name)):
             self._db.execute("REPLACE INTO metadata VALUES (?, ?)", (name, text))
 
+    @property
+    def is_first_sync_done(self) -> bool:
+        return bool(self.get("first sync stage") == "synced")
+
     def bump_revision(self) -> None:
         self.set("revision", self.get("revision", 0) + 1)

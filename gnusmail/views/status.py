@@ -58,7 +58,7 @@ class AccountStatus(TypedDict):
 def account_status(state: State) -> AccountStatus:
     metadata = state.metadata
     switched_on = active_policies(state)
-    is_pending = bool(metadata.get("backtest due")) or metadata.get("first sync stage") != "synced"
+    is_pending = bool(metadata.get("backtest due")) or not metadata.is_first_sync_done
     is_early = metadata.get("first sync stage") == "oldest"
     return {
         "name": state.account,
@@ -68,8 +68,7 @@ def account_status(state: State) -> AccountStatus:
         "postponed": metadata.get("postponed"),
         "failures": state.failures.all(),
         "waiting": count_suggestions(state),
-        "synced": metadata.get("first sync stage") == "synced"
-        and not state.failures.are_substantial(state.messages.count()),
+        "synced": metadata.is_first_sync_done and not state.failures.are_substantial(state.messages.count()),
         "progress": None,
         "auto": metadata.get("auto-file policy"),
         "caution": metadata.get("caution"),

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from gnusmail.core.hold import Hold
-from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
@@ -28,6 +27,6 @@ def rest_of_thread(state: State, number: int) -> list[ThreadMember]:
 
 
 def _why_it_stays(state: State, message: KnownMessage) -> str | None:
-    if any(copy.flags & Flag.FLAGGED for copy in state.copies.of(message.number)):
+    if state.copies.is_flagged(message.number):
         return "It is flagged."
     return Hold(message.hold).sentence if message.hold else _KEPT_BY_USER.get(message.state)

@@ -44,11 +44,8 @@ def accept(
     shown = {number: suggestion.folder for number in numbers if (suggestion := state.predictions.of(number))}
     engine.catch_up()
     messages = [state.messages.get(number) for number in numbers]
-    if (
-        folder
-        and create
-        and any(state.copies.of(each.number) if refile else _in_inbox(engine, each) for each in messages)
-    ):
+    can_move = state.copies.of if refile else state.copies.is_in_inbox
+    if folder and create and any(map(can_move, numbers)):
         create_folder(engine, folder, batch)
     named = destination(engine, folder).label if folder else None
     requests, refusals = [], {}
@@ -56,7 +53,7 @@ def accept(
         try:
             if _confirm(engine, message, named):
                 continue
-            if refile and named and not _in_inbox(engine, message):
+            if refile and named and not state.copies.is_in_inbox(message.number):
                 requests.append(_refiling_request(engine, message, named))
             else:
                 requests.append(filing_request(engine, message, named or shown.get(message.number)))
@@ -69,7 +66,7 @@ def dismiss(engine: Engine, numbers: Sequence[int], batch: int | None = None) ->
     refusals = {}
     with engine.state.db:
         for message in map(engine.state.messages.get, numbers):
-            if _in_inbox(engine, message):
+            if engine.state.copies.is_in_inbox(message.number):
                 update_lessons(engine.state, [message], LifeEvent.DISMISS)
                 engine.state.dismissals.add(Dismissal(message.number, time.time(), batch))
             else:
@@ -129,7 +126,7 @@ def create_folder(engine: Engine, name: str, batch: int | None) -> None:
 
 
 def _present(engine: Engine) -> dict[str, KnownFolder]:
-    return {folder.name: folder for folder in engine.state.folders.all().values() if folder.present}
+    return {folder.name: folder for folder in engine.state.folders.present()}
 
 
 def _locations(engine: Engine, message: KnownMessage) -> set[Label]:
@@ -138,14 +135,10 @@ def _locations(engine: Engine, message: KnownMessage) -> set[Label]:
     return {label for label in labels if engine.state.folders.get(label).role is not Role.SENT}
 
 
-def _in_inbox(engine: Engine, message: KnownMessage) -> bool:
-    return engine.state.copies.is_in_inbox(message.number)
-
-
 def filing_request(engine: Engine, message: KnownMessage, target: Label | None) -> MoveRequest:
     choose = f"Choose a folder: gnusmail accept {message.id} --folder NAME"
     inbox = engine.state.folders.inbox()
-    if not inbox or not _in_inbox(engine, message):
+    if not inbox or not engine.state.copies.is_in_inbox(message.number):
         raise left_inbox_error(engine, message)
     if not target:
         raise GnusmailError(f"There is no suggestion for {message.id}, so it is still in your inbox.", choose)

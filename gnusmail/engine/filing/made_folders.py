@@ -35,4 +35,4 @@ def delete_made_folders(engine: Engine, numbers: Sequence[int], after: int) -> l
         engine.catch_up()
     except GnusmailError as error:  # the mail is back, which is what was asked for
         log.warning("%s", error.cause)
-    return sorted(made - {folder.name for folder in state.folders.all().values() if folder.present})
+    return sorted(made - {folder.name for folder in state.folders.present()})

@@ -79,7 +79,7 @@ class _LessonUpdater:
         self._folders = state.folders.all()
         self._now = time.time()
         # The first sync ends by learning everything in date order, so until then nothing is logged or marked.
-        self._is_synced = state.metadata.get("first sync stage") == "synced"
+        self._is_synced = state.metadata.is_first_sync_done
         self._thoroughness = state.metadata.get("thoroughness", 1.0)
         # A copy that an unfinished move has left behind says nothing about the user.
         self._spare = {move.message: move.target for move in state.journal.open() if not move.target_copies}
@@ -180,9 +180,7 @@ class _LessonUpdater:
         return {copy.folder for copy in copies} <= {move.target for move in moves}
 
     def _moves(self, message: KnownMessage) -> list[Move]:
-        """Those that have not been undone."""
-        moves = self._state.journal.of(message.number) if message.inboxed else []
-        return [move for move in moves if not move.undone]
+        return self._state.journal.standing(message.number) if message.inboxed else []
 
     @staticmethod
     def _guess(moves: list[Move]) -> Move | None:

@@ -28,7 +28,7 @@ class FirstSync:
 
     @property
     def is_done(self) -> bool:
-        return bool(self._state.metadata.get("first sync stage") == "synced")
+        return self._state.metadata.is_first_sync_done
 
     @property
     def has_caught_up(self) -> bool:

@@ -79,7 +79,7 @@ class Provenance:
                 with state.db:
                     state.surveys.clear()
             return
-        present = [folder for folder in state.folders.all().values() if folder.present]
+        present = state.folders.present()
         unfetched = {folder.name: folder for folder in present if folder.role in _UNFETCHED_ROLES}
         due = unfetched | {
             folder.name: folder

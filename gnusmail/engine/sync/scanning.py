@@ -128,7 +128,7 @@ class Scanner:
     def _urgencies(self, folder: KnownFolder) -> Iterator[Urgency | None]:
         is_inbox = folder.role is Role.INBOX
         sample, limit = (_INBOX_SAMPLE, INBOX_LIMIT) if is_inbox else (_FOLDER_SAMPLE, FOLDER_LIMIT)
-        if folder.is_new and self._state.metadata.get("first sync stage") != "synced":
+        if folder.is_new and not self._state.metadata.is_first_sync_done:
             yield from [Urgency.SAMPLE] * sample + [Urgency.BACKFILL] * _RECENT
             yield from [Urgency.OLD_BACKFILL] * (limit - sample - _RECENT)
         elif folder.role is Role.SENT and not folder.stamp:  # only now watched, so the most of it can wait

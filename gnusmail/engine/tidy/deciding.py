@@ -122,9 +122,7 @@ def _is_archivable(message: KnownMessage) -> bool:
 
 def _archive_folder(state: State) -> str:
     """A folder under the archive. The archive itself is not watched, so a move there could not be undone."""
-    archives = [
-        each.name for each in state.folders.all().values() if each.present and each.role is Role.ARCHIVE
-    ]
+    archives = [each.name for each in state.folders.present() if each.role is Role.ARCHIVE]
     return f"{min(archives, key=len, default='Archive')}/Old mail"
 
 
@@ -132,7 +130,7 @@ def _objection(engine: Engine, message: KnownMessage) -> GnusmailError | None:
     copies = engine.state.copies
     if not copies.is_in_inbox(message.number):
         return actions.left_inbox_error(engine, message)
-    if any(copy.flags & Flag.FLAGGED for copy in copies.of(message.number)):
+    if copies.is_flagged(message.number):
         change = "flagged"
     elif message.hold or not message.waiting:
         change = "held" if message.hold else "kept"

@@ -44,7 +44,7 @@ class Grouper:
         self._state = state
         self._router = router
         self._folders = {folder.label: folder for folder in state.folders.offered().values()}
-        self._present = [folder for folder in state.folders.all().values() if folder.present]
+        self._present = state.folders.present()
         self.inbox = _with_whole_lists(state.kinds.inbox(), router)
         suggested = {message.folder for message in self.inbox if message.folder}
         self._bulk_folders = router.bulk_folders(suggested)

@@ -75,9 +75,8 @@ def members_of(state: State, pile: str) -> list[PileMember]:
 
 def _is_ready(state: State) -> bool:
     """Whether all waiting mail has been read, screened and predicted under today's rules."""
-    is_synced = state.metadata.get("first sync stage") == "synced"
     is_predicted = state.metadata.get("older suggestions revision") is not None
-    return bool(is_synced and is_predicted) and not state.kinds.are_missing()
+    return state.metadata.is_first_sync_done and is_predicted and not state.kinds.are_missing()
 
 
 def _is_old(message: InboxMessage) -> bool:

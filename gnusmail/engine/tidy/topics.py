@@ -57,7 +57,7 @@ def _find(state: State, mail: list[InboxMessage], filed_limit: int, cohesion: fl
     headings = [
         Message(subject=each.subject, sender=Address(each.sender_name, each.sender_address)) for each in mail
     ]
-    namer = Namer(headings, [folder.name for folder in state.folders.all().values() if folder.present])
+    namer = Namer(headings, [folder.name for folder in state.folders.present()])
     return {namer.name(group): [mail[member].id for member in group] for group in groups}
 
 
