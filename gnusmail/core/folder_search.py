@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from gnusmail.core.folder_spelling import last_level
 from gnusmail.core.plain import plain
 
 _ALIKE = 0.8  # "Travle" is taken for "Travel", but "Zeta" is not taken for "Beta"
@@ -26,7 +27,7 @@ def matches(typed: str, folders: Sequence[str]) -> list[FolderMatch]:
 
     def distance(folder: str) -> tuple[bool, ...]:
         whole = _bare(folder)
-        last = whole.rpartition("/")[2]
+        last = last_level(whole)
         return (
             folder != name,
             whole != wanted,

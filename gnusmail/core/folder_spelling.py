@@ -16,6 +16,11 @@ def find_name(written: str, names: Collection[str]) -> str | None:
     return written if written in names else next((name for name in names if _is_same(name, written)), None)
 
 
+def last_level(name: str) -> str:
+    """A folder's own name, without its parents'."""
+    return name.rpartition("/")[2]
+
+
 def is_within(name: str, parent: str) -> bool:
     """Whether the folder is `parent` or lies under it."""
     name, parent = _with_inbox(name), _with_inbox(parent)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from gnusmail.core.folder_search import has_words
+from gnusmail.core.folder_spelling import last_level
 from gnusmail.views.status import AccountStatus, FolderStatus
 
 FolderRef: TypeAlias = tuple[str, str]  # an account and a folder's name, which is empty for the account
@@ -26,7 +27,7 @@ class TreeRow(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.name.rpartition("/")[2] or self.account
+        return last_level(self.name) or self.account
 
     @property
     def folders(self) -> list[FolderStatus]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from gnusmail.core import Message
+from gnusmail.core.folder_spelling import last_level
 from gnusmail.core.text import own_text, topic
 from gnusmail.mining.autophrase import Phrase, find_phrases
 
@@ -18,7 +19,7 @@ def mailbox_phrases(
 ) -> list[Phrase]:
     """Best first. The correspondents' names teach what a phrase is like, but are left out of the answer."""
     people = {name.casefold() for message in messages for name in people_in(message)}
-    titles = {name.rpartition("/")[2].replace("_", " ") for name in folders}
+    titles = {last_level(name).replace("_", " ") for name in folders}
     titles |= {topic(message.subject) for message in messages}
     found = find_phrases(map(text_of, messages), [people, titles, known], tagged=tagged)
     return [phrase for phrase in found if phrase.text.casefold() not in people]

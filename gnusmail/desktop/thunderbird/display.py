@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, NotRequired, TypedDict
 
 from gnusmail.core.figures import count, percent
+from gnusmail.core.folder_spelling import last_level
 from gnusmail.core.hold import SCREENING_HOLDS
 from gnusmail.core.plain import plain
 from gnusmail.desktop.thunderbird.matching import MatchedAccount
@@ -150,5 +151,5 @@ def _together(advised: Sequence[Advice], selected: int, totals: Counter[str]) ->
 def _shorten(folder: str, among: int = 1) -> str:
     """A long name loses its parents first."""
     most = _LABEL_LETTERS // among
-    name = folder if len(folder) <= most else folder.rpartition("/")[2]
+    name = folder if len(folder) <= most else last_level(folder)
     return bidi_isolate(name, most)

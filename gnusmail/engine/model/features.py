@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gnusmail.core import Feature, Field, Filter, Message
 from gnusmail.core.example import Example, field_code, term_code
+from gnusmail.core.folder_spelling import last_level
 from gnusmail.core.text import Stems, content_stem, stem_features
 
 BATCH = 64
@@ -61,7 +62,7 @@ class FeatureExtractor:
 
     def name_terms(self, folder_name: str) -> NDArray[np.uint32]:
         """The stems of a folder's own name, without its parents'."""
-        features = stem_features("name", folder_name.rpartition("/")[2])
+        features = stem_features("name", last_level(folder_name))
         return np.array(sorted({term_code(feature.value) for feature in features}), np.uint32)
 
     def spellings(self, message: Message) -> dict[int, str]:

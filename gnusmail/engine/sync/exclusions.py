@@ -12,7 +12,7 @@ from pathlib import Path
 from gnusmail.core.account import Account
 from gnusmail.core.dates import DAY
 from gnusmail.core.errors import RefusedError
-from gnusmail.core.folder_spelling import is_within
+from gnusmail.core.folder_spelling import is_within, last_level
 from gnusmail.core.mailbox import Changes, Folder, ReadableMailbox, Role
 from gnusmail.engine.sync.folders import apply_chosen_roles
 from gnusmail.storage.home import replace_text
@@ -141,7 +141,7 @@ class Exclusions:
                 old
                 for old in vanished
                 if old in lost
-                and (_leaf(old) == _leaf(name) or (is_only_change and not lost[old].signature.keys))
+                and (last_level(old) == last_level(name) or (is_only_change and not lost[old].signature.keys))
             )
             by_mail = (old for old, folder in lost.items() if folder.signature.is_found_in(changes))
             if former := next(by_mail, None) or next(by_name, None):
@@ -204,10 +204,6 @@ def _listing(mailbox: ReadableMailbox, name: str, stamp: str | None = None) -> C
 
 def _is_half_in(sample: list[int], present: Iterable[int]) -> bool:
     return bool(sample) and 2 * len(set(sample).intersection(present)) >= len(set(sample))
-
-
-def _leaf(name: str) -> str:
-    return name.rpartition("/")[2]
 
 
 def _is_one_tree(names: list[str]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from gnusmail.core.account import Account
-from gnusmail.core.folder_spelling import find_name, is_within
+from gnusmail.core.folder_spelling import find_name, is_within, last_level
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.storage.folders import KnownFolder
@@ -73,12 +73,10 @@ def _renamed_from(
         if label in vanished and 2 * shared >= min(vanished[label].size_when_deleted, FOLDER_LIMIT):
             return vanished[label]
     # An emptied folder has only its own name to be known by.
-    emptied = {_leaf(old): old for old in vanished.values() if old.learned and not old.size_when_deleted}
-    return None if new.learned else emptied.get(_leaf(new))
-
-
-def _leaf(folder: KnownFolder) -> str:
-    return folder.name.rpartition("/")[2]
+    emptied = {
+        last_level(old.name): old for old in vanished.values() if old.learned and not old.size_when_deleted
+    }
+    return None if new.learned else emptied.get(last_level(new.name))
 
 
 def _change(state: State, old: KnownFolder, role: Role, *, present: bool) -> None:
