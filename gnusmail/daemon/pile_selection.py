@@ -58,17 +58,8 @@ class PileSelection:
         for sender, messages in self._senders.items():
             is_open = sender in self._open and len(messages) > 1
             is_out = all(map(self._is_out, messages))
-            rows.append(
-                PileRow(
-                    sender,
-                    shown := _sender_name(messages),
-                    messages[0],
-                    len(messages),
-                    False,
-                    is_open,
-                    is_out,
-                )
-            )
+            shown = _sender_name(messages)
+            rows.append(PileRow(sender, shown, messages[0], len(messages), False, is_open, is_out))
             if is_open:
                 rows += (
                     PileRow(each["id"], shown, each, 1, True, False, self._is_out(each)) for each in messages

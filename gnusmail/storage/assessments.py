@@ -11,9 +11,7 @@ class Assessment(NamedTuple):
     """The one decision on whether a message may be filed automatically. Later lessons only hold it back."""
 
     prediction: Prediction  # the learner's own, for the track record
-    expected: (
-        float | None
-    )  # the calibrated chance that it is filed at all, unless no mail is known to be kept
+    expected: float | None  # the calibrated chance of being filed, unless no mail is known to be kept
     risk: float
     destination: Label | None
 

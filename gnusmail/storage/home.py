@@ -17,7 +17,7 @@ from gnusmail.core.files import flush_file, replace_file
 # What commands leave in an account's folder. They quote mail, so engine/sync/erasing.py must know each.
 INDEX_FILE = "search.sqlite"
 PHRASES_FILE = "phrases.json"
-PROPOSALS_FILE = "proposals.json"  # each name that was last shown, and its messages' fingerprints
+PROPOSALS_FILE = "proposals.json"  # the piles that were lately listed, and their messages' ids
 REPORT_FILE = "report.html"
 
 

@@ -30,7 +30,7 @@ class MoveStage(StrEnum):
     """How far a move has come."""
 
     INTENDED = "intended"
-    ROLLING_BACK = "rolling back"  # it only copied, and the original would not go, so the new copy is to
+    ROLLING_BACK = "rolling back"  # the original would not go, so the new copy is to be removed
     DONE = "done"
 
 

@@ -23,8 +23,8 @@ MetadataKey = Literal[
     "capped folders",  # each label whose newest lesson came from a pile, with that lesson's time
     "rules",  # those that the stored predictions obey
     "eligibility stale",  # outcomes or policies have changed since eligibility was worked out
-    "eligibility ends",  # when the next suspension does
-    "calibration",  # of the learner's chances, as of the last time that it was
+    "eligibility ends",  # when the next suspension ends
+    "calibration",  # of the learner's chances, as of when eligibility was last worked out
     "backtest due",  # the track record is to be worked out afresh
     "backtested lessons",  # how many the folders had at the last backtest
     "review due",  # the user has acted since the recent mail was last reviewed

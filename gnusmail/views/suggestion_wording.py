@@ -16,7 +16,7 @@ def offered(message: SuggestionView) -> list[FolderChoice]:
 
 
 def likeliest_first(folders: Iterable[str], message: SuggestionView) -> list[str]:
-    """The order for a finder: the message's own folders, however unlikely, and then the alphabet."""
+    """The order for a folder picker: the message's own folders, however unlikely, and then the alphabet."""
     places = {folder["name"]: place for place, folder in enumerate(message["folders"])}
     return sorted(folders, key=lambda name: (places.get(name, len(places)), name.casefold()))
 

@@ -45,9 +45,8 @@ def accept_threads(
     for leader, members in rest.items():
         if leader in refusals or not members:
             continue
-        engine.suggester.suggest(
-            [each.message.number for each in members if each.message.waiting]
-        )  # which screens them
+        waiting = [each.message.number for each in members if each.message.waiting]
+        engine.suggester.suggest(waiting)  # which screens them
         target = _lies_in(engine, leader, folder)
         for message, why_it_stays in rest_of_thread(state, leader):
             if message.number in filing.numbers:

@@ -1,4 +1,4 @@
-"""Takes back moves and dismissals, and deletes the folders that an undone batch had made."""
+"""Takes back moves and dismissals."""
 
 from collections.abc import Collection, Sequence
 

@@ -49,7 +49,8 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
     assert suggestion
     example, spellings = model.example(message.number), _spellings(engine, message)
     rule = engine.rules.first_match(rule_input(message))
-    labels = {name: label for label, name in offered_names(state).items()}
+    names = offered_names(state)
+    labels = {name: label for label, name in names.items()}
 
     def why(folder: str) -> list[str]:
         if suggestion.from_user_rule:
@@ -73,9 +74,7 @@ def explain(engine: Engine, message: KnownMessage) -> Explanation:
         else None,
         "suggested": is_suggested(suggestion),
         "filed": suggestion.filed,
-        "folders": [
-            {**choice, "reasons": why(choice["name"])} for choice in choices(suggestion, offered_names(state))
-        ],
+        "folders": [{**choice, "reasons": why(choice["name"])} for choice in choices(suggestion, names)],
         "keywords": _real_words((term for term, _ in keywords), spellings)[:_KEYWORDS],
     }
 

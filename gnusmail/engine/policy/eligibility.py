@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from dataclasses import asdict
 from datetime import datetime
+from math import inf
 from typing import assert_never
 
 from gnusmail.core.dates import DAY
@@ -70,9 +71,7 @@ class Eligibility:
     def refresh(self) -> bool:
         """Works the track record out again, if outcomes or policies changed or a suspension ended."""
         state, now = self._state, time.time()
-        if not state.metadata.get("eligibility stale") and now < state.metadata.get(
-            "eligibility ends", now + 1
-        ):
+        if not state.metadata.get("eligibility stale") and now < state.metadata.get("eligibility ends", inf):
             return False
         with state.db:
             outcomes = state.outcomes.newest(ranked=1)

@@ -9,7 +9,7 @@ from gnusmail.storage.state import State
 
 RECENT_MESSAGES = 10_000
 _RECENT_SECONDS = 365 * DAY
-_WITNESSES = 20  # messages that must all be old, since a folder's keys only roughly follow its dates
+_OLD_IN_A_ROW = 20  # messages that must all be old, since a folder's keys only roughly follow its dates
 
 
 def old_before(state: State) -> float:
@@ -20,7 +20,7 @@ def old_before(state: State) -> float:
 def defer_old_folder(state: State) -> bool:
     """If the backfill has reached old mail in the folder that is next, leaves the rest of it until last."""
     for copy in state.copies.unfetched(Urgency.OLD_BACKFILL, 1):
-        reached = state.copies.newest_time_before(copy, _WITNESSES)
+        reached = state.copies.newest_time_before(copy, _OLD_IN_A_ROW)
         is_filed = state.folders.get(copy.folder).role is not Role.INBOX
         if is_filed and reached is not None and reached < old_before(state):
             with state.db:

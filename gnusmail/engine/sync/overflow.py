@@ -16,7 +16,7 @@ class OverflowSearch:
         self._missing = 0
 
     def widen(self) -> bool:
-        """Has more of the overflow read, for as long as that finds missing messages. Call before settling."""
+        """Has more of the overflow read, while that finds missing messages. Call before updating lessons."""
         copies = self._state.copies
         missing = self._state.messages.count_missing() if copies.has_overflow() else 0
         is_worthwhile = missing not in (0, self._missing)

@@ -1,6 +1,6 @@
 """Tells mail that was delivered to the inbox from mail that came there in another way.
 
-Only the first may move by itself. The evidence gathers while a look is taken in, and is weighed at its end.
+Only the first may move by itself. The evidence gathers while a poll is recorded, and is weighed at its end.
 """
 
 import os

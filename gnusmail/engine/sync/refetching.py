@@ -1,4 +1,4 @@
-"""Refetches mail whose example has another feature version, and then has the model rebuilt."""
+"""Refetches mail whose example has another feature version."""
 
 import time
 from collections import deque
@@ -24,17 +24,12 @@ class RefetchPriority(Enum):
 
 
 class Refetcher:
-    """Fetches mail whose example is outdated, and drives the rebuilding of the model.
+    """Fetches mail whose example is outdated, the most urgent first.
 
     Each example records its version, so the work goes on after a restart from where it stopped.
     """
 
-    def __init__(
-        self,
-        state: State,
-        fetcher: Fetcher,
-        version: Callable[[], int],
-    ) -> None:
+    def __init__(self, state: State, fetcher: Fetcher, version: Callable[[], int]) -> None:
         self._state = state
         self._fetcher = fetcher
         self._version = version
