@@ -5,7 +5,7 @@ from itertools import islice
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.mailbox import Fetched, Flag
-from gnusmail.core.plain import plain
+from gnusmail.core.plain import plain_line
 from gnusmail.core.sender_names import full_sender, short_sender
 from gnusmail.engine.engine import Engine
 from gnusmail.mail.parsing import parse
@@ -47,5 +47,4 @@ def excerpt(engine: Engine, number: int) -> Excerpt:
 
 
 def _one_line(text: str, most: int = _LONGEST_NAME) -> str:
-    text = " ".join(plain(text).split()).strip(_INVISIBLE)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return plain_line(text, most, _INVISIBLE)

@@ -10,14 +10,13 @@ import secrets
 from hashlib import blake2b
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.mail.parsing import parse
+from gnusmail.mail.parsing import HEADER_END, parse
 
 DOMAIN = "digest.gnusmail.invalid"
 
 _MESSAGE_ID = re.compile(rf"<\w+\.(\w+)@{re.escape(DOMAIN)}>")
 _TRACE_HEADERS = ("Received", "Return-Path", "Delivered-To")
 _CHECKED_BYTES = 16_000  # of the body, well within the start that is fetched
-_HEADER_END = re.compile(rb"\r?\n\r?\n")
 
 
 def with_digest_id(raw: bytes) -> bytes:
@@ -50,7 +49,7 @@ def refuse_digest(raw: bytes) -> None:
 def _checksum(raw: bytes) -> str:
     """It leaves out white space and other headers, which servers and synchronisers change."""
     message = parse(raw).message
-    body = b"".join(_HEADER_END.split(raw, maxsplit=1)[-1].split())[:_CHECKED_BYTES]
+    body = b"".join(HEADER_END.split(raw, maxsplit=1)[-1].split())[:_CHECKED_BYTES]
     return blake2b(
         ascii((message.header("From"), message.subject)).encode() + body, digest_size=8
     ).hexdigest()

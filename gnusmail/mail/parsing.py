@@ -29,7 +29,7 @@ _HIDDEN_HEADERS = frozenset(
     (*_BOOKKEEPING, "x-folder", "x-origin", "x-filename", "message-id", "in-reply-to", "references")
 )
 _DATE_LINE = re.compile(rb"\ndate:(.*(?:\n[ \t].*)*)", re.IGNORECASE)
-_HEADER_END = re.compile(rb"\r?\n\r?\n")
+HEADER_END = re.compile(rb"\r?\n\r?\n")
 _BEFORE_HEADERS = re.compile(rb"\s*(?:>?From [^:\s].*\n)?\s*")
 
 
@@ -115,7 +115,7 @@ def whole_digest(pieces: Iterable[bytes], *, with_header: bool = True) -> bytes:
     """A digest of every byte of a message, but for the headers that mail programs add."""
     rest = iter(pieces)
     first = next(rest, b"")
-    gap = _HEADER_END.search(first)
+    gap = HEADER_END.search(first)
     head, body = (first[: gap.start()], first[gap.start() :]) if gap else (b"", first)
     digest = blake2b(digest_size=32)
     if with_header:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gnusmail.core.dates import local_time
 from gnusmail.core.figures import count, percent
-from gnusmail.core.plain import plain
+from gnusmail.core.plain import plain_line
 from gnusmail.views.digest import Digest, FailingAccount, FiledMessage
 from gnusmail.views.suggestions import SuggestionView
 
@@ -112,8 +112,7 @@ def _subject(subject: str) -> str:
 
 
 def _clipped(text: str, longest: int = _LONGEST_NAME) -> str:
-    line = " ".join(plain(text).split())
-    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+    return plain_line(text, longest)
 
 
 def _moment(moment: float) -> str:
