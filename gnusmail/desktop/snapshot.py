@@ -1,5 +1,6 @@
 """All that the desktop shows, as it stood at one moment."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self, TypeAlias
 
@@ -68,6 +69,17 @@ class Snapshot:
     def listed(self) -> list[SuggestionView]:
         """What the window lists. With the backlog comes the mail that has no suggestion, at the end."""
         return self.waiting + self.unsuggested if self.has_backlog else self.waiting
+
+    def folders_for(self, messages: Iterable[SuggestionView | PastMove]) -> set[str]:
+        """The names of the folders in these messages' accounts."""
+        names = {message["account"] for message in messages}
+        return {
+            folder["name"] for each in self.accounts if each["name"] in names for folder in each["folders"]
+        }
+
+    @property
+    def is_synced(self) -> bool:
+        return all(account["synced"] for account in self.accounts)
 
     @property
     def can_start_service(self) -> bool:

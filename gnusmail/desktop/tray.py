@@ -28,7 +28,7 @@ def tray_status(snapshot: Snapshot) -> tuple[StatusIcon, str]:
         return StatusIcon.STOPPED, "Not running"
     if snapshot.is_paused:
         return StatusIcon.PAUSED, f"Paused · {waiting}"
-    if not all(account["synced"] for account in snapshot.accounts):
+    if not snapshot.is_synced:
         return StatusIcon.CLEAR, "Learning your folders…"
     return StatusIcon.WAITING if snapshot.waiting else StatusIcon.CLEAR, waiting
 

@@ -12,13 +12,8 @@ from gnusmail.desktop.autostart.entry import module_command
 
 _STARTS = 10
 _PAUSE = 2
-_DELIBERATE_EXITS = (
-    0,
-    1,
-    2,
-    130,
-    -signal.SIGTERM,
-)  # it was done, refused for a reason that would recur, or was stopped
+# It was done, refused for a reason that would recur, or was stopped.
+_DELIBERATE_EXITS = (0, 1, 2, 130, -signal.SIGTERM)
 
 
 def keep_running() -> None:

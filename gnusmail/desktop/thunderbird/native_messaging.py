@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import Any, BinaryIO
 
-from gnusmail.core.errors import GnusmailError
 from gnusmail.storage.errors import to_user_error
 
 _LENGTH = struct.Struct("=I")
@@ -34,7 +33,7 @@ def serve(answer: Callable[[Mapping[str, Any]], object], requests: BinaryIO, rep
         try:
             reply = {"answer": answer(request)}
         except Exception as error:
-            reply = {"error": (error if isinstance(error, GnusmailError) else to_user_error(error)).args}
+            reply = {"error": to_user_error(error).args}
         with writing:
             replies.write(encode_frame({"id": request["id"], **reply}))
             replies.flush()

@@ -12,7 +12,16 @@ from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.window.canvas import Canvas
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
-from gnusmail.desktop.window.widgets import STRETCH, button, column, label, panel, row, shortcut
+from gnusmail.desktop.window.widgets import (
+    SHORTCUT_MODIFIERS,
+    STRETCH,
+    button,
+    column,
+    label,
+    panel,
+    row,
+    shortcut,
+)
 from gnusmail.desktop.wording import bidi_isolate, truncate
 from gnusmail.views.status import FolderStatus
 
@@ -82,7 +91,7 @@ class FoldersView(View[TreeRow]):
         self.rows.setFocus()
 
     def _on_key(self, event: QKeyEvent) -> bool:
-        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+        if event.modifiers() & SHORTCUT_MODIFIERS:
             return False
         if event.key() == Qt.Key.Key_Space:
             if not event.isAutoRepeat():

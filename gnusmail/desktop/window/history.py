@@ -13,11 +13,18 @@ from gnusmail.desktop.window.canvas import Canvas
 from gnusmail.desktop.window.folder_picker import FolderPicker
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
-from gnusmail.desktop.window.widgets import STRETCH, button, column, confirm_bulk, label, panel, row
+from gnusmail.desktop.window.widgets import (
+    SHORTCUT_MODIFIERS,
+    STRETCH,
+    button,
+    column,
+    confirm_bulk,
+    label,
+    panel,
+    row,
+)
 from gnusmail.desktop.wording import bidi_isolate, subject, truncate, when
 from gnusmail.views.history import PastMove, stands
-
-_SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
 class HistoryView(View[PastMove]):
@@ -68,7 +75,7 @@ class HistoryView(View[PastMove]):
                 self._undo()
             return True
         typed = event.text()
-        if event.modifiers() & _SHORTCUT_MODIFIERS or not typed.strip() or not typed.isprintable():
+        if event.modifiers() & SHORTCUT_MODIFIERS or not typed.strip() or not typed.isprintable():
             return False
         self._find(typed.lstrip("/"))
         return True
@@ -82,9 +89,8 @@ class HistoryView(View[PastMove]):
     def _find(self, typed: str = "") -> None:
         if not (moves := self._movable()):
             return
-        self._picking_for, accounts = moves, {move["account"] for move in moves}
-        owners = (account for account in self._view_model.snapshot.accounts if account["name"] in accounts)
-        folders = {folder["name"] for account in owners for folder in account["folders"]}
+        self._picking_for = moves
+        folders = self._view_model.snapshot.folders_for(moves)
         order = sorted(folders, key=lambda name: (name != moves[0]["runner_up"], name.casefold()))
         what = f"“{bidi_isolate(subject(moves[0]))}”" if len(moves) == 1 else f"{len(moves):,} messages"
         self._side.show()

@@ -60,7 +60,7 @@ class WaitingView(View[SuggestionView]):
     def follow_snapshot(self) -> None:
         snapshot = self._view_model.snapshot
         self._empty.set_content(*_why_empty(snapshot))
-        is_ready = bool(snapshot.accounts) and all(account["synced"] for account in snapshot.accounts)
+        is_ready = bool(snapshot.accounts) and snapshot.is_synced
         self._empty.offer("Tidy the inbox" if is_ready else "", self._open_tidy)
         self._list(self._view_model.snapshot.listed)
 
@@ -116,9 +116,8 @@ class WaitingView(View[SuggestionView]):
     def _start_picker(self, heading: str, file: Callable[..., None], typed: str = "") -> None:
         if not (chosen := self.rows.chosen()):
             return
-        self._picking_for, accounts = chosen, {each["account"] for each in chosen}
-        owners = (account for account in self._view_model.snapshot.accounts if account["name"] in accounts)
-        folders = {folder["name"] for account in owners for folder in account["folders"]}
+        self._picking_for = chosen
+        folders = self._view_model.snapshot.folders_for(chosen)
         self._file_picked = file
         self._side.setCurrentWidget(self._picker)
         self._picker.start(heading, likeliest_first(folders, chosen[0]), typed)
@@ -169,7 +168,7 @@ def _why_empty(snapshot: Snapshot) -> tuple[StatusIcon, str, str]:
         return StatusIcon.WAITING, "", ""
     if snapshot.problem:
         return StatusIcon.ERROR, "Nothing to show yet", "Mail appears here once that is seen to."
-    if not all(account["synced"] for account in snapshot.accounts):
+    if not snapshot.is_synced:
         return (
             StatusIcon.WAITING,
             "Still learning your folders",

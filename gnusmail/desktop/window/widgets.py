@@ -19,7 +19,7 @@ from gnusmail.desktop.icons import StatusIcon, icon
 
 STRETCH: None = None
 _MANY = 25
-_SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+SHORTCUT_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
@@ -60,7 +60,7 @@ def shortcut(owner: QWidget, keys: str, act: Callable[[], object]) -> None:
 def typed_text(event: QKeyEvent) -> str:
     """The character that a key stands for, or nothing for a shortcut, a space or a control key."""
     typed = event.text().strip()
-    return "" if event.modifiers() & _SHORTCUT_MODIFIERS or not typed.isprintable() else typed
+    return "" if event.modifiers() & SHORTCUT_MODIFIERS or not typed.isprintable() else typed
 
 
 def row(*parts: QWidget | QLayout | None, gap: int = 8, margins: tuple[int, int] = (0, 0)) -> QBoxLayout:
