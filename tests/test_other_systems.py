@@ -30,7 +30,7 @@ from gnusmail.storage.home import lock_if_free, make_private, replace_text
 from gnusmail.storage.state import state_file
 from tests.support import foreign_systems
 from tests.support.messages import make_message
-from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
+from tests.support.product import Gnusmail, arrive, eventually, message_id, with_filed_mail
 from tests.support.view_models import view_model_at
 
 ACCOUNT = Account("test", imap="imap.example.org", user="me")
@@ -38,10 +38,7 @@ ACCOUNT = Account("test", imap="imap.example.org", user="me")
 
 @pytest.fixture
 def gnusmail(tmp_path, maildir):
-    fill_folders(maildir, each=3)
-    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
-    gnusmail.catch_up()
-    return gnusmail
+    return with_filed_mail(tmp_path, maildir, each=3)
 
 
 @pytest.fixture

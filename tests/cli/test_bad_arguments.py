@@ -4,15 +4,14 @@ import os
 
 import pytest
 
-from tests.support.product import Gnusmail, fill_folders
+from tests.support.product import Gnusmail, with_filed_mail
 
 HUGE = "9" * 400
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir, each=1)
-    return Gnusmail(tmp_path / "home").add(maildir)
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, each=1, synced=False)
 
 
 def refusal(gnusmail, *arguments):

@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from tests.support.messages import make_message, message_about
-from tests.support.product import Gnusmail, fill_folders
+from tests.support.product import with_filed_mail
 
 DATE = time.time() - 3600
 
@@ -23,11 +23,8 @@ ALTERATIONS = {
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir, each=3)
-    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
-    gnusmail.catch_up()
-    return gnusmail
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, each=3)
 
 
 @pytest.fixture

@@ -10,13 +10,12 @@ from gnusmail.daemon.ipc import service_or_lock
 from gnusmail.daemon.service import Service
 from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import message_about
-from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id
+from tests.support.product import Gnusmail, arrive, eventually, fill_folders, message_id, with_filed_mail
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir)
-    return Gnusmail(tmp_path / "home").add(maildir)
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, synced=False)
 
 
 def test_commands_go_through_the_running_service(gnusmail, maildir):

@@ -8,14 +8,13 @@ from PySide6.QtWidgets import QMenu
 
 from gnusmail.desktop.icons import StatusIcon, icon
 from gnusmail.desktop.tray import Tray
-from tests.support.product import Gnusmail, arrive, fill_folders
+from tests.support.product import arrive, with_filed_mail
 from tests.support.view_models import outcome_of, until, view_model_at, wait_for_snapshot
 
 
 @pytest.fixture
 def gnusmail(tmp_path, maildir):
-    fill_folders(maildir)
-    return Gnusmail(tmp_path / "home").add(maildir)
+    return with_filed_mail(tmp_path, maildir, synced=False)
 
 
 def tray_for(view_model):

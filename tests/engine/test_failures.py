@@ -8,13 +8,12 @@ from gnusmail.engine.sync import fetching
 from gnusmail.learning.ensemble import Ensemble
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.settings import load_settings
-from tests.support.product import Gnusmail, arrive, fill_folders
+from tests.support.product import arrive, fill_folders, with_filed_mail
 
 
 @pytest.fixture
 def gnusmail(tmp_path, maildir):
-    fill_folders(maildir, 3)
-    return Gnusmail(tmp_path / "home").add(maildir)
+    return with_filed_mail(tmp_path, maildir, each=3, synced=False)
 
 
 def sabotage(patch, owner, name, applies, error):

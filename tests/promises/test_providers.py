@@ -1,8 +1,6 @@
 """The promises where providers and synchronisers differ. The providers are scripted; mbsync is real."""
 
-import os
 import subprocess
-import time
 
 import pytest
 
@@ -11,29 +9,7 @@ from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import message_about
 from tests.support.product import arrive, eventually, fill_folders, message_id
 from tests.support.providers import Gmail, ICloud, Microsoft, ProtonBridge, Yahoo
-
-MBSYNC = """
-IMAPStore far
-Host 127.0.0.1
-Port {imap.server.port}
-User {imap.user}
-PassCmd "{imap.account.password_command}"
-SSLType None
-AuthMechs LOGIN
-
-MaildirStore near
-Path {root}/
-Inbox {root}/INBOX
-SubFolders Verbatim
-
-Channel all
-Far :far:
-Near :near:
-Patterns *
-Create Both
-Expunge Both
-SyncState *
-"""
+from tests.support.synchronisers import age_folders, mbsync_settings
 
 
 @pytest.fixture
@@ -132,8 +108,7 @@ def test_15_on_proton_bridge_labels_are_not_taken_for_folders(gnusmail, tmp_path
 
 def test_05_13_mbsync_carries_a_move_and_its_undo_and_doubles_nothing(gnusmail, imap, tmp_path):
     def sync():
-        for directory in (*local.root.rglob("cur"), *local.root.rglob("new")):
-            os.utime(directory, (time.time() - 5,) * 2)  # or mbsync waits for the second to pass
+        age_folders(local.root)
         subprocess.run([program("mbsync"), "-qq", "-c", tmp_path / "mbsyncrc", "-a"], check=True)
         gnusmail.catch_up()
 
@@ -144,7 +119,8 @@ def test_05_13_mbsync_carries_a_move_and_its_undo_and_doubles_nothing(gnusmail, 
         ]
 
     local = MaildirProgram(tmp_path / "mail", "plain")
-    (tmp_path / "mbsyncrc").write_text(MBSYNC.format(imap=imap, root=local.root))
+    settings = mbsync_settings(imap, local.root, channel="SyncState *", create="Both")
+    (tmp_path / "mbsyncrc").write_text(settings)
     gnusmail.add(local)
     moved_on_the_phone = fill_folders(imap, 3)["Bills"][0]
     raw = arrive(imap, "travel")

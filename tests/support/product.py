@@ -112,6 +112,15 @@ def fill_folders(program, each=8, folders=FOLDERS):
     return filed
 
 
+def with_filed_mail(tmp_path, program, each=8, *, synced=True):
+    """A gnusmail on this mailbox, with so many messages in each folder, and its first sync done."""
+    fill_folders(program, each)
+    gnusmail = Gnusmail(tmp_path / "home").add(program)
+    if synced:
+        gnusmail.catch_up()
+    return gnusmail
+
+
 def arrive(program, topic, number=1000, flags="", **details):
     program.deliver(raw := message_about(topic, number, **details), flags=flags)
     return raw

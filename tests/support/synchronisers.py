@@ -94,22 +94,30 @@ class RealSynchroniser:
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=90)
 
 
+def mbsync_settings(imap, root, style="Verbatim", store="", channel="", create="Near", patterns="*"):
+    """The text of an mbsyncrc. `store` and `channel` are more lines for those sections."""
+    store = f"{_STORES[style].format(root=root)}\n{store}"
+    return _MBSYNC.format(imap=imap, store=store, channel=channel, create=create, patterns=patterns)
+
+
+def age_folders(root):
+    """mbsync waits for a folder that has changed within this second."""
+    for directory in (*root.rglob("cur"), *root.rglob("new")):
+        os.utime(directory, (time.time() - 5,) * 2)
+
+
 class RealMbsync(RealSynchroniser):
     """`store` and `channel` are more lines for those sections."""
 
     def __init__(self, imap, home, style="Verbatim", store="", channel=""):
         super().__init__(imap, home)
-        self._store, self._channel = f"{_STORES[style].format(root=self.root)}\n{store}", channel
+        self._sections = style, store, channel
 
     def sync(self, create_on_server=False, patterns="*"):
         create = "Both" if create_on_server else "Near"
-        settings = _MBSYNC.format(
-            imap=self.imap, store=self._store, channel=self._channel, create=create, patterns=patterns
-        )
+        settings = mbsync_settings(self.imap, self.root, *self._sections, create, patterns)
         (self.home / ".mbsyncrc").write_text(settings)
-        # mbsync waits for a folder that has changed within this second.
-        for directory in (*self.root.rglob("cur"), *self.root.rglob("new")):
-            os.utime(directory, (time.time() - 5,) * 2)
+        age_folders(self.root)
         return self._run(program("mbsync"), "-qq", "-a")
 
 

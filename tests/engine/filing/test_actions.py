@@ -5,13 +5,12 @@ import pytest
 
 from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import make_message, message_about
-from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id
+from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id, with_filed_mail
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir, each=30)
-    return Gnusmail(tmp_path / "home").add(maildir)
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, each=30, synced=False)
 
 
 def test_accept_files_and_teaches_and_undo_takes_both_back(program, tmp_path):

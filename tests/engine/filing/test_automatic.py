@@ -4,15 +4,12 @@ from unittest import mock
 import pytest
 
 from tests.support.messages import make_message
-from tests.support.product import DAY, Gnusmail, arrive, eventually, fill_folders, message_id
+from tests.support.product import DAY, Gnusmail, arrive, eventually, fill_folders, message_id, with_filed_mail
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir, each=40)
-    product = Gnusmail(tmp_path / "home").add(maildir)
-    product.catch_up()
-    return product
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, each=40)
 
 
 def days_later(days):

@@ -3,15 +3,12 @@
 import pytest
 
 from tests.support.messages import make_message, reply_to
-from tests.support.product import Gnusmail, arrive, fill_folders, message_id
+from tests.support.product import arrive, message_id, with_filed_mail
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir, 4)
-    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
-    gnusmail.catch_up()
-    return gnusmail
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, each=4)
 
 
 def answer(maildir, raw, flags=""):

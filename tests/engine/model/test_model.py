@@ -3,15 +3,12 @@ import pytest
 from gnusmail.engine.model import model
 from gnusmail.storage.state import State
 from tests.support.messages import message_about
-from tests.support.product import Gnusmail, arrive, fill_folders, message_id
+from tests.support.product import arrive, message_id, with_filed_mail
 
 
 @pytest.fixture
-def gnusmail(maildir, tmp_path):
-    fill_folders(maildir, each=20)
-    product = Gnusmail(tmp_path / "home").add(maildir)
-    product.catch_up()
-    return product
+def gnusmail(tmp_path, maildir):
+    return with_filed_mail(tmp_path, maildir, each=20)
 
 
 @pytest.fixture
