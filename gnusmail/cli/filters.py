@@ -1,9 +1,7 @@
 """The `filters` command."""
 
-import inspect
-
 from gnusmail.cli.options import Json
-from gnusmail.cli.output import print_json, print_table, say
+from gnusmail.cli.output import print_json, print_table, say, summary_line
 
 
 def filters(*, as_json: Json = False) -> None:
@@ -19,7 +17,7 @@ def filters(*, as_json: Json = False) -> None:
             "name": entry.name,
             "package": entry.dist.name if entry.dist else None,
             "enabled": entry.name not in disabled,
-            "description": _description(extractor.filters.get(entry.name)),
+            "description": summary_line(plugin) if (plugin := extractor.filters.get(entry.name)) else "",
             "error": extractor.problems.get(entry.name),
         }
         for entry in installed_filters()
@@ -40,7 +38,3 @@ def filters(*, as_json: Json = False) -> None:
     )
     say()
     say(f"To switch one off, put NAME = false under [filters] in {Home.find().settings_file}")
-
-
-def _description(plugin: object | None) -> str:
-    return (inspect.getdoc(plugin) or "").partition("\n")[0] if plugin else ""

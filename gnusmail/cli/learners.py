@@ -1,10 +1,9 @@
 """The `learners` command."""
 
-import inspect
 from importlib.metadata import EntryPoint
 
 from gnusmail.cli.options import Json
-from gnusmail.cli.output import print_json, print_table, say
+from gnusmail.cli.output import print_json, print_table, say, summary_line
 from gnusmail.core.errors import GnusmailError
 
 
@@ -32,10 +31,6 @@ def _describe(entry: EntryPoint) -> str:
     from gnusmail.engine.model.learners import load_learner
 
     try:
-        return _first_line(load_learner(entry))
+        return summary_line(load_learner(entry))
     except GnusmailError as error:
         return error.cause
-
-
-def _first_line(documented: object) -> str:
-    return (inspect.getdoc(documented) or "").partition("\n")[0]

@@ -1,5 +1,6 @@
 """Printing. Whatever passes through here is shown as text, never obeyed by the terminal."""
 
+import inspect
 import json
 import os
 import shutil
@@ -55,6 +56,11 @@ def warn(text: str) -> None:
 def print_error(error: GnusmailError) -> None:
     warn(error.cause)
     warn(error.remedy)
+
+
+def summary_line(documented: object) -> str:
+    """The first line of its docstring."""
+    return (inspect.getdoc(documented) or "").partition("\n")[0]
 
 
 def abridged_list(names: Sequence[str], most: int = 8) -> str:

@@ -96,11 +96,8 @@ def _choose_folders(account: Account, folders: "list[Folder]") -> Account:
         say(f"It will learn from {count(len(names), 'folder')}. Press Enter, or name one to leave out.")
         if not (typed := ask("Leave out", "")):
             break
-        if (
-            name := typed
-            if typed in names
-            else {each.casefold(): each for each in names}.get(typed.casefold())
-        ):
+        by_casefold = {each.casefold(): each for each in names}
+        if name := (typed if typed in names else by_casefold.get(typed.casefold())):
             account = replace(account, exclude=(*account.exclude, name))
         else:
             say(f'"{typed}" is not among them. {did_you_mean(typed, names)}')
