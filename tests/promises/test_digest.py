@@ -240,6 +240,8 @@ def test_27_a_failing_account_is_reported_in_a_working_ones_inbox(gnusmail, star
     assert gnusmail.attempt("run", "--once").status == 1
     (raw,) = digests(maildir)
     assert 'The account "club" has been failing since' in words(raw)
+    opening = gnusmail("digest", "--account", "test").splitlines()[0]
+    assert opening.startswith("For test, since")
 
 
 def test_26_a_digest_is_bounded_and_its_subjects_stay_text(gnusmail, filing, maildir, tmp_path):

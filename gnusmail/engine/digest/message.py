@@ -29,7 +29,7 @@ _RULE = "border-top:1px solid #8885"
 
 def text_lines(digest: Digest) -> list[tuple[str, str]]:
     """Each paragraph with what leads it, unwrapped. Whatever a sender wrote is indented."""
-    lines = [("", f"{headline(digest).capitalize()} ({period(digest)})")]
+    lines = [("", f"For {period(digest)}: {headline(digest)}")]
     for section in sections(digest):
         lines += [("", ""), ("", section.heading.upper())]
         if section.lead:
