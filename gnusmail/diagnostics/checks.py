@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from enum import StrEnum
 from importlib.metadata import version
-from itertools import chain
 from typing import NamedTuple
 
 from gnusmail.core.account import DEFAULT_LEARNER, Account
@@ -52,6 +51,9 @@ class Finding(NamedTuple):
     remedy: str = ""
 
 
+_LAST_TROUBLE = Finding(Severity.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
+
+
 def versions() -> str:
     return (
         f"gnusmail {version('gnusmail')}, Python {platform.python_version()}, "
@@ -68,11 +70,7 @@ def examine(home: Home) -> Iterator[tuple[str, Iterable[Finding]]]:
         settings, finding = UserSettings(), Finding(Severity.PROBLEM, redact(error, home).cause, _IN_FULL)
     yield "Settings", [finding]
     for number, account in enumerate(settings.accounts, 1):
-        checks = _mailbox(home, account), _learner(account), _state(home, settings, account)
-        yield (
-            f"Account {number}: {_kind(account)}",
-            chain(*(_guarded(each, home, account) for each in checks)),
-        )
+        yield f"Account {number}: {_kind(account)}", _account(home, settings, account)
     yield "Filters", _guarded(_filters(settings), home)
     yield "Service", _guarded(_service(home), home)
     yield "Desktop", _guarded(_desktop(home), home)
@@ -93,6 +91,16 @@ def _settings(settings: UserSettings) -> Finding:
     return Finding(
         Severity.OK, f"{count(len(settings.accounts), 'account')}, {count(len(settings.rules), 'rule')}."
     )
+
+
+def _account(home: Home, settings: UserSettings, account: Account) -> Iterator[Finding]:
+    """The service's last trouble is left out after another problem, which is most likely the same one."""
+    has_problem = False
+    for check in _mailbox(home, account), _learner(account), _state(home, settings, account):
+        for finding in _guarded(check, home, account):
+            if not (has_problem and finding == _LAST_TROUBLE):
+                yield finding
+            has_problem |= finding.severity is Severity.PROBLEM
 
 
 def _kind(account: Account) -> str:
@@ -166,7 +174,7 @@ def _state(home: Home, settings: UserSettings, account: Account) -> Iterator[Fin
     if not status["synced"] and not status["progress"]:
         yield Finding(Severity.NOTE, "The first sync has not finished.", "It goes on with: gnusmail run")
     if status["error"]:
-        yield Finding(Severity.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
+        yield _LAST_TROUBLE
     if status["notice"]:
         yield Finding(Severity.NOTE, "There is a notice about a rule or the state file.", _IN_FULL)
 

@@ -70,7 +70,16 @@ def test_every_account_is_checked_though_one_fails(gnusmail, imap):
     said = doctor(gnusmail, 1, imap.user)
     assert "Connection refused" in said
     assert "Account 2: Maildir PROBLEM" in said
-    assert "met trouble" in said
+    assert "2 problems found" in said
+
+
+def test_the_services_last_trouble_is_told_once_the_mailbox_opens_again(gnusmail, maildir, tmp_path):
+    gnusmail.add(maildir)
+    maildir.root.rename(tmp_path / "unmounted")
+    gnusmail.attempt("run", "--once")
+    assert "met trouble" not in doctor(gnusmail, 1)
+    (tmp_path / "unmounted").rename(maildir.root)
+    assert "met trouble" in doctor(gnusmail, 1)
 
 
 @pytest.mark.parametrize(
