@@ -58,17 +58,26 @@ def print_preview(account: "AccountStatus", *, in_full: bool = True) -> None:
 
     learned = [folder["learned"] for folder in account["folders"] if folder["learned"]]
     preview = account["preview"]
+    is_filing = any(folder["automatic"] for folder in account["folders"])
     if not learned:
         say(NOTHING_LEARNED)
         return
     say(f"Learned from {count(sum(learned), 'message')} in {count(len(learned), 'folder')}.")
     if account["preview_pending"]:
         if not preview:
-            say("How well it does on your mail is still being worked out.")
+            say(
+                "The folders' track records are being worked out afresh, and new mail waits for that."
+                if is_filing
+                else "How well it does on your mail is still being worked out."
+            )
             return
         say("Your oldest mail is still being read, so these figures may change a little.")
     if not preview or preview["messages"] < ENOUGH_TO_JUDGE:
-        say("That is too little to tell how well it does, so expect low confidence at first.")
+        say(
+            "Figures on how well it does will follow as you file more."
+            if is_filing
+            else "That is too little to tell how well it does, so expect low confidence at first."
+        )
         return
     say(
         f"On your last {count(preview['messages'], 'filed message')}, the first suggestion would have "
@@ -92,7 +101,7 @@ def print_preview(account: "AccountStatus", *, in_full: bool = True) -> None:
         )
         say(f"Mixed up most: {'; '.join(mixed)}.")
     if preview["left_out"]:
-        say(f"Not counted, as a rule seems to fill them: {abridged_list(preview['left_out'])}.")
+        say(f"Not counted, since a mail filter seems to fill them: {abridged_list(preview['left_out'])}.")
 
 
 def describe_policy(policy: Mapping[str, Any]) -> str:
@@ -158,7 +167,8 @@ def _print_automatic_filing(account: "AccountStatus") -> None:
         terms = describe_policy(account["auto"])
         say(f"Automatic filing is on: {terms}. {earned}")
     elif switched_on:
-        say(f"Automatic filing is on for some folders. {earned}")
+        which = "each folder" if switched_on == len(account["folders"]) else "some folders"
+        say(f"Automatic filing is on for {which}. {earned}")
     else:
         say("Automatic filing is off. Turn it on: gnusmail auto on")
     if account["caution"]:

@@ -4,7 +4,9 @@ import textwrap
 
 import pytest
 
+from gnusmail.storage.state import State
 from gnusmail.views.preview_verdict import reason_to_wait
+from tests.support.bulk_mail import post
 from tests.support.product import Gnusmail, fill_folders
 
 
@@ -35,3 +37,20 @@ def test_a_hundred_folders_fit_one_screen_and_all_lists_each_with_its_reason(tmp
 def test_a_poor_or_thin_preview_is_a_reason_to_wait(moves, precision, reason):
     preview = {"asked": 0.95, "moves": moves, "precision": precision}
     assert reason_to_wait({"preview_pending": False, "preview": preview}) == reason
+
+
+def test_it_does_not_talk_down_folders_that_already_file_by_themselves(tmp_path, maildir):
+    for number in range(8):
+        maildir.deliver(post("growers", number))
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    gnusmail.catch_up()
+    (pile,) = gnusmail.json("tidy")
+    gnusmail("tidy", "accept", pile["id"], "--auto")
+    gnusmail.catch_up()
+    status = gnusmail("status")
+    assert "on for each folder. Earned by 1 of 1" in status
+    assert "will follow as you file more" in status
+
+    with State.own(gnusmail.home, maildir.account.name) as state, state.db:
+        state.metadata.set("backtest due", True)
+    assert "worked out afresh, and new mail waits" in gnusmail("status")
