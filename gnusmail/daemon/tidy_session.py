@@ -158,9 +158,12 @@ class TidySession:
             return f"Your inbox went from {self.inbox_before:,} to {self.inbox:,}.", details
         return "No mail was moved." if self._steps or self.piles else "There is nothing to tidy.", details
 
-    def _rank(self, pile: PileView) -> tuple[bool, bool, bool]:
-        """Sequels wait for the sure piles. One folder could otherwise draw in the inbox, pile after pile."""
-        return _key(pile) != self._in_front, _is_unsure(pile), self._is_sequel(pile)
+    def _rank(self, pile: PileView) -> tuple[bool, ...]:
+        """Sequels wait for the sure piles. One folder could otherwise draw in the inbox, pile after pile.
+
+        Mail from people is what the other piles leave, so it comes last.
+        """
+        return _key(pile) != self._in_front, pile["kind"] == "people", _is_unsure(pile), self._is_sequel(pile)
 
     def _is_sequel(self, pile: PileView) -> bool:
         own = (step for step in self._steps if step.pile["account"] == pile["account"])

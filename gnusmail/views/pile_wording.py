@@ -60,11 +60,12 @@ def inbox_change(before: int, now: int) -> str:
 def keeps_filing(times: dict[str, str]) -> str:
     """`times` gives each folder's "arrival" or "read"."""
     terms = {"arrival": "on arrival", "read": "once you have read it, if gnusmail has proved right there"}
-    return " ".join(
-        f"From now on, such mail goes to {folder_list(folders)} {words}."
+    places = ", and ".join(
+        f"to {folder_list(folders)} {words}"
         for when, words in terms.items()
         if (folders := [name for name in times if times[name] == when])
     )
+    return f"From now on, such mail goes {places}." if places else ""
 
 
 def folder_list(folders: list[str]) -> str:

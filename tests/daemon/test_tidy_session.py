@@ -3,6 +3,8 @@
 import pytest
 
 from gnusmail.daemon.tidy_session import TidySession
+from gnusmail.daemon.tidying import Tidying
+from gnusmail.views.pile_wording import keeps_filing
 from tests.support.bulk_mail import post
 from tests.support.messages import make_message, message_about
 from tests.support.product import Gnusmail, fill_folders, message_id
@@ -67,3 +69,23 @@ def test_a_pile_draws_in_other_mail_only_if_it_was_looked_through(gnusmail, mail
     maildir.deliver(message_about("bills", 2000), "Bills", flags="S")
     gnusmail.catch_up()
     assert chance_of_bills() > before + 0.02
+
+
+def test_mail_from_people_comes_after_doubtful_mail_for_a_folder_just_filed_to(
+    gnusmail, maildir, monkeypatch
+):
+    fill_folders(maildir)
+    maildir.deliver(message_about("bills", 1000))
+    session = TidySession(gnusmail.home)
+    session.refresh()
+    (filed,) = session.piles
+    session.file(filed)
+    listed = [filed | {"is_doubtful": True}, filed | {"kind": "people", "name": "People", "folder": None}]
+    monkeypatch.setattr(Tidying, "piles", lambda self: (listed, {}))
+    assert sizes(session) == [("Bills", 1), (None, 1)]
+
+
+def test_what_goes_on_by_itself_is_told_in_one_sentence():
+    assert keeps_filing({"Bills": "read", "News": "arrival"}).startswith(
+        "From now on, such mail goes to News on arrival, and to Bills once you have read it"
+    )
