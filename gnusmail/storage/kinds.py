@@ -63,8 +63,11 @@ class Kinds(Table):
         row = self._db.execute(query, (message,)).fetchone()
         return Source(_KINDS[row[0]], *row[1:]) if row else None
 
-    def inbox(self) -> list[InboxMessage]:
-        """Newest first. It leaves out what is flagged, held or put back, and today's unread sign-in codes."""
+    def inbox(self, *, ruled_nowhere: bool = False) -> list[InboxMessage]:
+        """Newest first. It leaves out what is flagged, held or put back, and today's unread sign-in codes.
+
+        Mail that a rule gives no existing folder is left out too. With `ruled_nowhere`, it gives only that.
+        """
         rows = self._db.execute(
             """SELECT coalesce(kind, ?), address, origins.mailing_list, number, id, message_id, sender_name,
                       sender_address, subject, received, read_since IS NOT NULL, messages.mailing_list,
@@ -72,11 +75,11 @@ class Kinds(Table):
                       iif(from_user_rule, 1.0, coalesce(json_extract(ranking, '$[0][1]') * filed, 0))
                FROM messages JOIN origins ON origins.message = number
                JOIN predictions ON predictions.message = number LEFT JOIN kinds ON kinds.message = number
-               WHERE waiting AND hold IS NULL AND state != ? AND NOT (from_user_rule AND folder IS NULL)
+               WHERE waiting AND hold IS NULL AND state != ? AND (from_user_rule AND folder IS NULL) = ?
                AND NOT EXISTS (SELECT 1 FROM copies WHERE copies.message = number AND flags & ?)
                AND NOT (time_sensitive AND read_since IS NULL AND received > ?)
                ORDER BY received DESC, number DESC""",
-            (MailKind.PERSON, MessageState.RECALLED, int(Flag.FLAGGED), time.time() - DAY),
+            (MailKind.PERSON, MessageState.RECALLED, ruled_nowhere, int(Flag.FLAGGED), time.time() - DAY),
         )
         return [InboxMessage(Source(_KINDS[row[0]], row[1], row[2]), *row[3:]) for row in rows]
 

@@ -89,3 +89,18 @@ def test_what_goes_on_by_itself_is_told_in_one_sentence():
     assert keeps_filing({"Bills": "read", "News": "arrival"}).startswith(
         "From now on, such mail goes to News on arrival, and to Bills once you have read it"
     )
+
+
+def test_mail_under_a_rule_whose_folder_is_missing_is_a_pile_that_makes_it(gnusmail, maildir):
+    for number, domain in enumerate(["bank", "bank", "boss"]):
+        maildir.deliver(make_message(f"Note {number}", sender=f"ann@{domain}.example"))
+    gnusmail("rules", "add", "--domain", "bank.example", "--folder", "Money")
+    gnusmail("rules", "add", "--domain", "boss.example", "--never-move")
+    session = TidySession(gnusmail.home)
+    assert sizes(session) == [("Money", 2)]
+    (pile,) = session.piles
+    assert pile["is_new"]
+    assert len(session.select(pile).chosen()) == 2
+    assert session.file(pile) == ("Filed 2 messages in Money.", None)
+    assert sizes(session) == []
+    assert "gone again" in session.undo().text

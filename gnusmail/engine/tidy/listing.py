@@ -10,6 +10,7 @@ from gnusmail.core.learner import UNFILED
 from gnusmail.core.mail_kind import MailKind
 from gnusmail.core.sender_names import full_sender
 from gnusmail.engine.engine import Engine
+from gnusmail.engine.model.suggesting import rule_input
 from gnusmail.engine.tidy.grouping import Grouper, Pile
 from gnusmail.engine.tidy.topics import topic_piles
 from gnusmail.storage.journal import MoveKind
@@ -37,6 +38,7 @@ def list_piles(engine: Engine, *, thoroughly: bool) -> list[PileView]:
     if not piles and _is_outdated(state):  # the user must not be told that all is done, if it is not
         engine.catch_up_fully()
         piles, rest = Grouper(state, engine.suggester.router()).piles()
+    piles = _missing_folder_piles(engine) + piles
     listed = ListedPiles(state.directory)
     people_route = engine.suggester.router().routes.get((MailKind.PERSON, ANY_SOURCE))
     topics = topic_piles(state, rest, listed, thoroughly=thoroughly)
@@ -67,9 +69,23 @@ def plan_backlog(engine: Engine, least: float) -> dict[str, str]:
 
 def members_of(state: State, pile: str) -> list[PileMember]:
     """Those of a listed pile's messages that can still be filed with it, in its order."""
-    inbox = {each.id: each for each in state.kinds.inbox()}
+    inbox = {each.id: each for each in state.kinds.inbox() + state.kinds.inbox(ruled_nowhere=True)}
     return [
         _member_view(inbox[id_]) for id_ in ListedPiles(state.directory).get(pile).members if id_ in inbox
+    ]
+
+
+def _missing_folder_piles(engine: Engine) -> list[Pile]:
+    """The mail that rules send to folders that do not exist. Filing such a pile makes its folder."""
+    state = engine.state
+    present = {folder.name for folder in state.folders.all().values() if folder.present}
+    by_folder: dict[str, list[InboxMessage]] = {}
+    for message in state.kinds.inbox(ruled_nowhere=True):
+        rule = engine.rules.first_match(rule_input(state.messages.get(message.number)))
+        if rule and rule.folder:
+            by_folder.setdefault(rule.folder, []).append(message)
+    return [
+        Pile("folder", name, name, mail) for name, mail in by_folder.items() if not find_name(name, present)
     ]
 
 
