@@ -62,7 +62,8 @@ def sections(digest: Digest) -> Iterator[DigestSection]:
     if digest.waiting:
         entries = list(map(_waiting_entry, digest.arrived[:_MOST_WAITING]))
         older = digest.waiting - len(digest.arrived)
-        lead = f"{count(digest.waiting, 'message')} to review{f', {older:,} from before' if older else ''}."
+        share = f", {older:,} from before" if digest.arrived else " from before"
+        lead = f"{count(digest.waiting, 'message')} to review{share if older else ''}."
         yield DigestSection("Waiting in the inbox", lead, entries, _rest(digest.arrived, entries, "review"))
 
 

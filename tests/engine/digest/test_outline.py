@@ -1,6 +1,6 @@
 from gnusmail.engine.digest.outline import sections
 from gnusmail.storage.state import State
-from gnusmail.views.digest import digest
+from gnusmail.views.digest import Digest, digest
 from tests.support.product import Gnusmail, arrive, fill_folders
 
 
@@ -31,3 +31,8 @@ def test_the_unread_and_the_least_sure_lead_and_the_caution_is_passed_on(maildir
     assert [entry.title for entry in filed.entries] == [*moves, "corrected"]
     assert filed.entries[0].details[-1] == "To Travel · 70% sure"
     assert "now in Bills" in filed.entries[-1].details[-1]
+
+
+def test_waiting_mail_is_counted_once_if_all_of_it_is_older():
+    (waiting,) = sections(Digest("test", 0, 1, [], [], 36, [], None))
+    assert waiting.lead == "36 messages to review from before."
