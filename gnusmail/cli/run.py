@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     from gnusmail.storage.settings import settings_in_force
     from gnusmail.storage.settings_file import incomplete_notice
 
-    overview = client().overview(account)
+    started, overview = time.time(), client().overview(account)
     unsynced = {each["name"] for each in overview.status()["accounts"] if not each["synced"]}
 
     def tell(event: dict[str, Any]) -> None:
@@ -47,6 +48,8 @@ def run(*, once: bool = False, account: AccountName = None) -> int:
     failures = serve(Home.find(), once=once, only=account, tell=tell)
     if not once:
         return 0
+    if moves := overview.history(since=started, automatic=True):
+        say(f"Filed {count(len(moves), 'message')} automatically. See where: gnusmail history")
     if not settings_in_force(home := Home.find()).is_complete:
         warn(incomplete_notice(home))
     problems = {each["name"]: each["error"] for each in overview.status()["accounts"] if each["error"]}

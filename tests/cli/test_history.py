@@ -46,3 +46,14 @@ def test_the_flags_narrow_the_list(gnusmail, maildir):
         assert folders("--since", "1d") == []
     assert "no folder" in gnusmail.attempt("history", "--folder", "Travle").err
     assert gnusmail.attempt("history", "--limit", "0").status == 2
+
+
+def test_a_single_run_tells_of_its_own_moves_and_so_does_the_caution(gnusmail, maildir):
+    gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
+    gnusmail("auto", "on", "--when", "arrival")
+    arrive(maildir, "travel")
+    assert "Filed 1 message automatically. See where: gnusmail history" in gnusmail.catch_up()
+    assert "Filed" not in gnusmail.catch_up()
+    with mock.patch("time.time", return_value=time.time() + 20 * DAY):
+        gnusmail.catch_up()
+    assert "the last automatic move. So gnusmail learns nothing from it," in gnusmail.account()["caution"]

@@ -60,9 +60,10 @@ class Eligibility:
         state, silence, caution = self._state, self.silence(), None
         moves, _ = state.assessments.unreviewed(time.time() - silence.seconds)
         if moves and (silence.leeway < _NOTICEABLE_LEEWAY or silence.seconds >= _NOTICEABLE_SILENCE):
+            last, them = (count(moves, "automatic move"), "them") if moves > 1 else ("automatic move", "it")
             caution = (
-                f"Nobody seems to have looked at the last {count(moves, 'automatic move')}. "
-                "So gnusmail learns nothing from them, and grows more careful "
+                f"Nobody seems to have looked at the last {last}. "
+                f"So gnusmail learns nothing from {them}, and grows more careful "
                 "until you file or correct a message."
             )
         with state.db:
