@@ -65,7 +65,7 @@ def _row(move: "PastMove") -> tuple[str, ...]:
         move["id"],
         when,
         short_sender(move["from"]),
-        move["subject"],
+        move["subject"] or "(no subject)",
         move["folder"],
         how,
         move["batch"] or "",

@@ -57,7 +57,7 @@ def print_suggestions(waiting: "list[SuggestionView]", *, with_account: bool = F
             each["id"],
             _day(each["received"]),
             each["from"] if each["held"] else short_sender(each["from"]),
-            each["subject"],
+            each["subject"] or "(no subject)",
             each["folders"][0]["name"] if each["suggested"] else f"({in_place_of_folder(each)})",
             percent(each["folders"][0]["probability"]) if each["suggested"] else "",
             each["account"],

@@ -57,3 +57,11 @@ def test_a_single_run_tells_of_its_own_moves_and_so_does_the_caution(gnusmail, m
     with mock.patch("time.time", return_value=time.time() + 20 * DAY):
         gnusmail.catch_up()
     assert "the last automatic move. So gnusmail learns nothing from it," in gnusmail.account()["caution"]
+
+
+def test_a_missing_subject_is_named_as_on_other_screens(gnusmail, maildir):
+    raw = arrive(maildir, "bills", subject=" ")
+    gnusmail.catch_up()
+    assert "(no subject)" in gnusmail("suggestions")
+    gnusmail("accept", gnusmail.suggestion(raw)["id"])
+    assert "(no subject)" in gnusmail("history")
