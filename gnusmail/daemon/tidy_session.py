@@ -44,6 +44,7 @@ class TidySession:
         self._tidying, self._client, self._account = Tidying(home, account), Client(home), account
         self._steps: list[_Step] = []
         self._in_front: _PileKey | None = None  # the pile that the user is not done with
+        self._put_off: list[_PileKey] = []  # the piles whose folder the server lacked, oldest first
         self.piles: list[PileView] = []
         self.failures: dict[str, GnusmailError] = {}
         self.inbox = self.inbox_before = 0
@@ -85,7 +86,7 @@ class TidySession:
         accepted = self._tidying.accept(
             [pile["id"]], folder=folder, without=without, only=only, archive=archive, on_progress=on_progress
         )
-        self._in_front = _key(pile) if only or archive or accepted.unsynchronised else None
+        self._in_front = _key(pile) if only or (archive and not accepted.unsynchronised) else None
         filed, text = Counter(each["folder"] for each in accepted.result.done), ""
         if filed:
             text = f"Filed {count(filed.total(), 'message')} in {folder_list(list(filed))}."
@@ -96,8 +97,12 @@ class TidySession:
             elif not (archive or _is_unsure(pile)):
                 step.to_keep = accepted
         if accepted.unsynchronised:
+            remedy = "Synchronise your mail, then file the pile again."
+            if not only:
+                self._put_off = [*(key for key in self._put_off if key != _key(pile)), _key(pile)]
+                remedy += " It now comes last."
             cause = f"The folder {accepted.unsynchronised[0]} is made, but the server must have it first."
-            return TidyOutcome(text, GnusmailError(cause, "Synchronise your mail, then file the pile again."))
+            return TidyOutcome(text, GnusmailError(cause, remedy))
         return TidyOutcome(text, _failure(accepted.result))
 
     def leave(self, pile: PileView, *, without: Collection[str] = ()) -> TidyOutcome:
@@ -158,12 +163,14 @@ class TidySession:
             return f"Your inbox went from {self.inbox_before:,} to {self.inbox:,}.", details
         return "No mail was moved." if self._steps or self.piles else "There is nothing to tidy.", details
 
-    def _rank(self, pile: PileView) -> tuple[bool, ...]:
+    def _rank(self, pile: PileView) -> tuple[int, ...]:
         """Sequels wait for the sure piles. One folder could otherwise draw in the inbox, pile after pile.
 
         Mail from people is what the other piles leave, so it comes last.
         """
-        return _key(pile) != self._in_front, pile["kind"] == "people", _is_unsure(pile), self._is_sequel(pile)
+        key = _key(pile)
+        turn = self._put_off.index(key) if key in self._put_off else -1
+        return key != self._in_front, turn, pile["kind"] == "people", _is_unsure(pile), self._is_sequel(pile)
 
     def _is_sequel(self, pile: PileView) -> bool:
         own = (step for step in self._steps if step.pile["account"] == pile["account"])

@@ -1,19 +1,44 @@
 """Tidying where folders are made in other ways: a synchronised Maildir, and Gmail."""
 
+import pytest
+
+from gnusmail.daemon.tidy_session import TidySession
 from tests.support.bulk_mail import post
 from tests.support.product import Gnusmail
 from tests.support.providers import Gmail
 from tests.support.synchronisers import RealMbsync
 
 
-def test_a_synchronised_maildir_takes_a_pile_once_the_server_has_its_folder(imap_user, tmp_path, monkeypatch):
+@pytest.fixture
+def mbsync(imap_user, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     for variable in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "MBSYNCRC"):
         monkeypatch.delenv(variable, raising=False)
-    server = imap_user(separator="/")
+    return RealMbsync(imap_user(separator="/"), tmp_path / "user")
+
+
+def test_one_sync_serves_every_new_folder_of_a_sitting(mbsync, tmp_path):
+    for number in range(12):
+        mbsync.imap.deliver(post("bees" if number % 3 else "choir", number))
+    mbsync.sync()
+    session = TidySession(Gnusmail(tmp_path / "home").add(mbsync).home)
+
+    def file_first_pile():
+        session.refresh()
+        return session.file(session.piles[0])
+
+    for name in ("bees", "choir"):
+        assert f"Lists/{name} is made" in file_first_pile().failure.cause
+    mbsync.sync(create_on_server=True)
+    assert [file_first_pile().failure for _ in range(2)] == [None, None]
+    mbsync.sync()
+    assert [len(mbsync.imap.messages(f"Lists/{name}")) for name in ("bees", "choir")] == [8, 4]
+
+
+def test_a_synchronised_maildir_takes_a_pile_once_the_server_has_its_folder(mbsync, tmp_path):
+    server = mbsync.imap
     for number in range(4):
         server.deliver(post("bees", number))
-    mbsync = RealMbsync(server, tmp_path / "user")
     mbsync.sync()
     gnusmail = Gnusmail(tmp_path / "home").add(mbsync)
     (pile,) = gnusmail.json("tidy")
