@@ -9,6 +9,7 @@ from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName, Json, duration
 from gnusmail.cli.output import abridged_list, print_json, print_table, say
 from gnusmail.cli.suggestions import NOTHING_LEARNED
+from gnusmail.core.dates import local_time
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
@@ -126,6 +127,8 @@ def _print_account(account: "AccountStatus", *, in_full: bool) -> None:
     say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
+        if since := account["failing_since"]:
+            say(f"It has been failing since {local_time(since):%Y-%m-%d %H:%M}.")
     print_unfetched(account)
     if account["notice"]:
         say(account["notice"])

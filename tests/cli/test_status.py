@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from gnusmail.core.dates import local_time
 from gnusmail.storage.state import State
 from gnusmail.views.preview_verdict import reason_to_wait
 from tests.support.bulk_mail import post
@@ -23,6 +24,14 @@ def test_a_hundred_folders_fit_one_screen_and_all_lists_each_with_its_reason(tmp
     assert all(folder["name"] in full and (folder["why"] or "") in full for folder in account["folders"])
     assert any(folder["why"] for folder in account["folders"])
     assert f"of its {account['preview']['moves']} moves right" in brief
+
+
+def test_a_failing_account_says_since_when(tmp_path, maildir):
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    maildir.root.rename(tmp_path / "unmounted")
+    gnusmail.attempt("run", "--once")
+    began = local_time(gnusmail.account()["failing_since"])
+    assert f"failing since {began:%Y-%m-%d %H:%M}" in gnusmail("status")
 
 
 @pytest.mark.parametrize(
