@@ -36,7 +36,10 @@ class RelyingUser:
             self._run_at(entries[start].time - 60)
             self.gnusmail("auto", "on", *flags)
             moments = [(entries[key].time, "arrive", key) for key in range(start, stop)]
-            moments += [(at + wait, "move", key) for at, _, key in moments if wait]
+            # The wait runs from when the service saw the message, so all of a day's are over by its end.
+            moments += [
+                ((at + wait) // DAY * DAY + DAY - 0.001, "move", key) for at, _, key in moments if wait
+            ]
             moments += [
                 ((entries[key].time + wait) // DAY * DAY + DAY, "act", key) for key in range(start, stop)
             ]
