@@ -183,7 +183,9 @@ def test_a_large_folder_makes_no_long_command_or_reply(imap_user, opened, monkey
     assert len({fetched.raw for fetched in mailbox.fetch("INBOX", keys)}) == 300
     mailbox.move("INBOX", keys, "Work")
     assert (len(keys_of(mailbox)), len(keys_of(mailbox, "Work"))) == (0, 300)
-    assert max(map(len, user.commands() + user.server.replies(user.user))) < 400
+    # The server's list of what it can do is as long whatever the folder holds.
+    replies = [line for line in user.server.replies(user.user) if "CAPABILITY IMAP4rev1" not in line]
+    assert max(map(len, user.commands() + replies)) < 400
 
 
 def test_mail_that_goes_in_the_middle_of_a_long_fetch_is_left_out(imap, opened, monkeypatch):
