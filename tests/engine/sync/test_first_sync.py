@@ -84,7 +84,7 @@ def with_old_mail(maildir, monkeypatch):
     """Each folder also has 20 messages from long ago, and among them lies one of today."""
     monkeypatch.setattr(scanning, "_RECENT", 3)
     monkeypatch.setattr(old_mail, "RECENT_MESSAGES", 30)
-    monkeypatch.setattr(old_mail, "_WITNESSES", 2)
+    monkeypatch.setattr(old_mail, "_OLD_IN_A_ROW", 2)
     for folder, topic in FOLDERS.items():
         for number in range(20):
             then = (30 * 365 + number) * DAY
