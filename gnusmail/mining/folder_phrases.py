@@ -7,12 +7,13 @@ from pathlib import Path
 
 from gnusmail.core import Message
 from gnusmail.core.mailbox import ReadableMailbox, Role
+from gnusmail.core.progress import Progress
 from gnusmail.core.text import words
 from gnusmail.mining.autophrase import Phrase
 from gnusmail.mining.keywords import PhrasesByWord
 from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import mailbox_phrases, text_of
-from gnusmail.mining.reading import FolderMessage, Progress, read_newest
+from gnusmail.mining.reading import FolderMessage, read_newest
 from gnusmail.storage.home import PHRASES_FILE, replace_text
 
 MESSAGE_LIMIT = 20_000

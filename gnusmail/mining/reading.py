@@ -1,17 +1,16 @@
 """Reads and parses a mailbox's newest mail, for the commands that need its text."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from gnusmail.core import Message
 from gnusmail.core.errors import BusyError, FolderGoneError, RefusedError
 from gnusmail.core.mailbox import ReadableMailbox
+from gnusmail.core.progress import Progress, no_progress
 from gnusmail.mail.digests import is_digest
 from gnusmail.mail.parsing import fingerprint, parse
-
-Progress = Callable[[int, int], None]  # done, total
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +36,9 @@ def skipping_refused(folder: str) -> Iterator[None]:
 
 
 def read_newest(
-    mailbox: ReadableMailbox, folders: Sequence[str], limit: int, progress: Progress
+    mailbox: ReadableMailbox, folders: Sequence[str], limit: int, progress: Progress = no_progress
 ) -> list[FolderMessage]:
-    """Up to `limit` messages. The largest folders give way first, and lose their oldest."""
+    """Reads up to `limit` messages. Where there are more, the largest folders lose their oldest."""
     keys = {}
     for folder in folders:
         with skipping_refused(folder):

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gnusmail.core.fields import Field
+from gnusmail.core.progress import Progress, no_progress
 from gnusmail.engine.model.features import FeatureExtractor, installed_filters
 from gnusmail.mail.archives import find_archives
 from gnusmail.mining.keywords import ByFolder
-from gnusmail.replay.run import Progress
 from gnusmail.replay.stream import Stream, load_stream
 from gnusmail.sketches.keywords import FolderKeywords
 
@@ -23,7 +23,7 @@ def keywords_of_path(path: Path, top: int, progress: Progress) -> ByFolder:
     }
 
 
-def keywords_of_stream(stream: Stream, top: int, progress: Progress = lambda done, total: None) -> ByFolder:
+def keywords_of_stream(stream: Stream, top: int, progress: Progress = no_progress) -> ByFolder:
     """Each folder's best words and their weights, as the service would have them after this mail."""
     extractor = FeatureExtractor(disabled={entry.name for entry in installed_filters()} - {Field.OWN_WORDS})
     keywords = FolderKeywords()
@@ -31,7 +31,7 @@ def keywords_of_stream(stream: Stream, top: int, progress: Progress = lambda don
     for key, entry in enumerate(stream.entries):
         example = extractor.example(entry.message(), key, entry.time)
         keywords.learn(example, entry.label)
-        # The extractor forgets, and a folder's last message may be years back.
+        # The extractor keeps only recent spellings, and a folder's last message may be years old.
         for term in example.terms.tolist():
             if term not in spellings and (word := extractor.spell(term)):
                 spellings[term] = word

@@ -20,12 +20,8 @@ FADING = 0.995
 CALIBRATION_BINS = 10
 
 
-def first_suggestion(outcome: Outcome) -> Label | None:
-    return outcome.prediction.ranking[0][0] if outcome.prediction.ranking else None
-
-
 def hits(outcomes: Sequence[Outcome]) -> Hits:
-    return np.array([first_suggestion(outcome) == outcome.label for outcome in outcomes], bool)
+    return np.array([outcome.prediction.first == outcome.label for outcome in outcomes], bool)
 
 
 def faded_sums(values: Hits, fading: float) -> Curve:
@@ -65,9 +61,9 @@ class FolderScore(NamedTuple):
 
 
 def folder_scores(filed: Sequence[Outcome]) -> dict[Label, FolderScore]:
-    """The largest folder first."""
-    suggested = Counter(map(first_suggestion, filed))
-    right = Counter(outcome.label for outcome in filed if first_suggestion(outcome) == outcome.label)
+    """Each folder's score, the largest folder first."""
+    suggested = Counter(outcome.prediction.first for outcome in filed)
+    right = Counter(outcome.label for outcome in filed if outcome.prediction.first == outcome.label)
     sizes = Counter(outcome.label for outcome in filed)
     return {label: FolderScore(size, suggested[label], right[label]) for label, size in sizes.most_common()}
 
@@ -78,7 +74,7 @@ def macro_f1(filed: Sequence[Outcome]) -> float:
 
 def confusions(filed: Sequence[Outcome]) -> Counter[tuple[Label, Label]]:
     """How often the mail of one folder had another as its first suggestion."""
-    pairs = ((outcome.label, first_suggestion(outcome)) for outcome in filed)
+    pairs = ((outcome.label, outcome.prediction.first) for outcome in filed)
     return Counter((label, other) for label, other in pairs if other is not None and other != label)
 
 
@@ -107,8 +103,8 @@ def coverage_and_precision(outcomes: Sequence[Outcome]) -> tuple[Curve, Curve]:
     Moving mail that its owner left unfiled is wrong.
     """
     answered = [outcome for outcome in outcomes if outcome.prediction.ranking]
-    confidence = np.array([o.prediction.ranking[0][1] * o.prediction.filed for o in answered])
+    confidence = np.array([outcome.prediction.chance for outcome in answered])
     order = np.argsort(-confidence)
-    moved = np.flatnonzero(np.diff(confidence[order], append=-1)) + 1  # no threshold parts equals
+    moved = np.flatnonzero(np.diff(confidence[order], append=-1)) + 1  # equal chances move together
     right = hits(answered)[order].cumsum(dtype=np.float64)[moved - 1]
     return right / sum(outcome.label != UNFILED for outcome in outcomes), right / moved

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 from typing import Any, TypeAlias
 
@@ -24,6 +25,7 @@ class ReplayResult:
     moves: list[Label | None]  # where automatic filing would have put each
     seconds: float  # of processor time, reading and parsing included
     drifts: Sequence[int] = ()  # how many filed messages had passed when each was detected
+    root: Path | None = None  # of the archive, if the mailbox is one
 
     @property
     def filed(self) -> list[Outcome]:
@@ -66,7 +68,7 @@ Grid: TypeAlias = Sequence[Sequence[ReplayResult]]  # mailboxes by learners
 
 
 def grid_of(results: Sequence[ReplayResult]) -> Grid:
-    """Takes results as `replay_all` orders them. Names cannot group them: two mailboxes may share one."""
+    """A row of results for each mailbox. It goes by `replay_all`'s order, since names may repeat."""
     learners = len({result.learner for result in results})
     return [results[start : start + learners] for start in range(0, len(results), learners)]
 

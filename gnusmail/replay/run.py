@@ -16,6 +16,7 @@ from gnusmail.core.interpreter import tune_interpreter
 from gnusmail.core.learner import UNFILED, DriftAware, Label, Learner, Selective
 from gnusmail.core.mailbox import Role
 from gnusmail.core.outcome import Outcome
+from gnusmail.core.progress import Progress, no_progress
 from gnusmail.engine.model.features import FeatureExtractor, installed_filters
 from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.learners import make_learner
@@ -27,8 +28,6 @@ from gnusmail.replay.simulation import HABITS, Simulation
 from gnusmail.replay.stream import MIN_FOLDER_SIZE, Stream, load_stream
 
 MOST_PROCESSES = 8  # each holds a model
-
-Progress = Callable[[int, int], None]  # done, of a total
 
 
 class AddedFeatures(Protocol):
@@ -60,7 +59,7 @@ class ReplayPlan:
 
 
 def replay_all(
-    archives: Sequence[Archive], plan: ReplayPlan, progress: Progress = lambda done, total: None
+    archives: Sequence[Archive], plan: ReplayPlan, progress: Progress = no_progress
 ) -> Iterator[ReplayResult]:
     """A result for each mailbox that has filed mail and each learner, in that order."""
     for name in plan.learners:
@@ -89,7 +88,7 @@ def replay_all(
 
 
 def replay_archive(
-    archive: Archive, plan: ReplayPlan, progress: Progress = lambda done, total: None
+    archive: Archive, plan: ReplayPlan, progress: Progress = no_progress
 ) -> list[ReplayResult]:
     started = time.process_time()
     stream = load_stream(archive, plan.min_folder_size, plan.with_unfiled)
@@ -113,7 +112,9 @@ def replay_archive(
         seconds = loading + time.process_time() - started
         if any(outcome.label != UNFILED for outcome in outcomes):  # which a half of the stream may lack
             results.append(
-                ReplayResult(stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts)
+                ReplayResult(
+                    stream.name, name, stream.folders, files, outcomes, moves, seconds, drifts, archive.root
+                )
             )
     return results
 

@@ -71,7 +71,7 @@ def main(root):
     for archive in find_archives([root]):
         source = ArchiveMailbox(archive.root)
         roles = {name: role for name, role in source.folders() if role is Role.INBOX or role.takes_mail}
-        members = read_newest(source, list(roles), sys.maxsize, lambda done, total: None)
+        members = read_newest(source, list(roles), sys.maxsize)
         inbox = [item for item in members if roles[item.folder] is Role.INBOX]
         filed = [item for item in members if roles[item.folder].takes_mail]
         remember_words()

@@ -43,9 +43,7 @@ def main(data):
     for name in MAILBOXES:
         source = ArchiveMailbox(data / "enron-ten" / name)
         folders = [folder for folder, role in source.folders() if role in READ]
-        messages = [
-            one.message for one in read_newest(source, folders, sys.maxsize, lambda done, total: None)
-        ]
+        messages = [one.message for one in read_newest(source, folders, sys.maxsize)]
         for variant, tagged, trees in (
             ("with the tagger", True, nullcontext()),
             ("base install", False, nullcontext()),

@@ -41,7 +41,7 @@ SYSTEMS = {
 def indexed(mail):
     with tempfile.TemporaryDirectory() as scratch, open_index(Path(scratch, "index")) as index:
         source = ArchiveMailbox(write_enron(Path(scratch, "mail"), [("INBOX", raw) for raw in mail]))
-        index_pending(index, source, find_pending(index, source), lambda done, total: None)
+        index_pending(index, source, find_pending(index, source))
         yield index
 
 

@@ -117,6 +117,13 @@ def test_one_message_without_a_suggestion_makes_a_page():
     assert "Only" in texts(LexborHTMLParser(render("Title", "", [results], [{}])), "td")
 
 
+def test_a_mailbox_that_gives_no_results_is_left_out_of_the_page(tmp_path, mailboxes):
+    lone = write_enron(tmp_path / "lone", [pair for pair in MAIL if pair[0] == MAIL[0][0]])
+    file = tmp_path / "report.html"
+    replay([lone, mailboxes[0]], learner=("majority",), auto=0.95, keep_one_folder=True, report=file)
+    assert texts(LexborHTMLParser(file.read_bytes()), "h1") == ["Replay of ann"]
+
+
 def test_a_bad_file_name_is_refused_before_the_replay(tmp_path):
     with pytest.raises(UsageError, match=r"ends in \.html"):
         replay([tmp_path / "nowhere"], report=tmp_path / "report.pdf")

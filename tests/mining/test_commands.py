@@ -77,7 +77,7 @@ def test_keywords_show_a_phrase_in_place_of_its_words(prose, run):
 def test_past_the_limit_large_folders_lose_their_oldest(tmp_path):
     mail = [("Large" if number > 1 else "Small", make_message(str(number))) for number in range(12)]
     source = ArchiveMailbox(write_enron(tmp_path / "mail", mail))
-    messages = read_newest(source, ["Large", "Small"], 6, lambda done, total: None)
+    messages = read_newest(source, ["Large", "Small"], 6)
     assert sorted(int(one.message.subject) for one in messages) == [0, 1, 8, 9, 10, 11]
 
 

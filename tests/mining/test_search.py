@@ -52,7 +52,7 @@ class Labels:
 
 
 def catch_up(index, source):
-    indexing.index_pending(index, source, indexing.find_pending(index, source), lambda done, total: None)
+    indexing.index_pending(index, source, indexing.find_pending(index, source))
 
 
 def find(index, typed, field="subject"):

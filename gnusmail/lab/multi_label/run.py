@@ -8,6 +8,7 @@ from typing import Any
 
 from gnusmail.core.fields import Field
 from gnusmail.core.learner import Label
+from gnusmail.core.progress import Progress, no_progress
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.learners import make_learner
 from gnusmail.lab.multi_label.measures import measure
@@ -17,7 +18,6 @@ from gnusmail.lab.multi_label.pruned import PrunedEnsemble, PrunedPowerset
 from gnusmail.lab.multi_label.stack import StackedLearner
 from gnusmail.lab.multi_label.stream import LabelledEntry
 from gnusmail.lab.multi_label.transformations import BinaryRelevance, LabelPowerset, Rakel
-from gnusmail.replay.run import Progress
 
 METHODS: dict[str, Callable[[MakeLearner], SetLearner]] = {
     "stack": StackedLearner,
@@ -60,7 +60,7 @@ def replay_sets(
     method: str,
     learner: str,
     disabled_filters: Collection[str] = (),
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> SetResult:
     model = METHODS[method](partial(make_learner, learner))
     extractor = FeatureExtractor((*disabled_filters, Field.OWN_WORDS))

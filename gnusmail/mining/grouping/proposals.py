@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gnusmail.core.mailbox import Folder, ReadableMailbox, Role
+from gnusmail.core.progress import Progress
 from gnusmail.mining.forest import Floats
 from gnusmail.mining.grouping.clustering import UNASSIGNED, affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.naming import Namer
 from gnusmail.mining.grouping.vectors import Vectors, people_of, words_of
-from gnusmail.mining.reading import FolderMessage, Progress, read_newest
+from gnusmail.mining.reading import FolderMessage, read_newest
 from gnusmail.mining.sequences import Numbers
 
 UNFILED_LIMIT = 5000

@@ -15,10 +15,11 @@ from filelock import FileLock
 from gnusmail.core import Address, GnusmailError
 from gnusmail.core.files import delete_file
 from gnusmail.core.mailbox import Changes, Fetched, ReadableMailbox, Role
+from gnusmail.core.progress import Progress, no_progress
 from gnusmail.core.sender_names import full_sender, short_sender
 from gnusmail.mail.digests import is_digest
 from gnusmail.mail.parsing import fingerprint, parse
-from gnusmail.mining.reading import Progress, skipping_refused
+from gnusmail.mining.reading import skipping_refused
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.query import searchable
 from gnusmail.mining.search.upgrading import FROM_FORMAT_1
@@ -103,7 +104,10 @@ def find_pending(index: sqlite3.Connection, mailbox: ReadableMailbox) -> Pending
 
 
 def index_pending(
-    index: sqlite3.Connection, mailbox: ReadableMailbox, pending: PendingChanges, progress: Progress
+    index: sqlite3.Connection,
+    mailbox: ReadableMailbox,
+    pending: PendingChanges,
+    progress: Progress = no_progress,
 ) -> None:
     """Fetches the messages under new keys, and parses only those that it has never met."""
     total, done = sum(len(arrived) for _, arrived in pending.values()), 0

@@ -1,15 +1,14 @@
 """One search from start to end: update the index, rank the matches, and purge the index if that is due."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from gnusmail.core.errors import GnusmailError, SignInError, UnreachableError
 from gnusmail.core.mailbox import ReadableMailbox
+from gnusmail.core.progress import ProgressBar
 from gnusmail.core.text import words
-from gnusmail.mining.reading import Progress
 from gnusmail.mining.search.connecting import OpenedMailbox
 from gnusmail.mining.search.filters import folders_meant
 from gnusmail.mining.search.index import find_pending, index_pending, open_index
@@ -20,8 +19,6 @@ from gnusmail.mining.search.ranking import SearchResult, search
 from gnusmail.mining.search.upgrading import read_addresses
 from gnusmail.storage.digest_log import DigestLog
 from gnusmail.storage.settings import did_you_mean
-
-ProgressBar = Callable[[], AbstractContextManager[Progress]]
 
 
 class Findings(NamedTuple):

@@ -1,15 +1,14 @@
 """Brings an index of format 1, which has no sender's address, up to date without building it anew."""
 
 import sqlite3
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from itertools import groupby
 from operator import itemgetter
 
 from gnusmail.core.mailbox import ReadableMailbox
+from gnusmail.core.progress import ProgressBar
 from gnusmail.mail.digests import DOMAIN
 from gnusmail.mail.parsing import parse
-from gnusmail.mining.reading import Progress, skipping_refused
+from gnusmail.mining.reading import skipping_refused
 
 # What may be a digest loses its places, so that it is read again.
 FROM_FORMAT_1 = f"""
@@ -22,10 +21,7 @@ FROM_FORMAT_1 = f"""
 
 
 def read_addresses(
-    index: sqlite3.Connection,
-    mailbox: ReadableMailbox,
-    match: str,
-    progress: Callable[[], AbstractContextManager[Progress]],
+    index: sqlite3.Connection, mailbox: ReadableMailbox, match: str, progress: ProgressBar
 ) -> None:
     """Downloads once more those of the matching messages whose sender's address is not known."""
     select = """
