@@ -50,3 +50,9 @@ def test_the_pages_that_the_code_names_exist():
     }
     assert named
     assert not {name for name in named if not (ROOT / name).exists()}
+
+
+def test_the_modules_that_the_architecture_names_exist():
+    named = re.findall(r"`(\w+/[\w/]+\.py)`", prose(ROOT / "docs" / "contributing" / "architecture.md"))
+    assert named
+    assert not {name for name in named if not (ROOT / "gnusmail" / name).exists()}
