@@ -15,9 +15,12 @@ PhrasesByWord: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and th
 
 
 def saved_phrases(directory: Path) -> PhrasesByWord:
-    """Those of the account's last mining."""
-    file = directory / PHRASES_FILE
-    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+    """The phrases that were last mined for an account. A missing or damaged file gives none."""
+    try:
+        phrases: PhrasesByWord = json.loads((directory / PHRASES_FILE).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return phrases
 
 
 def with_phrases(found: ByFolder, phrases: PhrasesByWord) -> ByFolder:
@@ -30,6 +33,7 @@ def with_phrases(found: ByFolder, phrases: PhrasesByWord) -> ByFolder:
 
 
 def only_folder(folder: str, found: ByFolder) -> ByFolder:
+    """The keywords of the folder that the user named, in whatever case."""
     if exact := find_name(folder, found):
         return {exact: found[exact]}
     if alike := {name: words for name, words in found.items() if _folded(name) == _folded(folder)}:

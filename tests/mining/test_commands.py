@@ -9,7 +9,9 @@ from gnusmail.core.errors import GnusmailError, UsageError
 from gnusmail.daemon.client import Client
 from gnusmail.mail.archive_mailbox import ArchiveMailbox
 from gnusmail.mail.parsing import parse
+from gnusmail.mining.keywords import saved_phrases
 from gnusmail.mining.reading import read_newest
+from gnusmail.storage.home import PHRASES_FILE
 from gnusmail.storage.settings_editing import save_account
 from tests.mining.prose import PHRASES, messages
 from tests.support.archives import write_enron
@@ -72,6 +74,12 @@ def test_keywords_show_a_phrase_in_place_of_its_words(prose, run):
     assert "panel" in terms()
     assert "solar panel" in terms("--phrases")
     assert "panel" not in terms("--phrases")
+
+
+@pytest.mark.parametrize("damaged", [b"", b'{"solar": {"pa', b"\xff"])
+def test_damaged_saved_phrases_count_as_none(tmp_path, damaged):
+    (tmp_path / PHRASES_FILE).write_bytes(damaged)
+    assert saved_phrases(tmp_path) == {}
 
 
 def test_past_the_limit_large_folders_lose_their_oldest(tmp_path):
