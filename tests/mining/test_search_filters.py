@@ -28,7 +28,7 @@ MAIL = [
     ("Tax Returns", letter("Invoice", "A payment for the insurance.", ANN, "10 Jan 2026")),
     ("House/Repairs", letter("Boiler", "The invoice is a pain. Hospital next.", ZOE, "10 Feb 2026")),
     ("INBOX", letter("Lunch", "Hot soup, and a boil.", "Joann <joann@bank.example>", "10 Mar 2026")),
-    ("Sent", letter("Thanks", "See you.", "Me <me@home.example>", "10 Apr 2026")),
+    ("Sent", letter("Thanks", "See you. A new subject.", "Me <me@home.example>", "10 Apr 2026")),
 ]
 DIGEST = with_digest_id(letter("Summary", "One invoice was filed.", "gnusmail <g@x.invalid>", "1 May 2026"))
 
@@ -51,6 +51,10 @@ def test_filters_and_beginnings(subjects):
         ('from:"ray, zoe" invoice',): "Boiler",
         ("from:zoe invoice",): "Boiler",
         ("from:ann", "from:zoe"): "Boiler Invoice",
+        ("from:ann", "OR", "from:zoe"): "Boiler Invoice",
+        ("from:bank.example AND in:inbox",): "Lunch",
+        ("Subject:soup",): "Lunch",
+        ('"subject:soup"',): "",
         ("from:%",): "",
         ("from:x' OR 1 --",): "",
         ("in:tax returns", "invoice"): "Invoice",

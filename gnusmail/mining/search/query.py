@@ -1,4 +1,4 @@
-"""Turns text into what SQLite's FTS5 indexes, and whatever was typed into what it can be asked."""
+"""Parses what the user typed into a query, and prepares text for SQLite's FTS5."""
 
 import re
 import unicodedata
@@ -25,6 +25,9 @@ _FILTER_OR_QUOTE = re.compile(
 _UNQUOTED_VALUE = re.compile(
     rf"""(from:|in:)(?!['‘]|.*\s(?:{_NAME}):)([^"“”„«»]+)""", re.IGNORECASE | re.DOTALL
 )
+# Other programs' fields. Outside quotes the field's name is dropped, and its value counts as words.
+_FIELD_OR_QUOTE = re.compile(rf"(?<!\S)(?P<dropped>(?i:to|cc|subject):)|{_QUOTED.pattern}")
+_OPERATORS = {"AND", "OR"}
 _LONGEST_VALUE = 8  # words
 _STARRED = re.compile(r"(?<![^\s*])([^\s*]++)\*")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -36,7 +39,10 @@ _ACCENTED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 
 
 def searchable(text: str) -> str:
-    """Each character of an unspaced script becomes a token, so that any run of them is found as a phrase."""
+    """Text as FTS5 is given it, both to index and to look for.
+
+    Each character of an unspaced script becomes a token, so that any run of them is found as a phrase.
+    """
     if text.isascii():
         return text
     folded = unicodedata.normalize("NFKC", text).casefold()
@@ -44,7 +50,7 @@ def searchable(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Without case or accents, for comparing the names of people and folders."""
+    """Text without case or accents, for comparing the names of people and folders."""
     return _ACCENTS.sub("", unicodedata.normalize("NFD", searchable(text).lower()))
 
 
@@ -55,6 +61,9 @@ class Filters(NamedTuple):
     folders: tuple[str, ...] = ()
     after: date | None = None  # the first day that counts
     before: date | None = None  # the first day that does not
+
+    def __bool__(self) -> bool:
+        return any(self)
 
     def adding(self, name: str, value: str) -> Self:
         if not value:
@@ -110,6 +119,7 @@ def readings(arguments: Sequence[str]) -> list[Query]:
 
 
 def expression(terms: Iterable[str], operator: str = "OR") -> str:
+    """An FTS5 expression in which each term is quoted."""
     return f" {operator} ".join(f'"{searchable(term)}"' for term in dict.fromkeys(terms))
 
 
@@ -126,7 +136,10 @@ def _take_filters(typed: str) -> tuple[str, Filters]:
             f"No mail is both from {filters.after} or later and from before {filters.before}.",
             "Give before: a later day than after:. Its own day is left out.",
         )
-    return _FILTER_OR_QUOTE.sub(lambda found: "" if found["name"] else found[0], typed), filters
+    rest = _FILTER_OR_QUOTE.sub(lambda found: "" if found["name"] else found[0], typed)
+    if filters and _OPERATORS.issuperset(rest.split()):  # as in: from:ann OR from:bob
+        return "", filters
+    return _FIELD_OR_QUOTE.sub(lambda found: "" if found["dropped"] else found[0], rest), filters
 
 
 def _tokens(text: str) -> list[str]:

@@ -9,13 +9,13 @@ from gnusmail.core.text import STOP_WORDS
 from gnusmail.mining.search import feedback
 from gnusmail.mining.search.filters import FilterSql
 from gnusmail.mining.search.prefixes import prefix_expression
-from gnusmail.mining.search.query import Filters, Query, expression
+from gnusmail.mining.search.query import Query, expression
 
 POOL = 200  # the results that phrases and feedback may reorder
 
 _BM25 = "-bm25(words, 4, 1, 1)"  # a word in the subject counts as four
-_MANY = 10_000
-_SHORTEST_BEGINNING = 3  # letters, of a word that has no star
+_MANY = 10_000  # matches, below which a common word costs too little time to be worth leaving out
+_SHORTEST_BEGINNING = 3  # letters that a word without a star needs to count as a beginning
 
 
 class Weights(NamedTuple):
@@ -48,7 +48,7 @@ def search(
     """The best matches, best first. Of equal ones, the newer comes first."""
     sql, top = FilterSql(index, query.filters), min(top, 1 << 31)
     if not query.terms:
-        return _newest(index, sql, top) if query.filters != Filters() else []
+        return _newest(index, sql, top) if query.filters else []
     # Whole words come first. Their beginnings count only where those are lacking.
     open_ended = {term for term in query.terms if _may_be_beginning(term)} | query.starred
     beginnings = {term for term in open_ended if term in query.starred or not _occurs(index, term)}
@@ -83,12 +83,8 @@ def _scores(
     top: int,
     weights: Weights,
 ) -> dict[int, float]:
-    # With a filter, what has only a common word may be all that there is.
-    rare = (
-        query.terms
-        if query.filters != Filters()
-        else [term for term in query.terms if not _is_everywhere(index, term)]
-    )
+    # A filtered search keeps common words, since its few messages may match no other.
+    rare = query.terms if query.filters else [term for term in query.terms if not _is_everywhere(index, term)]
     match = " OR ".join(
         prefix_expression(term) if term in beginnings else expression([term])
         for term in dict.fromkeys(rare or query.terms)
@@ -96,10 +92,7 @@ def _scores(
     if query.required:
         match = f"({match}) AND {expression(query.required, 'AND')}"
     limit = max(top, POOL)
-    if query.filters == Filters():
-        scores = _best_matches(index, match, limit)
-    else:
-        scores = _best_selected(index, match, sql, limit)
+    scores = _best_filtered(index, match, sql, limit) if query.filters else _best_matches(index, match, limit)
     if not scores:
         return {}
     for message, score in _phrase_scores(index, query, list(scores)):
@@ -111,7 +104,7 @@ def _scores(
     return {message: scores[message] for message in ranked}
 
 
-def _best_selected(index: sqlite3.Connection, match: str, sql: FilterSql, limit: int) -> dict[int, float]:
+def _best_filtered(index: sqlite3.Connection, match: str, sql: FilterSql, limit: int) -> dict[int, float]:
     select = f"""
         SELECT id, {_BM25} AS score FROM words(:match) CROSS JOIN messages ON id = words.rowid
         WHERE {sql.condition} ORDER BY score DESC, id DESC LIMIT :limit"""
@@ -133,13 +126,13 @@ def _best_matches(index: sqlite3.Connection, match: str, limit: int) -> dict[int
 
 
 def _is_everywhere(index: sqlite3.Connection, term: str) -> bool:
-    """FTS5 gives no weight to a word that half of the messages have, but takes its time over each."""
+    """Whether half of the messages have the word. FTS5 gives it no weight then, but is slow to score it."""
     select = "SELECT count(*) > max(?, (SELECT count(*) FROM messages) / 2) FROM words(?)"
     return bool(index.execute(select, (_MANY, expression([term]))).fetchone()[0])
 
 
 def _phrase_scores(index: sqlite3.Connection, query: Query, messages: list[int]) -> list[tuple[int, float]]:
-    """FTS5 knows where words stand, so it weighs a phrase as if it had been indexed as a term."""
+    """BM25 of the query's phrases. FTS5 knows where words stand, so phrases need no index of their own."""
     if not query.phrases:
         return []
     select = f"SELECT rowid, {_BM25} FROM words(?) WHERE +rowid IN (SELECT value FROM json_each(?))"
