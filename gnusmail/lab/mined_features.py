@@ -12,6 +12,7 @@ from gnusmail.core.fields import Field
 from gnusmail.core.learner import Label
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.lab.selectors import make_selector
+from gnusmail.learning.lessons import features_of
 from gnusmail.replay.stream import Stream
 
 FIELDS = (Field.OPENING, Field.BODY)  # what is selected counts as more words, which every learner reads
@@ -43,5 +44,5 @@ def mined_features(selector: str) -> Callable[[], MinedFeatures]:
 
 def _with_words(example: Example, selected: list[str]) -> Example:
     extra = [field_code(field) << 32 | term_code(f"<{text}>") for field in FIELDS for text in selected]
-    own = np.repeat(example.fields.astype(np.int64) << 32 | example.terms, example.counts)
+    own = np.repeat(features_of(example).astype(np.int64), example.counts)
     return Example.counting(example.key, example.time, np.concatenate([own, np.array(extra, np.int64)]))

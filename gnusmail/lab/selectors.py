@@ -14,26 +14,29 @@ from gnusmail.core.errors import UsageError
 from gnusmail.core.learner import Label
 from gnusmail.core.text import words
 from gnusmail.learning.selection import chi_squared
+from gnusmail.mining.arrays import Floats, Numbers
 from gnusmail.mining.autophrase import find_phrases
-from gnusmail.mining.forest import Floats
 from gnusmail.mining.matching import Matcher
 from gnusmail.mining.phrases import text_of
-from gnusmail.mining.sequences import BREAK, Numbers, Patterns, mine
+from gnusmail.mining.sequences import BREAK, Patterns, mine
 
-MEMORY = 3000  # messages
-PAUSE = range(25, 501)  # lessons between two choices: half of those so far, within these bounds
+WINDOW = 3000  # the latest messages, which are mined
+MIN_INTERVAL, MAX_INTERVAL = 25, 500  # lessons between two choices: half of those so far, within these
 
 Counts = NDArray[np.float32]  # for each feature and each folder, the messages that have both
 Score = Callable[[Counts, Floats], Floats]  # from those, and from the folders' sizes
 
 
 def mutual_information(counts: Counts, messages: Floats) -> Floats:
-    """With the folder where it is highest (Sánchez Vera 2019, eq. 4.2)."""
+    """Each feature's mutual information with the folder where that is highest (Sánchez Vera, eq. 4.2)."""
     return np.asarray((counts / messages).max(axis=1) * messages.sum() / counts.sum(axis=1))
 
 
 def added_value(counts: Counts, messages: Floats) -> Floats:
-    """P(folder | feature) - P(folder) at its highest (Carmona-Cejudo 2013, eq. 3.3), by its evidence."""
+    """The highest P(folder | feature) - P(folder) of each feature (Carmona-Cejudo 2013, eq. 3.3).
+
+    It is multiplied by the logarithm of the feature's count, so that rare features do not win by chance.
+    """
     holders = counts.sum(axis=1)
     return np.asarray((counts / holders[:, None] - messages / messages.sum()).max(axis=1) * np.log(holders))
 
@@ -43,9 +46,9 @@ class MiningSelector(ABC):
 
     def __init__(self, score: Score, size: int) -> None:
         self._score, self._size = score, size
-        self._texts: deque[str] = deque(maxlen=MEMORY)
-        self._labels: deque[Label] = deque(maxlen=MEMORY)
-        self._due = PAUSE[0]
+        self._texts: deque[str] = deque(maxlen=WINDOW)
+        self._labels: deque[Label] = deque(maxlen=WINDOW)
+        self._due = MIN_INTERVAL
         self._use([])
 
     @abstractmethod
@@ -62,7 +65,7 @@ class MiningSelector(ABC):
         self._due -= 1
         if not self._due:
             self.choose(self._texts, self._labels)
-            self._due = min(max(len(self._texts) // 2, PAUSE[0]), PAUSE[-1])
+            self._due = min(max(len(self._texts) // 2, MIN_INTERVAL), MAX_INTERVAL)
 
     def choose(self, texts: Sequence[str], labels: Sequence[Label]) -> None:
         candidates, found, documents = self._mine(texts)
@@ -73,12 +76,13 @@ class MiningSelector(ABC):
         best = np.argsort(-self._score(counts, sizes.astype(float)), kind="stable")[: self._size]
         self._use([candidates[number] for number in best])
 
+    @abstractmethod
     def _use(self, chosen: list[str]) -> None:
-        self.chosen = chosen
+        """Has `features` look for these from now on."""
 
     @abstractmethod
     def _mine(self, texts: Sequence[str]) -> tuple[list[str], Numbers, Numbers]:
-        """The candidates; and for each occurrence of one, its number and its text's."""
+        """The candidates, and for each occurrence the number of its candidate and of its text."""
 
 
 class PhraseSelector(MiningSelector):
@@ -90,7 +94,6 @@ class PhraseSelector(MiningSelector):
         return [" ".join(found) for found in self._matcher.find(tuple(words(self.text(message))))]
 
     def _use(self, chosen: list[str]) -> None:
-        super()._use(chosen)
         self._matcher = Matcher(tuple(phrase.split()) for phrase in chosen)
 
     def text(self, message: Message) -> str:
@@ -117,7 +120,6 @@ class SubstringSelector(MiningSelector):
         return list(self._matcher.find(self.text(message)))
 
     def _use(self, chosen: list[str]) -> None:
-        super()._use(chosen)
         self._matcher = Matcher(chosen)
 
     def text(self, message: Message) -> str:
@@ -138,7 +140,7 @@ class SubstringSelector(MiningSelector):
         return [spelled[one] for one in kept], np.searchsorted(kept, found[wanted]), documents[starts[wanted]]
 
     def _whole(self, patterns: Patterns) -> Numbers:
-        """The patterns from which what stands before or after them does not follow."""
+        """The patterns that are not just pieces: nothing that stands before or after them is predictable."""
         is_piece = np.zeros(len(patterns), bool)
         chance = patterns.counts / patterns.at.shape[1]
         for whole, left, right in patterns.splits():

@@ -32,21 +32,20 @@ class Friedman(NamedTuple):
 
     ranks: list[float]  # each learner's mean; 1 is the best
     mailboxes: int
-    chi_squared: float
-    iman_davenport: float  # infinite when every mailbox ranks the learners alike
-    p: float
+    p: float  # by Iman and Davenport's statistic
 
     def p_between(self, one: int, other: int) -> float:
-        """Whether two learners' mean ranks differ, before any correction."""
+        """The p-value of the difference between two learners' mean ranks, before any correction."""
         learners = len(self.ranks)
         error = math.sqrt(learners * (learners + 1) / (6 * self.mailboxes))
         return _two_sided_p((self.ranks[one] - self.ranks[other]) / error)
 
 
 def friedman(scores: ArrayLike) -> Friedman:
-    """Takes mailboxes by learners, at least two of each, where higher is better.
+    """Friedman's test on scores with a row for each mailbox and a column for each learner.
 
-    scipy's own refuses two learners, and corrects for ties, which Demšar and the thesis do not.
+    Higher is better, and it needs two of each. scipy's own test refuses two learners, and corrects for
+    ties, which Demšar and the thesis do not.
     """
     ranks = _stats().rankdata(-np.array(scores), axis=1)
     mailboxes, learners = ranks.shape
@@ -55,10 +54,10 @@ def friedman(scores: ArrayLike) -> Friedman:
     if math.isclose(chi_squared, mailboxes * (learners - 1)):
         # Iman and Davenport's statistic has no value here, but the chance of such unanimity has.
         unanimity = math.exp((1 - mailboxes) * math.lgamma(learners + 1))
-        return Friedman(means.tolist(), mailboxes, chi_squared, math.inf, unanimity)
+        return Friedman(means.tolist(), mailboxes, unanimity)
     statistic = (mailboxes - 1) * chi_squared / (mailboxes * (learners - 1) - chi_squared)
     p = float(_stats().f.sf(statistic, learners - 1, (learners - 1) * (mailboxes - 1)))
-    return Friedman(means.tolist(), mailboxes, chi_squared, statistic, p)
+    return Friedman(means.tolist(), mailboxes, p)
 
 
 def wilcoxon_p(first: Sequence[float], second: Sequence[float]) -> float:

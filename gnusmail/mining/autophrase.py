@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from gnusmail.mining import forest, phrase_features
+from gnusmail.mining.arrays import Floats, Numbers
 from gnusmail.mining.corpus import Corpus
-from gnusmail.mining.forest import Floats
 from gnusmail.mining.segmentation import segment
-from gnusmail.mining.sequences import Numbers, Patterns, mine
+from gnusmail.mining.sequences import Patterns, mine
 from gnusmail.mining.tagging import FILLER, LINK, word_classes
 
 LONGEST = 6  # words
-SUPPORT = range(3, 11)  # one more for each WORDS_A_STEP, so that a small mailbox has phrases too
-WORDS_A_STEP = 150_000
-GOOD = 0.5
-SEEDS = 0.05  # the share of candidates that count as known for their concordance alone
+# How often a phrase must occur. It grows with the text, so that a small mailbox has phrases too.
+MIN_SUPPORT, MAX_SUPPORT = 3, 10
+WORDS_PER_SUPPORT = 150_000
+MIN_QUALITY = 0.5
+SEED_SHARE = 0.05  # the share of candidates that count as known for their concordance alone
 FULL_WEIGHT = 20  # a list with fewer known phrases among the candidates weighs less
 
 
@@ -34,11 +35,14 @@ class Phrase:
 
 
 def find_phrases(
-    texts: Iterable[str], known: Sequence[Iterable[str]], *, tagged: bool, least: float = GOOD
+    texts: Iterable[str], known: Sequence[Iterable[str]], *, tagged: bool, least: float = MIN_QUALITY
 ) -> list[Phrase]:
-    """Those of the `least` quality or more, best first. Each list of `known` phrases has the same weight."""
+    """Mines the phrases whose quality is `least` or more, best first.
+
+    Each list of `known` phrases has the same weight as examples, however long it is.
+    """
     corpus = Corpus(texts)
-    support = SUPPORT[min(len(corpus.word_at) // WORDS_A_STEP, len(SUPPORT) - 1)]
+    support = min(MIN_SUPPORT + len(corpus.word_at) // WORDS_PER_SUPPORT, MAX_SUPPORT)
     patterns = mine(corpus.word_at, support, LONGEST)
     if not (patterns.lengths > 1).any():
         return []
@@ -76,6 +80,7 @@ def find_phrases(
 
 
 def _candidates(corpus: Corpus, patterns: Patterns, classes: Numbers, support: int) -> Numbers:
+    """The patterns of several words and several messages that have no filler, and no link at either end."""
     first, last = classes[patterns.starts], classes[patterns.starts + patterns.lengths - 1]
     return np.flatnonzero(
         (patterns.lengths > 1)
@@ -88,6 +93,7 @@ def _candidates(corpus: Corpus, patterns: Patterns, classes: Numbers, support: i
 def _known_weights(
     corpus: Corpus, patterns: Patterns, candidates: Numbers, known: Sequence[Iterable[str]]
 ) -> Floats:
+    """Each candidate's weight as a good example, from the lists that hold it."""
     spans = zip(patterns.starts[candidates], patterns.lengths[candidates], strict=True)
     words = [tuple(corpus.word_at[start : start + length].tolist()) for start, length in spans]
     weights = np.zeros(len(candidates))
@@ -99,9 +105,12 @@ def _known_weights(
 
 
 def _seed_weights(concordance: Floats) -> Floats:
-    """Names alone would teach that a phrase is a name, and some mailboxes offer none."""
+    """Takes the candidates with the best concordance as good examples too.
+
+    People's names alone would teach that every phrase is a name, and some mailboxes have none.
+    """
     _, divergence, cohesion, extension = concordance.T
     score = divergence * cohesion * (extension < 0.7)
     # Among few candidates, many may be about as good as the best.
-    seeds = score >= min(np.quantile(score, 1 - SEEDS), score.max() / 4)
+    seeds = score >= min(np.quantile(score, 1 - SEED_SHARE), score.max() / 4)
     return np.where(seeds, 1 / seeds.sum(), 0.0)

@@ -8,27 +8,23 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from gnusmail.mining.sequences import BREAK, Numbers
+from gnusmail.mining.arrays import Numbers
+from gnusmail.mining.sequences import BREAK
 
-UNSPACED = (
-    "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: with no spaces to go by, each character counts as a word
-)
-_LETTERS = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+"
+# Kana and Han have no spaces to go by, so each character counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_LETTERS = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+"
 _TOKEN = re.compile(rf"\S{{40,}}(?<=[!-~]{{40}})|{_LETTERS}(?:(?!['’]s\b)[-'’&.@]{_LETTERS})*|\n|\S")
-_GAP_IN_UNSPACED = re.compile(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
+_GAP_IN_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
 _COLUMN_GAP = re.compile(r"\t| {3,}")
 _DIGITS = re.compile(r"\d+")
-_WRAPPED = 55  # a shorter line ended because its writer ended it
+_WRAPPED = 55  # characters; a line this long was probably wrapped, so a phrase may run on from it
 _STOP = "\n"
 
 
 def tokens(text: str) -> list[str]:
     """Words as they are written, and punctuation."""
     return _TOKEN.findall(text)
-
-
-def written(words: Iterable[str]) -> str:
-    return _GAP_IN_UNSPACED.sub("", " ".join(words))
 
 
 class Corpus:
@@ -54,6 +50,7 @@ class Corpus:
         self.word_at = np.array(word_of_form, np.int32)[self.form_at]
 
     def numbers(self, phrase: str) -> tuple[int, ...]:
+        """The phrase's words as `word_at` numbers them."""
         return tuple(self._words.get(token.casefold(), BREAK) for token in tokens(phrase))
 
     def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
@@ -63,7 +60,7 @@ class Corpus:
     def spelling(self, starts: Numbers, length: int) -> str:
         """The commonest way of writing the words that stand at these positions."""
         ways = Counter(map(tuple, self.form_at[starts[:, None] + np.arange(length)].tolist()))
-        return written(self.forms[form] for form in ways.most_common(1)[0][0])
+        return _GAP_IN_UNSPACED.sub("", " ".join(self.forms[form] for form in ways.most_common(1)[0][0]))
 
 
 def _new_lines(text: str, seen: set[int]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from gnusmail.mining.reading import FolderMessage, read_newest
 from gnusmail.storage.home import PHRASES_FILE, replace_text
 
 MESSAGE_LIMIT = 20_000
-FEWEST = 3  # messages of the folder
+MIN_MESSAGES = 3  # of a folder's messages must have a phrase before it stands for a word
 PHRASE_SHARE = 0.6  # of the folder's messages with the word, the share that have the phrase
 
 _ROLES = (Role.INBOX, Role.TOPIC, Role.SHELVED, Role.ARCHIVE, Role.SENT)
@@ -32,7 +32,7 @@ def read_mail(mailbox: ReadableMailbox, progress: Progress) -> tuple[list[Folder
 def mine_phrases(
     mail: list[FolderMessage], roles: dict[str, Role], known: list[str], save_in: Path | None
 ) -> tuple[list[Phrase], PhrasesByWord]:
-    """The phrases, best first, and each folder's by word. The latter are saved for `keywords`."""
+    """Gives the phrases, best first, and the result of `phrases_by_word`, which it saves for `keywords`."""
     found = mailbox_phrases([item.message for item in mail], roles, known, tagged=True)
     filed = ((item.message, item.folder) for item in mail if roles[item.folder].takes_mail)
     by_word = phrases_by_word(filed, found)
@@ -42,6 +42,7 @@ def mine_phrases(
 
 
 def phrases_by_word(mail: Iterable[tuple[Message, str]], phrases: Iterable[Phrase]) -> PhrasesByWord:
+    """For each folder, the words that mostly occur within one phrase, each with that phrase."""
     written = {tuple(words(phrase.text)): phrase.text for phrase in phrases}
     matcher = Matcher([*written, *((word,) for phrase in written for word in phrase)])
     frequencies: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -53,7 +54,7 @@ def phrases_by_word(mail: Iterable[tuple[Message, str]], phrases: Iterable[Phras
             # The commonest phrase, and of equals the longest, comes last and so wins.
             for phrase in sorted(counts.keys() & written, key=lambda key: (counts[key], len(key), key))
             for word in phrase
-            if counts[phrase] >= max(FEWEST, PHRASE_SHARE * counts[word,])
+            if counts[phrase] >= max(MIN_MESSAGES, PHRASE_SHARE * counts[word,])
         }
         for folder, counts in frequencies.items()
     }

@@ -7,20 +7,18 @@ It is written by hand because `phrases` runs on the base install, to which sciki
 import numpy as np
 from numpy.typing import NDArray
 
-from gnusmail.mining.sequences import Numbers
+from gnusmail.mining.arrays import Floats, Numbers
 
 TREES = 100
-SAMPLE = 100  # of each kind, for each tree
+SAMPLE = 100  # good rows for each tree, and as many others
 TRIES = 8  # random cuts tried at each node
-LEAF = 4
-
-Floats = NDArray[np.float64]
+LEAF = 4  # a node with so few rows is not cut
 
 
 def vote(features: Floats, known: Floats) -> Floats:
-    """For each row, how far the trees take it for one of the known rows, which `known` weighs.
+    """Each row's chance of being good. `known` weighs the rows that are known to be, and is 0 elsewhere.
 
-    The other rows stand for the bad ones, though some are good. Each tree sees its own small sample
+    The other rows serve as bad examples, though some are good. Each tree sees its own small sample
     of them, so that no wrong label misleads many trees.
     """
     if known.all():

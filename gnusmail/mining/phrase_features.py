@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gnusmail.mining.arrays import Floats, Numbers
 from gnusmail.mining.corpus import Corpus
-from gnusmail.mining.forest import Floats
-from gnusmail.mining.sequences import NONE, Numbers, Patterns
+from gnusmail.mining.sequences import NONE, Patterns
 from gnusmail.mining.tagging import LINK, NOUN, PARTICIPLE
 
 
@@ -16,9 +16,10 @@ def messages_with(corpus: Corpus, patterns: Patterns, starts: Numbers, found: Nu
 
 
 def concordance(patterns: Patterns, counts: Numbers, candidates: Numbers) -> Floats:
-    """At each pattern's weakest cut: mutual information, divergence, and the share of a part that it takes.
+    """How firmly each pattern's words belong together, in four columns.
 
-    The last column is the share of the pattern that the commonest longer candidate takes.
+    Three are taken at its weakest cut: pointwise mutual information, divergence, and its count over that
+    of the rarer part. The fourth is the count of the commonest longer candidate that holds it, over its own.
     """
     frequency = counts + 1.0
     by_chance, rarer_part, extension = np.zeros((3, len(patterns)))

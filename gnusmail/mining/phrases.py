@@ -1,4 +1,4 @@
-"""The phrases of a mailbox, which itself supplies the known ones to learn from."""
+"""Mines a mailbox's phrases, with its own names and subjects as the examples to learn from."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -17,7 +17,7 @@ def mailbox_phrases(
     *,
     tagged: bool = False,
 ) -> list[Phrase]:
-    """Best first. The correspondents' names teach what a phrase is like, but are left out of the answer."""
+    """The messages' phrases, best first. Correspondents' names serve as examples, but are not listed."""
     people = {name.casefold() for message in messages for name in people_in(message)}
     titles = {last_level(name).replace("_", " ") for name in folders}
     titles |= {topic(message.subject) for message in messages}
@@ -30,6 +30,7 @@ def text_of(message: Message) -> str:
 
 
 def people_in(message: Message) -> Iterator[str]:
+    """The names of the sender and the recipients, with the given name first."""
     for person in filter(None, (message.sender, *message.to, *message.cc)):
         surname, _, given = person.name.partition(",")
         yield f"{given} {surname}".strip() or person.address.partition("@")[0].replace(".", " ")

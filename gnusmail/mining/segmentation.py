@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gnusmail.mining.forest import Floats
-from gnusmail.mining.sequences import NONE, Numbers, Patterns
+from gnusmail.mining.arrays import Floats, Numbers
+from gnusmail.mining.sequences import NONE, Patterns
 
 ROUNDS = 3
 
@@ -40,7 +40,7 @@ class Runs:
         self._opens = np.roll(at[1] == NONE, 1)
 
     def best_segments(self, scores: Floats, joins: Floats) -> tuple[Numbers, Numbers]:
-        """Starts and lengths. `joins` is the gain from keeping each word together with the next."""
+        """The best segments' starts and lengths. `joins` is the gain from joining each word to the next."""
         joined = np.cumsum(joins) - joins
         before = np.zeros(len(joins) + 1)  # the best score of a run's words before each position
         last_length = np.ones(len(joins), np.int64)

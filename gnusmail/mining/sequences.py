@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gnusmail.mining.arrays import Floats, Numbers
+
 BREAK = -1  # a symbol that no pattern crosses
 NONE = -1  # where no frequent pattern starts
-
-Numbers = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Patterns:
     def part(self, patterns: Numbers, offset: Numbers | int, length: Numbers | int) -> Numbers:
         return np.asarray(self.at[length - 1, self.starts[patterns] + offset], np.int64)
 
-    def mean(self, values: NDArray[Any]) -> NDArray[np.float64]:
+    def mean(self, values: NDArray[Any]) -> Floats:
         """Averages a value for each position over each pattern's first occurrence."""
         sums = np.concatenate([[0.0], np.cumsum(values)])
         return np.asarray((sums[self.starts + self.lengths] - sums[self.starts]) / self.lengths)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from gnusmail.core.text import STOP_WORDS, words
+from gnusmail.mining.arrays import Numbers
 from gnusmail.mining.corpus import Corpus
-from gnusmail.mining.sequences import Numbers
 
 # A link may stand inside a phrase, and a filler nowhere in one.
 NOUN, ADJECTIVE, PARTICIPLE, VERB, OTHER, LINK, FILLER = range(7)
@@ -23,7 +23,7 @@ _SMALL_TALK = """
     fw fwd pm monday tuesday wednesday thursday friday saturday sunday like said says per via few many
 """
 _FILLERS = STOP_WORDS | frozenset(_SMALL_TALK.split())
-_ENGLISH = 0.2  # the least share of these words in English text
+_ENGLISH_SHARE = 0.2  # text in which links and fillers have a smaller share is taken for another language
 _LINK_SHARE = 0.003  # in other languages, a short word as common as this is taken for grammar
 
 
@@ -33,7 +33,7 @@ def word_classes(corpus: Corpus, *, tagged: bool) -> Numbers:
     classes = np.array([_closed_class(form) for form in forms])
     shares = np.bincount(corpus.form_at[corpus.word_at >= 0], minlength=len(forms)).astype(float)
     shares /= shares.sum()
-    if shares[classes != NOUN].sum() < _ENGLISH:
+    if shares[classes != NOUN].sum() < _ENGLISH_SHARE:
         short = np.array([len(form) <= 3 and form.islower() for form in forms])
         classes[short & (shares > _LINK_SHARE)] = LINK
     elif tagged and (lexicon := _lexicon()):
@@ -47,7 +47,7 @@ def is_content(form: str) -> bool:
 
 
 def _lexicon() -> dict[str, str]:
-    """The commonest tag of each word, by which textblob's tagger goes. Importing the tagger takes seconds."""
+    """Each word's commonest tag, read from textblob's file because importing its tagger takes seconds."""
     textblob = find_spec("textblob")
     if not textblob or not textblob.origin:
         return {}

@@ -15,13 +15,13 @@ class Bloom:
     """A set that may claim a key it was never given, but never denies one that it was."""
 
     def __init__(self, size: int, functions: int) -> None:
-        """Takes `size` bytes."""
+        """`size` is in bytes."""
         self._bytes = paged_zeros((size,), np.uint8)
         self._hashes = HashFamily(functions, 8 * size)
 
     @classmethod
     def for_error(cls, error: float, capacity: int) -> Self:
-        """Wrongly claims a share `error` of other keys once it holds `capacity` of them."""
+        """A filter whose rate of false positives is `error` when it holds `capacity` keys."""
         functions = -math.log2(error)
         return cls(size=math.ceil(capacity * functions / math.log(2) / 8), functions=math.ceil(functions))
 

@@ -27,12 +27,12 @@ class CountMin:
 
     @classmethod
     def for_error(cls, error: float, failure: float) -> Self:
-        """An estimate is over by more than `error` times all keys added with chance `failure` at most."""
+        """A sketch that errs by at most `error` times the keys added, except with the chance `failure`."""
         return cls(width=math.ceil(math.e / error), height=math.ceil(-math.log(failure)))
 
     @classmethod
     def for_memory(cls, size: int, height: int = 2) -> Self:
-        """Takes `size` bytes. Few, wide rows suit the small counts that term weights depend on."""
+        """A sketch of `size` bytes. Few, wide rows suit the small counts that term weights depend on."""
         return cls(width=size // (height * np.uint16().nbytes), height=height)
 
     def estimate(self, keys: Keys) -> NDArray[np.uint16]:
@@ -49,7 +49,7 @@ class CountMin:
         self._cells.put(positions, np.maximum(self._cells.take(positions), 1) - 1)
 
     def halve(self) -> None:
-        """Rounds down, which frees the cells of keys that were met once."""
+        """Halves every count and rounds down, which frees the cells of keys that were met once."""
         self._cells >>= 1
 
     def dump(self) -> Arrays:

@@ -41,7 +41,7 @@ class DocumentFrequencies:
         return frequencies
 
     def idf(self, terms: Keys) -> NDArray[np.float32]:
-        """Smoothed, so that it is finite for a new term and above zero for one in every message."""
+        """The IDF, smoothed so that it is finite for a new term and above zero for one in every message."""
         return np.log((self.documents + 2) / (self.of(terms) + 1))
 
     def tf_sidf(self, terms: Keys, counts: NDArray[np.uint8]) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""What each folder, and each message, is about."""
+"""The keywords of each folder and of single messages, from sketches."""
 
 from functools import partial
 
@@ -25,8 +25,9 @@ class FolderKeywords:
     def __init__(self) -> None:
         self._messages = DocumentFrequencies(CountMin.for_memory(_MEGABYTE))
         self._subjects = DocumentFrequencies(CountMin.for_memory(_MEGABYTE // 2))
-        worth = partial(_worth, self._messages, self._subjects)  # a method would delay freeing the sketches
-        self._folders = Stfsidf(3 * _MEGABYTE, _SHORTLIST_LENGTH, worth)
+        # A bound method would make a reference cycle, which delays freeing the sketches.
+        term_factor = partial(_term_factor, self._messages, self._subjects)
+        self._folders = Stfsidf(3 * _MEGABYTE, _SHORTLIST_LENGTH, term_factor)
 
     def learn(self, example: Example, label: Label) -> None:
         terms, counts = _words(example)
@@ -47,7 +48,7 @@ class FolderKeywords:
             self._folders.unlearn(terms, counts, label)
 
     def top(self, label: Label, n: int) -> list[tuple[int, float]]:
-        """Term codes and weights, best first. None comes from the body of just one message."""
+        """A folder's term codes and weights, best first. A word of just one message's body is left out."""
         shortlist = self._folders.shortlist(label)
         repeated = shortlist.certain_counts >= IN_SUBJECT
         return _best(shortlist.terms, self._folders.weights(label) * repeated, n)
@@ -68,15 +69,15 @@ class FolderKeywords:
         self._subjects.restore(part(arrays, "subjects"))
 
 
-def _worth(
+def _term_factor(
     messages: DocumentFrequencies, subjects: DocumentFrequencies, terms: NDArray[np.uint32]
 ) -> NDArray[np.float32]:
-    """A few folders cannot show which words are common, but their messages can."""
+    """Lowers the weight of words that many messages have, which a few folders alone cannot show."""
     return np.sqrt(messages.idf(terms)) * _topicality(subjects.of(terms), messages.of(terms))
 
 
 def _topicality(in_subjects: NDArray[np.float32], in_messages: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Topics turn up in subjects. Signatures, footers and greetings, however often met, do not."""
+    """Favours words that occur in subjects, as topics do and signatures, footers and greetings do not."""
     return np.sqrt(np.minimum((in_subjects + 0.3) / (in_messages + 1), 0.5))
 
 
@@ -86,6 +87,6 @@ def _words(example: Example) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
 
 
 def _best(terms: NDArray[np.uint32], weights: NDArray[np.floating], n: int) -> list[tuple[int, float]]:
-    """Scaled so that the first weighs 1."""
+    """The `n` heaviest terms, with their weights scaled so that the first is 1."""
     best = np.argsort(-weights, kind="stable")[: min(n, np.count_nonzero(weights))]
     return [(int(terms[place]), float(weights[place] / weights[best[0]])) for place in best]

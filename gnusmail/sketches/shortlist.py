@@ -1,4 +1,4 @@
-"""The terms of one folder that are worth weighing, since a sketch cannot list what it has counted."""
+"""A folder's candidate keywords, which are kept because a sketch cannot list what it has counted."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,11 @@ _CEILING_STEP = 0.1
 
 
 class Shortlist:
-    """One folder's candidate keywords, as a table with a column for each term, in order."""
+    """A table with a column for each candidate, sorted by term.
+
+    Its rows are the term, its count since it was listed, an estimate of its count before that, and its
+    ceiling. The ceiling is a float stored in the bits of an integer, so that one array holds everything.
+    """
 
     def __init__(self, table: NDArray[np.uint32] | None = None) -> None:
         self.table = np.empty((4, 0), np.uint32) if table is None else table
@@ -22,7 +26,7 @@ class Shortlist:
 
     @property
     def certain_counts(self) -> NDArray[np.uint32]:
-        """Never too high, unlike anything read from a sketch."""
+        """The counts since each term was listed. Unlike a sketch's estimates, they are never too high."""
         return self.table[1, :]
 
     @property
@@ -35,11 +39,11 @@ class Shortlist:
         return self.table[3, :].view(np.float32)
 
     def add(self, terms: NDArray[np.uint32], amounts: NDArray[np.uint8], earlier: NDArray[np.uint16]) -> None:
+        """Counts one message. `earlier` estimates how often each term occurred before it."""
         places, listed = self._find(terms)
-        places = places[listed]
         self.certain_counts[places] += amounts[listed]
         self.ceilings[places] += _CEILING_STEP
-        # A term that matters and is off the list was rare. A high estimate comes from collisions.
+        # An unlisted term was rare, so a high estimate comes from collisions. Cap it at half the mean.
         credible = int(self.counts.sum()) // (2 * len(self) + 1)
         newcomers = np.full((4, len(terms)), _NO_CEILING)
         newcomers[0], newcomers[1], newcomers[2] = terms, amounts, np.minimum(earlier, credible)
@@ -48,7 +52,6 @@ class Shortlist:
 
     def remove(self, terms: NDArray[np.uint32], amounts: NDArray[np.uint8]) -> None:
         places, listed = self._find(terms)
-        places = places[listed]
         self.certain_counts[places] -= np.minimum(amounts[listed], self.certain_counts[places])
         self.table = self.table.compress(self.certain_counts > 0, axis=1)
 
@@ -59,5 +62,7 @@ class Shortlist:
         self.table[1:3] >>= 1
 
     def _find(self, terms: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """The columns of those terms that are listed, and for each term whether it is."""
         places = self.terms.searchsorted(terms)
-        return places, self.terms.searchsorted(terms, "right") > places
+        listed = self.terms.searchsorted(terms, "right") > places
+        return places[listed], listed

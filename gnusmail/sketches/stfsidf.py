@@ -14,8 +14,8 @@ from gnusmail.sketches.frequencies import HORIZON
 from gnusmail.sketches.shortlist import Shortlist
 
 _FOLDER_HORIZON = 2_000  # messages, at which a folder's counts are halved so as to follow its topic
-_KEPT_SHARE = 0.6  # of a full shortlist; the room that this leaves lets newcomers prove themselves
-# A term in every folder still ranks by its count, as all do while there is only one folder.
+_KEPT_SHARE = 0.6  # of a full shortlist, which leaves room for new terms to gather counts
+# Added to the number of folders, so that a term that every folder has keeps some weight.
 SPARE_FOLDERS = 0.5
 
 
@@ -30,13 +30,13 @@ class Stfsidf:
         self,
         memory: int,
         shortlist_length: int,
-        worth: Callable[[NDArray[np.uint32]], ArrayLike] = lambda terms: 1,
+        term_factor: Callable[[NDArray[np.uint32]], ArrayLike] = lambda terms: 1,
     ) -> None:
-        """The sketches take `memory` bytes. `worth` gives a further factor of each term's weight."""
-        self._worth = worth
+        """The sketches take `memory` bytes. Each term's weight is multiplied by its `term_factor`."""
+        self._term_factor = term_factor
         self._pairs = ConservativeCountMin.for_memory(memory * 3 // 8)  # a folder's messages with a term
         self._spread = ConservativeCountMin.for_memory(memory * 3 // 8)  # folders that have a term
-        self._met = Bloom(memory // 4, functions=2)  # pairs counted in the spread since its halving
+        self._counted_pairs = Bloom(memory // 4, functions=2)  # pairs counted in the spread since its halving
         self._shortlist_length = shortlist_length
         self._shortlists: defaultdict[Label, Shortlist] = defaultdict(Shortlist)
         self.sizes: Counter[Label] = Counter()
@@ -49,9 +49,9 @@ class Stfsidf:
         pairs = _paired(terms, label)
         estimates = self._pairs.estimate(pairs)
         # A Bloom filter cannot forget a message that was taken back, but the sketch can.
-        new = ~self._met.contains(pairs) | (estimates == 0)
+        new = ~self._counted_pairs.contains(pairs) | (estimates == 0)
         self._spread.add(terms.compress(new))
-        self._met.add(pairs)
+        self._counted_pairs.add(pairs)
         self._pairs.add(pairs)
         self._active.add(label)
         shortlist = self._shortlists[label]
@@ -59,7 +59,7 @@ class Stfsidf:
         if len(shortlist) > self._shortlist_length:
             best = np.argsort(-self.weights(label), kind="stable")
             shortlist.keep(best[: int(self._shortlist_length * _KEPT_SHARE)])
-        self._grow_older(label)
+        self._age(label)
 
     def unlearn(self, terms: NDArray[np.uint32], amounts: NDArray[np.uint8], label: Label) -> None:
         pairs = _paired(terms, label)
@@ -76,7 +76,7 @@ class Stfsidf:
         return self._shortlists.get(label) or Shortlist()
 
     def weights(self, label: Label) -> NDArray[np.float64]:
-        """One for each term of the folder's shortlist."""
+        """The weight of each term in the folder's shortlist."""
         shortlist = self.shortlist(label)
         return np.minimum(self._rarity(shortlist.terms), shortlist.ceilings) * shortlist.counts
 
@@ -87,7 +87,7 @@ class Stfsidf:
             for label, size in self.sizes.items()
         ]
         return {
-            **nest(pairs=self._pairs.dump(), spread=self._spread.dump(), met=self._met.dump()),
+            **nest(pairs=self._pairs.dump(), spread=self._spread.dump(), met=self._counted_pairs.dump()),
             "folders": np.array(folders, np.int64),
             "shortlists": np.concatenate([Shortlist().table, *tables], axis=1),
             "totals": np.array([self._earlier_folders, self._messages]),
@@ -96,7 +96,7 @@ class Stfsidf:
     def restore(self, arrays: Arrays) -> None:
         self._pairs.restore(part(arrays, "pairs"))
         self._spread.restore(part(arrays, "spread"))
-        self._met.restore(part(arrays, "met"))
+        self._counted_pairs.restore(part(arrays, "met"))
         labels, sizes, active, lengths = arrays["folders"].reshape(-1, 4).T
         tables = np.split(arrays["shortlists"], lengths.cumsum(), axis=1)
         self._shortlists = defaultdict(Shortlist, zip(labels.tolist(), map(Shortlist, tables), strict=False))
@@ -107,10 +107,10 @@ class Stfsidf:
     def _rarity(self, terms: NDArray[np.uint32]) -> NDArray[np.float64]:
         folders = max(self._earlier_folders + len(self._active), 1)
         spread = self._spread.estimate(terms).astype(np.float64).clip(1, folders)
-        rarity: NDArray[np.float64] = np.log((folders + SPARE_FOLDERS) / spread) * self._worth(terms)
+        rarity: NDArray[np.float64] = np.log((folders + SPARE_FOLDERS) / spread) * self._term_factor(terms)
         return rarity
 
-    def _grow_older(self, label: Label) -> None:
+    def _age(self, label: Label) -> None:
         self.sizes[label] += 1
         if self.sizes[label] >= _FOLDER_HORIZON:
             self.sizes[label] //= 2
@@ -125,10 +125,10 @@ class Stfsidf:
             np.minimum(shortlist.ceilings, self._rarity(shortlist.terms), out=shortlist.ceilings)
         self._messages //= 2
         self._pairs.halve()
-        # From here a folder counts once more, both in a term's spread and in the number of folders.
+        # A folder that gets more mail is counted anew, both in each term's spread and among the folders.
         self._spread.halve()
         self._earlier_folders = (self._earlier_folders + len(self._active)) // 2
-        self._met.clear()
+        self._counted_pairs.clear()
         self._active.clear()
 
 

@@ -4,7 +4,7 @@ from gnusmail.core import Message
 from gnusmail.core.errors import UsageError
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.lab.mined_features import MinedFeatures, mined_features
-from gnusmail.lab.selectors import PAUSE, SELECTORS, make_selector
+from gnusmail.lab.selectors import MIN_INTERVAL, SELECTORS, make_selector
 from gnusmail.mail.archives import find_archives
 from gnusmail.replay.run import ReplayPlan, replay_archive
 from gnusmail.replay.stream import load_stream
@@ -26,18 +26,18 @@ def test_substrings_are_whole_tags_and_words_not_their_pieces():
     selector = taught("substrings", mail)
     assert "[ops-" in selector.features(mail[0])
     assert "请查收发票" in selector.features(mail[1])
-    assert not {"ops-", "[ops", "查收发票"} & set(selector.chosen)
+    assert not {"ops-", "[ops", "查收发票"} & {*selector.features(mail[0]), *selector.features(mail[1])}
 
 
 @pytest.mark.parametrize("name", ["phrases", "phrases-mi"])
 def test_a_folders_phrase_is_chosen(name):
-    mail = messages(PAUSE[0], ("solar panel", "Lake Geneva"))
+    mail = messages(MIN_INTERVAL, ("solar panel", "Lake Geneva"))
     assert "lake geneva" in taught(name, mail).features(mail[1])
 
 
 @pytest.mark.parametrize("name", SELECTORS)
 def test_mail_without_text_selects_nothing(name):
-    assert taught(name, [Message()] * PAUSE[0]).chosen == []
+    assert taught(name, [Message()] * MIN_INTERVAL).features(Message(subject="solar panel")) == []
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import f, norm
 
 from gnusmail.lab.significance import MCNEMAR_LIMIT, finner, friedman, mcnemar_p, running_mcnemar, wilcoxon_p
 from tests.benchmarks.adaptation_strategies import TABLE_6_7
@@ -31,7 +31,7 @@ def test_friedman_as_in_derrac():
 def test_friedman_as_in_demsar():
     test = friedman(np.transpose(AUC))
     assert test.ranks == pytest.approx([3.143, 2.000, 2.893, 1.964], abs=1e-3)
-    assert (test.chi_squared, test.iman_davenport) == pytest.approx((9.28, 3.69), abs=0.01)
+    assert f.isf(test.p, 3, 39) == pytest.approx(3.69, abs=0.01)  # Iman and Davenport's statistic
     assert [test.p_between(0, other) for other in (1, 2, 3)] == pytest.approx([0.019, 0.607, 0.016], abs=2e-3)
 
 

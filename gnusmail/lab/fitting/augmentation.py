@@ -13,13 +13,14 @@ from gnusmail.core.example import Example, field_code, term_code
 from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.learning.lessons import features_of
 
 LabelledExamples: TypeAlias = list[tuple[Example, Label]]
 
 LARGE = 600  # messages in a large synthetic mailbox
 
 _NOISE_FOLDER, _ONCE_FOLDER, _NEW_FOLDER = 18, 19, 20
-_LATER = 20  # messages that follow its filed mail
+_LATER = 20  # messages that follow a synthetic mailbox's past
 _MARKS = (Field.MAILING_LIST, Field.PLUS_ADDRESS, "third-party")
 _CLUES = (Field.SUBJECT, Field.BODY, Field.SENDER, Field.TO, *_MARKS)
 
@@ -53,7 +54,7 @@ def modernised(lessons: LabelledExamples, strangers: Sequence[Example], rng: Ran
         fields[Field.MAILING_LIST] = fields[Field.MAILING_LIST] or [f"list {sender % 40}"] * (sender % 40 < 4)
         fields["noise"] = [str(rng.randrange(noise))] if noise else []
         fields["echo"] = [str(term) for term in example.terms_of(Field.BODY)[:echoes]]
-        changed.append((_with(example, fields), label))
+        changed.append((_with_fields(example, fields), label))
     return changed
 
 
@@ -86,12 +87,12 @@ def synthetic_mailbox(
             label = _NOISE_FOLDER
         if is_stranger and key >= known and rng.random() < 0.6:
             label = UNFILED if unfiled else _NEW_FOLDER
-        lessons.append((_with(extractor.example(message, key, time), marks), label))
+        lessons.append((_with_fields(extractor.example(message, key, time), marks), label))
     return lessons[:known], lessons[known:]
 
 
 def _arrivals(kinds: Sequence[int], rng: Random, total: int) -> list[int]:
-    """A kind of mail is a folder's label, or below 0 for mail that stays in the inbox."""
+    """The kind of each arriving message: a folder's label, or below 0 for mail that stays in the inbox."""
     size = total // max(len(kinds), 4) if total else rng.choice([4, 8, 8, 15, 30])
     sizes = [rng.randint(size // 2, size * (1 if total else rng.choice([1, 1, 1, 4]))) for _ in kinds]
     order = [kind for kind, count in zip(kinds, sizes, strict=True) for _ in range(count)]
@@ -101,7 +102,7 @@ def _arrivals(kinds: Sequence[int], rng: Random, total: int) -> list[int]:
 
 
 class _MessageGenerator:
-    """For each clue, a kind of mail draws on values of its own, on shared ones, or on ever new ones."""
+    """Makes up messages, whose fields hold values of their kind, shared values, or ever new ones."""
 
     def __init__(self, rng: Random) -> None:
         self._rng = rng
@@ -147,16 +148,9 @@ class _MessageGenerator:
         return f"{word}{self._rng.randrange(self._shared[clue])}"
 
 
-def _with(example: Example, fields: Mapping[str, Iterable[str]]) -> Example:
-    """Those fields take the place of the example's own."""
+def _with_fields(example: Example, fields: Mapping[str, Iterable[str]]) -> Example:
+    """The example with these fields in place of its own."""
     kept = ~np.isin(example.fields, [field_code(field) for field in fields])
     added = {field_code(field) << 32 | term_code(value) for field in fields for value in fields[field]}
-    keys = np.append(
-        (example.fields.astype(np.int64) << 32 | example.terms)[kept], np.fromiter(added, np.int64)
-    )
-    counts = np.append(example.counts[kept], np.ones(len(added), np.uint8))
-    order = keys.argsort()
-    keys = keys[order]
-    return Example(
-        example.key, example.time, (keys >> 32).astype(np.uint16), keys.astype(np.uint32), counts[order]
-    )
+    own = np.repeat(features_of(example)[kept].astype(np.int64), example.counts[kept])
+    return Example.counting(example.key, example.time, np.append(own, np.fromiter(added, np.int64)))

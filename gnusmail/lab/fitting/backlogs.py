@@ -17,13 +17,16 @@ from gnusmail.lab.fitting.streams import Step, TrainingMailbox, TrainingStream, 
 
 SYNTHETIC_BACKLOGS, LARGE_SYNTHETIC_BACKLOGS = 120, 40
 LARGEST = 5000  # messages in an inbox
-QUERIES = 600  # about each
+QUERIES = 600  # about each inbox
 
 _TO = field_code(Field.TO)
 
 
 def overlooked_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStream]:
-    """What belongs nowhere is the owner's own unfiled mail, other people's mail, or both."""
+    """Streams for the mixer that finds overlooked mail in an old inbox.
+
+    The mail that belongs nowhere is the owner's own unfiled mail, other people's mail, or both.
+    """
     rng, extractor = Random(3), FeatureExtractor(disabled=[Field.OWN_WORDS])
     for owner in mailboxes:
         others = [other for other in mailboxes if other is not owner]
@@ -64,7 +67,7 @@ def small_folders(filed: LabelledExamples, rng: Random) -> LabelledExamples:
 
 
 def add_unfiled(lessons: LabelledExamples, strangers: Sequence[Example], rng: Random) -> LabelledExamples:
-    """Adds unfiled mail. So that nothing cheap gives it away, it gets dates and receivers of the owner's."""
+    """Adds strangers' mail as unfiled, with the owner's dates and recipients lest those give it away."""
     templates = sorted(rng.choices([one for one, _ in lessons], k=len(strangers)), key=lambda one: one.time)
     pairs = zip(sorted(strangers, key=lambda one: one.time), templates, strict=True)
     added = [(_disguised(stranger, template, rng), UNFILED) for stranger, template in pairs]

@@ -59,6 +59,7 @@ def read_mailboxes(path: Path, with_unfiled: bool = True) -> list[TrainingMailbo
 
 
 def where_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStream]:
+    """Streams of filed mail, for the mixer that chooses the folder."""
     rng = Random(1)
     strangers = [example for mailbox in mailboxes for example, _ in mailbox.lessons]
     for names, lessons in mailboxes:
@@ -76,7 +77,10 @@ def where_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStre
 
 
 def whether_streams(mailboxes: Sequence[TrainingMailbox]) -> Iterator[TrainingStream]:
-    """What is kept is the owner's own unfiled mail, or the mail of a few of their folders."""
+    """Streams for the mixer that tells filed mail from kept mail.
+
+    The kept mail is the owner's own unfiled mail, or the mail of a few of their folders.
+    """
     rng = Random(2)
     strangers = [example for mailbox in mailboxes for example, _ in mailbox.lessons]
     for names, lessons in mailboxes:
@@ -117,6 +121,7 @@ def _lapsing(lessons: LabelledExamples, filed: float, kept: float, rng: Random) 
 
 
 def in_turn(lessons: LabelledExamples, batch: int = 1) -> list[Step]:
+    """Asks about each batch of messages, and then teaches it."""
     starts = range(0, len(lessons), batch)
     return [step for start in starts for step in _queries_then_lessons(lessons[start : start + batch])]
 
@@ -158,7 +163,7 @@ def _queries(lessons: LabelledExamples) -> list[Step]:
 
 
 def sample_queries(steps: list[Step], queries: int, rng: Random) -> list[Step]:
-    """Every lesson, and about so many of the queries."""
+    """Keeps every lesson, and a random sample of about `queries` of the queries."""
     share = queries / max(1, sum(not step.is_lesson for step in steps))
     return [step for step in steps if step.is_lesson or rng.random() < share]
 

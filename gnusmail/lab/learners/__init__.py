@@ -1,1 +1,1 @@
-"""The learners that Carmona-Cejudo compares in section 5.3.2. They serve `replay`, not the service."""
+"""The learners that Carmona-Cejudo compares in section 5.3.2, and ABC-DynF with STFSIDF (chapter 8)."""

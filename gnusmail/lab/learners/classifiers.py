@@ -20,7 +20,7 @@ class RiverLearner(ReplayOnly):
     def __init__(self, classifier: Any, describe: Callable[[Example], object]) -> None:
         self._classifier = classifier
         self._describe = describe
-        self._labels: dict[Label, float] = {}  # a classifier may be silent on some that it has met
+        self._labels: dict[Label, float] = {}  # all met so far, since river may leave some out of an answer
 
     def predict(self, example: Example) -> Prediction:
         if not self._labels:
@@ -66,6 +66,6 @@ def _cosine_distance(one: Attributes, other: Attributes) -> float:
 
 
 def _fields(example: Example) -> Attributes:
-    """One attribute a field. Of several terms the lowest hash stands, which similar fields tend to share."""
+    """One attribute for each field. Its value is the field's lowest hash, which like fields often share."""
     fields, first = np.unique(example.fields, return_index=True)
     return dict(zip(fields.tolist(), example.terms[first].tolist(), strict=True))

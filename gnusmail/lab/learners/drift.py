@@ -9,7 +9,7 @@ from gnusmail.core.learner import UNFILED, Label, Learner, Prediction
 from gnusmail.lab.learners.replay_only import ReplayOnly, river
 
 LONGEST_WARNING = 1000  # messages
-RECENT = 30  # messages to start again from, for a detector that gives no warning
+RECENT = 30  # messages from before the warning, or before the drift if there is none, that are kept too
 
 
 class RestartOnDrift(ReplayOnly):
@@ -20,23 +20,23 @@ class RestartOnDrift(ReplayOnly):
         self._make = make
         self._learner = make()
         self._detector = detector
-        self._suspects: deque[tuple[Example, Label]] = deque(maxlen=LONGEST_WARNING)
+        self._recent: deque[tuple[Example, Label]] = deque(maxlen=LONGEST_WARNING)
 
     def predict(self, example: Example) -> Prediction:
         return self._learner.predict(example)
 
     def learn(self, example: Example, label: Label) -> None:
-        self._suspects.append((example, label))
+        self._recent.append((example, label))
         if self._has_drifted(_best_guess(self.predict(example)) != label):
             self.drifts += 1
             self._learner = self._make()
-            while self._suspects:
-                self._learner.learn(*self._suspects.popleft())
+            while self._recent:
+                self._learner.learn(*self._recent.popleft())
             return
         self._learner.learn(example, label)
         if not getattr(self._detector, "warning_detected", False):
-            while len(self._suspects) > RECENT:
-                self._suspects.popleft()
+            while len(self._recent) > RECENT:
+                self._recent.popleft()
 
     def _has_drifted(self, is_error: bool) -> bool:
         # ADWIN also signals when the error falls, which is no reason to start again.
@@ -66,4 +66,4 @@ def page_hinkley(make: Callable[[], Learner]) -> Learner:
 
 
 def _best_guess(prediction: Prediction) -> Label:
-    return prediction.ranking[0][0] if prediction.ranking and prediction.filed >= 0.5 else UNFILED
+    return (prediction.first or UNFILED) if prediction.filed >= 0.5 else UNFILED

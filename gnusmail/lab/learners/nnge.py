@@ -17,7 +17,7 @@ from gnusmail.core.learner import Label, Prediction
 from gnusmail.lab.learners.replay_only import RANKED, ReplayOnly, prediction_from
 from gnusmail.learning.lessons import features_of
 
-DIMENSIONS = 16381  # features are hashed into so many; a prime, so that a feature's field tells too
+DIMENSIONS = 16381  # that features are hashed into; a prime, so that a feature's field affects its place
 MOST_BOXES = 1024  # beyond that, the one with the fewest members makes way
 ALLOWED, REQUIRED = 1, 2
 ATTEMPTS = 5  # at growing a box, before a new one is opened
@@ -73,7 +73,11 @@ class NNge(ReplayOnly):
             self._generalise(member, rival, self._distances(member))
 
     def _distances(self, point: Point) -> NDArray[np.float32]:
-        """The weight of what a box does not allow or vainly requires, more for a box that often errs."""
+        """Each box's distance from the point, which is greater for a box that often errs.
+
+        It sums the weights of what the point has and the box does not allow, and of what the box requires
+        and the point lacks. REQUIRED is 2, so one product subtracts a match from both sums.
+        """
         count = len(self._boxes)
         weights = self._gain_ratios.weights[point]
         met = weights @ self._spans[point, :count].astype(np.float32)
@@ -109,7 +113,7 @@ class NNge(ReplayOnly):
         return any(allowed[self._boxes[rival].required].all() for rival in np.flatnonzero(rivals))
 
     def _prune(self, place: int, intruder: Point, label: Label) -> list[Point]:
-        """Cuts the intruder out of a box, along with as few members as can be, and gives those."""
+        """Shrinks a box to leave the intruder out, and returns the few members that it loses."""
         members = self._boxes[place].members
         holders = np.bincount(np.concatenate(members), minlength=DIMENSIONS)
         alike = len(members) - holders
@@ -157,7 +161,7 @@ class _GainRatios:
         self._until_due = 10
 
     def add(self, point: Point, label: Label) -> bool:
-        """Whether the weights changed. They do each time the messages have grown by an eighth."""
+        """Counts a message, and says whether the weights changed, as they do at each growth by an eighth."""
         if label not in self._messages:
             self._holders[label], self._messages[label] = np.zeros(DIMENSIONS, np.float32), 0
         self._holders[label][point] += 1

@@ -1,4 +1,4 @@
-"""What all comparison learners have in common."""
+"""The base of the comparison learners, and their access to river."""
 
 from collections.abc import Mapping
 from importlib import import_module
@@ -9,7 +9,7 @@ from gnusmail.core.errors import GnusmailError, MissingExtraError
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Arrays, Label, Prediction
 
-RANKED = 5
+RANKED = 5  # folders in a prediction
 
 
 class ReplayOnlyError(GnusmailError):
@@ -43,7 +43,7 @@ def river(module: str) -> ModuleType:
 
 
 def prediction_from(votes: Mapping[Label, float]) -> Prediction:
-    """Of labels with equal votes, the one listed first ranks first."""
+    """Turns votes into chances. Of labels with equal votes, the one listed first ranks first."""
     folders = {label: vote for label, vote in votes.items() if label != UNFILED}
     filed = sum(folders.values())
     everything = filed + votes.get(UNFILED, 0)

@@ -56,4 +56,5 @@ def _counted(example: Example) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
 
 
 def _folded(features: Features) -> NDArray[np.uint32]:
+    """Each feature in the 32 bits that the sketches take."""
     return (features ^ features >> np.uint64(32)).astype(np.uint32)

@@ -9,7 +9,12 @@ from gnusmail.lab.multi_label.protocol import Labels
 
 
 def measure(predicted: Sequence[Labels], actual: Sequence[Labels]) -> dict[str, float]:
-    """Every message has a label. The precision of predicting none counts as 0."""
+    """Every measure by name. Each message must have a label, and predicting none has a precision of 0.
+
+    Accuracy is the labels that are both predicted and true, over those that are either. Hamming loss is
+    the wrong and missing labels, over all labels. The first six measures are means over messages, the
+    micro measures are pooled over labels, and the macro measures are means over labels.
+    """
     pairs = list(zip(predicted, actual, strict=True))
     said, had = Counter(chain(*predicted)), Counter(chain(*actual))
     right = Counter(label for guess, truth in pairs for label in guess & truth)

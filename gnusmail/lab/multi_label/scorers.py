@@ -11,9 +11,9 @@ Floats: TypeAlias = NDArray[np.floating]
 
 WIDTH = 1 << 14  # of a message's vector, into which its features are hashed
 WINDOW = 2000  # messages that the kernel ridge regression keeps
-RIDGE = 0.5
+RIDGE = 0.5  # the strength of regularisation
 INTERCEPT = 0.3  # what any two messages have in common
-STEP = 0.5
+STEP = 0.5  # AdaGrad's learning rate
 DECAY_RATES = np.array([[0.3], [0.05], [0.005]])
 
 
@@ -21,11 +21,11 @@ class SparseVector(NamedTuple):
     """A message's hashed terms, and their weights."""
 
     places: NDArray[np.intp]
-    values: Floats  # of length 1
+    values: Floats  # with a norm of 1
 
 
 def vector_of(example: Example, only: str | None = None) -> SparseVector:
-    """Of every field, or only of one.
+    """The vector of all of a message's fields, or of `only` one.
 
     Fields' lengths are evened out halfway, so that a long body does not drown the sender.
     There is no IDF, because labels of genre and tone go with common words.
@@ -52,16 +52,15 @@ def logistic(scores: Floats) -> Floats:
 class KernelRidge:
     """Kernel ridge regression on the latest messages, kept exact by extending a Cholesky factor's inverse.
 
-    Unlike a vote of neighbours, it does not count ten messages of one thread as ten witnesses.
+    Unlike a vote of neighbours, it does not take ten messages of one thread as independent evidence.
     """
 
     def __init__(self) -> None:
         self._lessons: list[tuple[SparseVector, Floats]] = []
         self._vectors = np.zeros((WIDTH, WINDOW), np.float32)
         self._whitener = np.zeros((WINDOW, WINDOW), np.float32)
-        self._innovations: Floats = np.zeros(
-            (WINDOW, 0), np.float32
-        )  # what each lesson added to those before
+        # For each lesson, the part of its labels that the earlier lessons did not predict.
+        self._innovations: Floats = np.zeros((WINDOW, 0), np.float32)
 
     def scores(self, vector: SparseVector) -> Floats:
         """Roughly each label's chance."""
@@ -104,17 +103,15 @@ class LabelRegressions:
         return vector.values @ self._weights[vector.places]
 
     def learn(self, vector: SparseVector, truth: Floats, rates: Floats) -> None:
-        self._weights, self._squares = (
-            _widened(self._weights, len(truth)),
-            _widened(self._squares, len(truth)),
-        )
+        self._weights = _widened(self._weights, len(truth))
+        self._squares = _widened(self._squares, len(truth))
         gradient = np.outer(vector.values, truth - logistic(logit(rates) + self.scores(vector)))
         self._squares[vector.places] += gradient**2
         self._weights[vector.places] += STEP * gradient / np.sqrt(self._squares[vector.places] + 0.01)
 
 
 class LabelRates:
-    """How often each label was used, over the last few messages and over ever more."""
+    """How often each label was used, as moving averages of a short, a middle and a long span."""
 
     def __init__(self) -> None:
         self.rates: Floats = np.zeros((len(DECAY_RATES), 0))

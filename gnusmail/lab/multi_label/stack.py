@@ -19,11 +19,11 @@ from gnusmail.lab.multi_label.scorers import (
 
 _COST_OF_ERROR = 0.05  # of each wrong or missing label, in example accuracy
 _VIEWS = (None, Field.BODY)  # the whole message, and its text alone
-_SCORES = 10
+_SCORES = 10  # columns of `_scores`
 
 
 class StackedLearner:
-    """Estimates each label's chance, and predicts the set that promises most."""
+    """Estimates each label's chance, and predicts the set with the best expected accuracy."""
 
     def __init__(self, make_learner: MakeLearner) -> None:
         self._learner = make_learner()  # is taught a copy of the message for each of its labels
@@ -52,7 +52,7 @@ class StackedLearner:
             self._learner.learn(replace(example, key=self._copies), label)
 
     def _scores(self, example: Example) -> Floats:
-        """A row for each known label. A lesson reuses those of its prediction."""
+        """A row of scores for each known label. They are cached, since a lesson follows its prediction."""
         if self._cached is None or self._cached[0] is not example:
             suggested = np.zeros_like(self._rates.usual)
             for label, chance in self._learner.predict(replace(example, key=0)).ranking:
@@ -69,7 +69,7 @@ class StackedLearner:
 
 
 def _best_set(chances: Floats) -> Labels:
-    """Of the likeliest one, two and so on: the best in expected accuracy, less the cost of errors."""
+    """As many of the likeliest labels as give the best expected accuracy, less the cost of errors."""
     if not len(chances):
         return Labels()
     order = np.argsort(-chances, kind="stable")
@@ -92,7 +92,7 @@ class _MetaLearner:
 
     def learn(self, scores: Floats, truth: Floats) -> None:
         chances = self.chances(scores)
-        # Fading lets it follow the scorers, which improve.
         self._curvature += (scores.T * chances * (1 - chances)) @ scores
+        # Old curvature fades, so that the weights can follow the scorers as they improve.
         self._curvature += 0.002 * (5 * np.eye(_SCORES) - self._curvature)
         self._weights += np.linalg.solve(self._curvature, (truth - chances) @ scores)

@@ -24,11 +24,11 @@ class LabelledEntry(NamedTuple):
 
 
 def load_labelled(archive: Archive, min_folder_size: int) -> list[LabelledEntry]:
-    """In date order. Labels are the folders that hold a copy, or those of UC Berkeley's Enron set."""
+    """The messages in date order, labelled by the folders that hold a copy, or by their `.cats` files."""
     stream = load_stream(archive, min_folder_size=1)
     listed = {entry.stored.path for entry in stream.entries if entry.stored.path.endswith(_CATEGORIES)}
     if listed:
-        # Those are the public set's own labels, so none is too rare to count.
+        # These are the labels of UC Berkeley's Enron set, and none is too rare to count.
         pairs = ((entry, Path(entry.stored.path).with_suffix(_CATEGORIES)) for entry in stream.entries)
         found = (
             LabelledEntry(entry, _categories(file))
@@ -50,7 +50,7 @@ def _describes(file: Path, entry: StreamEntry, listed: set[str]) -> bool:
 
 
 def _categories(file: Path) -> frozenset[str]:
-    """A line holds a category, its subcategory, and how many people chose it."""
+    """Reads a `.cats` file. A line holds a category, its subcategory, and how many people chose it."""
     names = set()
     for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
         if category := _CATEGORY.fullmatch(line):
@@ -64,7 +64,7 @@ def _categories(file: Path) -> frozenset[str]:
 
 
 def _copies(entries: list[StreamEntry]) -> Iterator[list[StreamEntry]]:
-    """Goes by what a message says, as exports may give each copy its own Message-ID."""
+    """Groups the copies of each message by content, since exports may give each its own Message-ID."""
     for _, group in groupby(entries, attrgetter("time")):
         tied = list(group)
         copies: defaultdict[int, list[StreamEntry]] = defaultdict(list)

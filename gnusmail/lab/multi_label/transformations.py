@@ -61,7 +61,7 @@ class Rakel:
     def _admit(self, label: Label) -> None:
         self._known.add(label)
         unfilled = [members for members, _ in self._groups if len(members) < self._group_size]
-        # With no more groups open than it must join, every label would have the same company in each.
+        # More groups are kept open than a label joins, or all of its groups would have the same members.
         while len(unfilled) < 2 * self._groups_a_label - 1:
             unfilled.append(set())
             self._groups.append((unfilled[-1], LabelPowerset(self._make_learner)))

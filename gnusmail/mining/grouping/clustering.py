@@ -1,4 +1,7 @@
-"""Average-linkage clustering, and a few rounds in which messages move to the group that suits them."""
+"""Average-linkage clustering, and a few rounds in which messages move to the group that suits them.
+
+It uses numpy alone, because `tidy` runs on the base install, which has no scipy.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gnusmail.core.dates import DAY
-from gnusmail.mining.forest import Floats
-from gnusmail.mining.grouping.vectors import Matrix
-from gnusmail.mining.sequences import Numbers
+from gnusmail.mining.arrays import Floats, Matrix, Numbers
 
 UNASSIGNED = -1  # in no group
 
-DECAY_TIME = 120 * DAY  # seconds: most topics have their season
+DECAY_TIME = 120 * DAY  # mail on one topic tends to come close together in time
 DECAY_FLOOR = 0.15  # the part of a similarity that never decays
 ROUNDS = 3
 
@@ -66,6 +67,7 @@ def merges(affinity: Matrix) -> list[Merge]:
 
 
 def groups_after(merged: Sequence[Merge], size: int) -> Numbers:
+    """Each message's group once these merges are made."""
     groups = np.arange(size)
     for _, one, other in merged:
         groups[groups == groups[other]] = groups[one]

@@ -16,7 +16,7 @@ from gnusmail.mining.phrases import mailbox_phrases, people_in, text_of
 from gnusmail.mining.tagging import is_content
 
 PHRASE, LIST, WORD, SENDER = 1.5, 1.3, 1.0, 0.6  # how well each kind of name reads
-BODY_WEIGHT = 0.5  # beside a mention in the subject
+BODY_WEIGHT = 0.5  # of a mention in the body, where one in the subject weighs 1
 
 _LONGEST = 40
 _CODE = re.compile(r"@|[0-9a-f]{12}|\d{6}", re.IGNORECASE)  # an address, or a bulk mailer's number for a list
@@ -38,7 +38,7 @@ class Namer:
         self._everywhere = _total(self._mentions)
 
     def name(self, group: Sequence[int]) -> str:
-        """One that no folder or earlier group has, and that no mail program takes for a special folder."""
+        """A name that no folder or earlier group has, and that no mail program treats as special."""
         name = next(name for name in self._candidates(group) if self._is_free(name))
         self._taken.add(name.casefold())
         return name

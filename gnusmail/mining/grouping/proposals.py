@@ -1,4 +1,4 @@
-"""New folders for the tight groups of unfiled mail that fit no folder there is."""
+"""Proposes new folders for tight groups of unfiled mail that fit no existing folder."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -9,25 +9,24 @@ import numpy as np
 
 from gnusmail.core.mailbox import Folder, ReadableMailbox, Role
 from gnusmail.core.progress import Progress
-from gnusmail.mining.forest import Floats
+from gnusmail.mining.arrays import Floats, Numbers
 from gnusmail.mining.grouping.clustering import UNASSIGNED, affinities, groups_after, merges, reassign
 from gnusmail.mining.grouping.naming import Namer
 from gnusmail.mining.grouping.vectors import Vectors, people_of, words_of
 from gnusmail.mining.reading import FolderMessage, read_newest
-from gnusmail.mining.sequences import Numbers
 
 UNFILED_LIMIT = 5000
 FILED_LIMIT = 5000
-SMALLEST = range(5, 11)  # one more for each MESSAGES_A_STEP in the inbox
+SMALLEST = range(5, 11)  # a group's least size, which rises by one for each MESSAGES_A_STEP in the inbox
 MESSAGES_A_STEP = 100
-BASELINE_SIZE = 200  # so many filed messages show what ordinary mail is like better than the inbox does
-LINK = 0.025  # the mean affinity at which two groups merge, unless all mail is that alike
-MEMBERSHIP = 1.25  # times that, to stay in a group
-FRINGE = 0.2  # a member less typical than this, beside the group's core, is dropped
-CONTRAST = 1.5  # a group's members are so many times more like each other than like the rest
-CHANCE = 0.45  # and a little more, over their number, since a few messages can be alike by chance
-FOLDER_FIT = 0.5  # a folder fits when its typical messages come to this share of it, or of the group
-SMALL_FOLDER = 20  # a smaller one counts as this large, so that a few messages cannot claim a large group
+BASELINE_SIZE = 200  # with this many filed messages, they show what ordinary mail is like, not the inbox
+LINK = 0.025  # two groups merge at this mean affinity, or at that of the whole inbox if it is higher
+MEMBERSHIP = 1.25  # a message needs this many times LINK to stay in a group
+FRINGE = 0.2  # a member is dropped below this share of the similarity of the group's upper quartile
+CONTRAST = 1.5  # a group's members must be this many times more like each other than like the rest
+CHANCE = 0.45  # a further margin, divided by the group's size, since a few messages can be alike by chance
+FOLDER_FIT = 0.5  # a folder fits if its mail that is like the group comes to this share of the smaller
+SMALL_FOLDER = 20  # a smaller folder counts as this large, so that it cannot claim a large group
 
 
 class Document(NamedTuple):
@@ -56,7 +55,7 @@ def read_mail(
     if len(unfiled) < SMALLEST[0]:
         return unfiled, []
     filed = read_newest(mailbox, [name for name, role in folders if role.takes_mail], FILED_LIMIT, progress)
-    # What has a label, or a copy in a folder, is filed already.
+    # Inbox mail that also has a Gmail label, or a copy in a folder, is filed already.
     placed = {item.fingerprint for item in filed}
     return list({one.fingerprint: one for one in unfiled if one.fingerprint not in placed}.values()), filed
 
@@ -64,7 +63,7 @@ def read_mail(
 def propose(
     unfiled: Sequence[FolderMessage], filed: Sequence[FolderMessage], folders: Iterable[str]
 ) -> list[Proposal]:
-    """Large and tight ones first. No message is in two, and no name is that of one of the `folders`."""
+    """Proposals, the large and tight first. No message is in two, and none has a name in `folders`."""
     groups = new_groups(documents(unfiled), documents(filed))
     if not groups:
         return []
@@ -84,7 +83,7 @@ def documents(mail: Iterable[FolderMessage]) -> list[Document]:
 def new_groups(
     unfiled: Sequence[Document], filed: Sequence[Document], cohesion: float = 0
 ) -> list[list[int]]:
-    """Places in `unfiled`: large and tight groups first, each with its most typical member first.
+    """Groups of places in `unfiled`, the large and tight first, each with its most typical member first.
 
     A group's members have a mean similarity of `cohesion` at least.
     """

@@ -5,21 +5,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gnusmail.core import Message
 from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.text import stem_features
-from gnusmail.mining.forest import Floats
-from gnusmail.mining.sequences import Numbers
-
-Matrix = NDArray[np.float32]
+from gnusmail.mining.arrays import Floats, Matrix, Numbers
 
 PEOPLE_SHARE = 0.2  # of a similarity; the rest is the words'
 SUBJECT_REPEATS = 3
 
 _TEXT_LIMIT = 3000
-_DENSE = 30  # a term in over one message of so many is cheaper in a matrix product
+_DENSE = 30  # a term that more than one message in 30 has is quicker in a dense matrix product
 
 
 def words_of(message: Message) -> list[str]:
@@ -43,7 +39,7 @@ class Vectors:
         self._weights = np.concatenate([weights, more_weights])
 
     def similarities(self, first: int) -> Matrix:
-        """Of each of the first so many rows to each other, and 0 to itself."""
+        """The similarities among the `first` rows, with 0 on the diagonal."""
         entries = np.flatnonzero(self._rows < first)
         entries = entries[np.argsort(self._terms[entries], kind="stable")]
         products = np.zeros((first, first), np.float32)

@@ -16,7 +16,7 @@ OpenedMailbox: TypeAlias = AbstractContextManager[ReadableMailbox]
 
 
 def connect_in_background(open_mailbox: Callable[[], OpenedMailbox]) -> OpenedMailbox:
-    """Starts now. Entering the result raises `UnreachableError` if the mailbox has not answered in time."""
+    """Starts to connect. Entering the result raises `UnreachableError` if no answer has come in time."""
     answer: Future[ReadableMailbox] = Future()
     stack, deadline = ExitStack(), time.monotonic() + PATIENCE
 

@@ -13,12 +13,12 @@ SUMMARY_SIZE = 64
 FEEDBACK_RESULTS = 10  # the results that the others are compared with
 SHARPNESS = 4  # each one's weight is its share of the best score, to this power
 
-_STEM = 6  # letters: crude, but the same in every language, and with no stemmer to load
+_STEM = 6  # a word's first letters stand for its stem, in any language and with no stemmer to load
 _TEXT_LIMIT = 4000
 
 
 def term_summary(message: Message) -> bytes:
-    """Its commonest words, each as 24 bits of hash and 8 of count."""
+    """A message's commonest words, each as 24 bits of hash and 8 of count."""
     found = words(f"{message.subject} {message.subject} {message.body[:_TEXT_LIMIT]}")
     counts = Counter([word[:_STEM] for word in found if word not in STOP_WORDS and not word.isdigit()])
     entries = [

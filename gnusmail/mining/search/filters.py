@@ -36,7 +36,7 @@ class FilterSql:
         index.create_function(
             "is_sender", 2, cache(lambda name, address: any(test(name, address) for test in tests))
         )
-        # The plus keeps SQLite from trying every folder for every message.
+        # The unary plus stops SQLite from using the index on folders, which it would scan for each message.
         conditions = {
             "date >= :after": filters.after,
             "date < :before": filters.before,
@@ -47,7 +47,7 @@ class FilterSql:
 
 
 def folders_meant(index: sqlite3.Connection, typed: str) -> list[str]:
-    """Those with that name or role, and their subfolders. Leading levels may be left out."""
+    """The folders with that name or role, and their subfolders. The name may lack its leading levels."""
     wanted = _folder_key(typed).strip("/")
     role = _ROLE_NAMES.get(wanted)
     folders = index.execute("SELECT name, standing FROM folders").fetchall()

@@ -20,7 +20,7 @@ class IndexedMessage(NamedTuple):
 
 
 def result_ids(home: Home, results: Sequence[tuple[str, SearchResult]]) -> list[str | None]:
-    """Each result comes with its account. A state that is damaged costs only its ids."""
+    """The id of each pair of an account and a result, or None where that account's state is damaged."""
     ids: list[str | None] = [None] * len(results)
     for account in {account for account, _ in results}:
         with suppress(GnusmailError, sqlite3.DatabaseError), State.read(home, account) as state:
@@ -44,14 +44,14 @@ def _result_id(state: State, result: SearchResult) -> str | None:
 
 
 def find_indexed(home: Home, account: str, ids: Collection[str]) -> dict[str, IndexedMessage]:
-    """What these ids mean in the account's index, if it has one. It waits for no search."""
+    """Looks up ids in the account's index, if it has one, without waiting for a search's lock."""
     found = {}
-    address = f"{(home.account_dir(account) / INDEX_FILE).absolute().as_uri()}?mode=ro"
+    uri = f"{(home.account_dir(account) / INDEX_FILE).absolute().as_uri()}?mode=ro"
     select = """
         SELECT fingerprint, folder, min(standing)
         FROM messages JOIN places ON message = id JOIN folders ON name = folder GROUP BY id"""
     lengths = set(map(len, ids))
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as index:
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as index:
         for fingerprint, folder, _ in index.execute(select):
             whole = long_id(account, fingerprint)
             for length in lengths:

@@ -46,7 +46,7 @@ def index_of_path(home: Home, path: Path) -> Path:
 
 @contextmanager
 def open_index(file: Path) -> Iterator[sqlite3.Connection]:
-    """Waits for any other search to end. Starts afresh where the file is new or of unknown format."""
+    """Opens the index once any other search has ended. A file of unknown format is built anew."""
     check_sqlite(search=True)
     with FileLock(make_private(file.with_suffix(".lock")), mode=0o600):
         try:
@@ -127,7 +127,7 @@ def index_pending(
 
 
 def _upgrade(file: Path) -> bool:
-    """Says whether the file now holds an index of the current format."""
+    """Upgrades an index of format 1, and says whether the file now has the current format."""
     if not file.exists():
         return False
     with closing(sqlite3.connect(file)) as index:
@@ -153,7 +153,7 @@ def _sync_folders(index: sqlite3.Connection, mailbox: ReadableMailbox) -> None:
 
 
 def _link_by_server_id(index: sqlite3.Connection, folder: str, key: str, changes: Changes) -> bool:
-    """Spares a second download of a message that has several labels."""
+    """Records a new key of a message that the server's id shows to be known, to spare a second download."""
     if key not in changes.server_ids:
         return False
     insert = "INSERT INTO places SELECT ?, ?, id FROM messages WHERE identity = ? LIMIT 1"

@@ -21,7 +21,7 @@ _ENDINGS = """
 
 
 def prefix_expression(prefix: str) -> str:
-    """An FTS5 expression for the words that begin so."""
+    """An FTS5 expression for the words that begin with the prefix."""
     typed = searchable(prefix)
     longer = [typed + letter + e for letter in ("", *ascii_lowercase, *digits) for e in ("", "e")]
     completed = [

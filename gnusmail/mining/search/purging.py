@@ -28,7 +28,10 @@ def purge_if_due(file: Path) -> None:
 
 
 def purge_index(file: Path, mailbox: ReadableMailbox | None = None) -> bool:
-    """Downloads nothing. With a mailbox, it first finds what has gone. False if the index is in use."""
+    """Erases departed mail from the file, and returns False if a search is using it.
+
+    Given a mailbox, it first asks which mail has gone. It downloads no message.
+    """
     try:
         with FileLock(file.with_suffix(".lock"), timeout=0, mode=0o600):
             try:
@@ -39,7 +42,7 @@ def purge_index(file: Path, mailbox: ReadableMailbox | None = None) -> bool:
                             find_pending(index, mailbox)
                     _drop_departed(index)
                 make_private(purge_marker(file)).touch()
-            except (sqlite3.DatabaseError, RefusedError):  # what cannot be cleaned goes whole
+            except (sqlite3.DatabaseError, RefusedError):  # an index that cannot be purged is erased
                 erase_index(file)
     except Timeout:
         return False
@@ -61,8 +64,9 @@ def _drop_departed(index: sqlite3.Connection) -> None:
 
 
 def _drop_words(index: sqlite3.Connection) -> None:
-    """A contentless table forgets a row only if given its words again, so they are read back from it.
+    """Deletes departed mail from the FTS5 table.
 
+    A contentless table deletes a row only if given its words again, so they are read back from it.
     They are stems by then, and stemming a stem may change it. So for this one transaction the table is
     declared with a tokenizer that leaves them as they are. SQLite 3.43 has `contentless_delete`, but only
     for new tables, and many systems have an older one.
@@ -80,7 +84,7 @@ def _drop_words(index: sqlite3.Connection) -> None:
         f"""INSERT INTO words (words, rowid, {columns})
             SELECT 'delete', id, {columns} FROM ({_DEPARTED}) LEFT JOIN texts ON doc = id ORDER BY id"""
     )
-    index.execute("INSERT INTO words (words) VALUES ('optimize')")  # until which a deletion is only noted
+    index.execute("INSERT INTO words (words) VALUES ('optimize')")  # FTS5 keeps deleted words until then
     _declare(index, declaration)
 
 

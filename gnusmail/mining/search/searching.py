@@ -38,7 +38,7 @@ def search_mailbox(
     top: int,
     progress: ProgressBar,
 ) -> Findings:
-    """Tries each reading until one has results."""
+    """Updates a mailbox's index, and tries each reading of the query until one has results."""
     offline = None
     with open_index(file) as index:
         try:
@@ -94,7 +94,7 @@ def merge(findings: Mapping[str, Findings], top: int) -> list[tuple[str, SearchR
 
 
 def _hide_rewritten_digests(index: sqlite3.Connection, directory: Path) -> None:
-    """A digest that the server stored in its own form is known only to the account's log."""
+    """Hides digests that the server altered on storing them, which only the account's log recognises."""
     index.executemany(
         "UPDATE places SET message = 0 WHERE message = (SELECT id FROM messages WHERE fingerprint = ?)",
         [(bytes.fromhex(each),) for each in DigestLog.load(directory).rewritten],
@@ -104,6 +104,7 @@ def _hide_rewritten_digests(index: sqlite3.Connection, directory: Path) -> None:
 def _complete_senders(
     index: sqlite3.Connection, mailbox: ReadableMailbox, query: Query, progress: ProgressBar
 ) -> None:
+    """Fetches the addresses that a `from:` needs and that an upgraded index lacks."""
     for sender in query.filters.senders:
         for word in words(sender)[:1]:
             read_addresses(index, mailbox, f"people: ({prefix_expression(word)})", progress)

@@ -10,7 +10,7 @@ from gnusmail.mail.digests import DOMAIN
 from gnusmail.mail.parsing import parse
 from gnusmail.mining.reading import skipping_refused
 
-# What may be a digest loses its places, so that it is read again.
+# Format 1 indexed digests. A message that may be one loses its places, so that it is read again.
 FROM_FORMAT_1 = f"""
     ALTER TABLE messages ADD COLUMN address TEXT;
     CREATE INDEX messages_by_date ON messages (date);
