@@ -117,6 +117,9 @@ class RealMbsync(RealSynchroniser):
         create = "Both" if create_on_server else "Near"
         settings = mbsync_settings(self.imap, self.root, *self._sections, create, patterns)
         (self.home / ".mbsyncrc").write_text(settings)
+        return self.sync_as_configured()
+
+    def sync_as_configured(self):
         age_folders(self.root)
         return self._run(program("mbsync"), "-qq", "-a")
 

@@ -2,8 +2,8 @@
 
 import os
 import re
-import shlex
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from gnusmail.mail.maildir.sync_paths import entries_of, expanded, xdg_directory
@@ -12,6 +12,7 @@ _OPENING_KEYWORDS = ("imapaccount", "imapstore", "maildirstore", "channel", "gro
 _SETTINGS_NAME = re.compile(r"(mb|i)sync|^rc$", re.IGNORECASE)
 _BACKUP_NAME = re.compile(r"(~|[.-](bak|backup|old|orig|swp|log))$")
 _LONGEST = 256 * 1024
+_WORD = re.compile(r'(?:\\.|"(?:\\.|[^"])*+"|\S)++')
 _SIZE = re.compile(r"(\d{1,15})([km]?)b?", re.IGNORECASE)
 _UNITS = {"": 1, "k": 1024, "m": 1024**2}
 
@@ -44,7 +45,7 @@ def _sections_in(file: Path) -> list[dict[str, str]]:
             if not line.strip():
                 section = sections[0]
             with suppress(ValueError):  # a comment, or a line that mbsync would refuse too
-                keyword, argument, *more = shlex.split(os.fsdecode(line), comments=True)
+                keyword, argument, *more = _words(os.fsdecode(line))
                 keyword = "patterns" if keyword.lower() == "pattern" else keyword.lower()
                 if keyword in _OPENING_KEYWORDS:
                     sections.append(section := {})
@@ -53,3 +54,9 @@ def _sections_in(file: Path) -> list[dict[str, str]]:
                 section[keyword] = argument
     default = {"sync": sections[0].get("sync", "all")}
     return [default | each for each in sections]
+
+
+def _words(line: str) -> list[str]:
+    """Splits a line as mbsync does. Unlike in a shell, an apostrophe or a "#" within a word is text."""
+    words = takewhile(lambda word: not word.startswith("#"), _WORD.findall(line))
+    return [re.sub(r'\\(.)|"', r"\1", word) for word in words]

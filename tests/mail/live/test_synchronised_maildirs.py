@@ -142,6 +142,10 @@ def test_a_folder_that_was_renamed_on_the_server_takes_no_mail(kind, server, gnu
     [
         ("Pattern !Trips/%", "Patterns"),
         ("Pattern !Trips/* Trips/Ab*", None),
+        ("Pattern !Bob's !Trips/*", "Patterns"),
+        ("Pattern !C# !Trips/*", "Patterns"),
+        ('Pattern "!#news" !"Trips/Ab"\\road', "Patterns"),
+        ("Pattern !Drafts # !Trips/*", None),
         ("Pattern !%\nPattern INBOX", None),
         ("Sync Pull PushFlags PushDelete", "Sync All"),
         ("Sync Delete Flags\nSync PullNew", "Sync All"),
@@ -157,6 +161,8 @@ def test_mail_moves_only_where_mbsync_will_upload_it(channel, remedy, server, gn
         file.seek(0)
         file.write(f"{settings}\n{channel}\n")
     answer = accept(gnusmail, raw, "Trips/Abroad")
+    mbsync.sync_as_configured()
+    assert on_server(server, raw)
     assert remedy in said(answer.err) if remedy else answer.status == 0
 
 
