@@ -1,5 +1,6 @@
-"""Chooses how to give a server the password or token."""
+"""Signs in to a server with a password or token, and reads its refusal without showing either."""
 
+import ast
 import re
 from collections.abc import Callable
 
@@ -13,6 +14,9 @@ _UNDERSTOOD = re.compile(
     r"|throttled|too many|bandwidth limit",
     re.IGNORECASE,
 )
+# imaplib reports a refusal as the repr of its bytes, alone or in a list.
+_BYTES_REPR = re.compile(r"""(?:^|\[)(b'(?:[^'\\]|\\.)*'|b"(?:[^"\\]|\\.)*")\]?$""")
+_BASE64 = re.compile(r"(?<![\w/.-])(?=[\w+/]*[A-Z])(?=[\w+/]*[a-z\d])[A-Za-z\d+/]{16,}=*")
 
 
 def authenticate(client: IMAPClient, credentials: Credentials, secret: str) -> None:
@@ -37,6 +41,13 @@ def authenticate(client: IMAPClient, credentials: Credentials, secret: str) -> N
         except (IMAPClient.Error, OSError):
             pass  # a server may hang up after a refusal, which is still what counts
         raise
+
+
+def refusal_text(refusal: exceptions.LoginError, secret: str) -> str:
+    """The server's words without the secret, which it may repeat as typed, quoted or in base64."""
+    text = _BYTES_REPR.sub(lambda found: ast.literal_eval(found[1]).decode(errors="replace"), str(refusal))
+    quoted = re.sub(r'["\\]', r"\\\g<0>", secret)
+    return _BASE64.sub("…", text.replace(quoted, "…").replace(secret, "…"))
 
 
 def _password_methods(client: IMAPClient, user: str, password: str) -> list[Callable[[], object]]:

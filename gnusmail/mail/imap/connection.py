@@ -13,7 +13,7 @@ from imapclient import IMAPClient, SocketTimeout, exceptions
 from gnusmail.core.account import Account
 from gnusmail.core.errors import BusyError, GnusmailError, RefusedError, UnreachableError
 from gnusmail.core.plain import plain
-from gnusmail.mail.imap.authentication import authenticate
+from gnusmail.mail.imap.authentication import authenticate, refusal_text
 from gnusmail.mail.imap.compression import start_deflate
 from gnusmail.mail.imap.endpoint import Endpoint
 from gnusmail.mail.imap.throttle import Throttle
@@ -24,8 +24,6 @@ CONNECT_SECONDS = 15.0
 REPLY_SECONDS = 60.0
 _PIPELINE_DEPTH = 50
 _DATA_REPLIES = {"FETCH", "LIST", "STATUS", "SEARCH", "ESEARCH", "EXPUNGE", "VANISHED"}
-# A server may echo what it refused, which was sent in base64.
-_ENCODED = re.compile(r"(?<![\w/.-])(?=[\w+/]*[A-Z])(?=[\w+/]*[a-z\d])[A-Za-z\d+/]{16,}=*")
 _BUSY = re.compile(r"\[(UNAVAILABLE|INUSE)\]", re.IGNORECASE)  # RFC 5530
 # Refusals that a new connection may not meet, in Gmail's and Microsoft's own words.
 _SESSION_OVER = re.compile(r"too many simultaneous|AccessTokenExpired", re.IGNORECASE)
@@ -123,8 +121,7 @@ class Connection:
             except exceptions.LoginError as error:
                 if isinstance(error.__context__, IMAPClient.AbortError):
                     raise error.__context__ from None
-                said = _ENCODED.sub("…", str(error).replace(secret, "…"))
-                reason = _one_line(said.removeprefix("b'").removesuffix("'"))
+                reason = _one_line(refusal_text(error, secret))
                 raise self._temporary(reason, {}) or credentials.refused(reason) from None
         offered = self.command("CAPABILITY").get("CAPABILITY", [])
         self.capabilities = frozenset(b" ".join(offered).decode(errors="replace").upper().split())

@@ -1,10 +1,13 @@
 """Deletes a folder, provided that it holds nothing."""
 
+import re
 import secrets
 from collections.abc import Callable
 
 from gnusmail.mail.imap.connection import Connection, quote
-from gnusmail.mail.imap.folders import FolderListing, ask_statuses
+from gnusmail.mail.imap.folders import FolderListing
+
+_NO_MESSAGES = re.compile(rb"\bMESSAGES 0\b[^()]*\) *$", re.IGNORECASE)  # a count that is left out is not 0
 
 
 def delete_if_empty(connection: Connection, folder: str, list_folders: Callable[[], FolderListing]) -> None:
@@ -17,8 +20,9 @@ def delete_if_empty(connection: Connection, folder: str, list_folders: Callable[
         names = list_folders().wire_names
         if name not in names or any(other.startswith(f"{name}/") for other in names):
             return False
-        status = ask_statuses(connection, [names[name]]).get(names[name])
-        return status is not None and status.messages == 0
+        connection.unselect()
+        replies = connection.pipeline("STATUS", [[quote(names[name]), "(MESSAGES)"]]).get("STATUS", [])
+        return any(isinstance(reply, bytes) and _NO_MESSAGES.search(reply) for reply in replies)
 
     if not is_empty(folder):
         return

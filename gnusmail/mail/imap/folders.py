@@ -19,6 +19,7 @@ _QUOTED = rb'"(?:[^"\\]|\\.)*"'
 _UNQUOTED = rb'.+?(?= +\((?:"|CHILDINFO|OLDNAME)| *$)'
 _LIST_REPLY = re.compile(rb"\(([^)]*)\) +(%s|[^ ]+) +(%s|%s)" % (_QUOTED, _QUOTED, _UNQUOTED))
 _STATUS_REPLY = re.compile(rb"(.+?) *\(([^()]*)\) *$")
+_ENDS_A_COMMAND = re.compile(rb"[\r\n\0]")  # a name that holds one cannot be quoted (RFC 3501, section 4.3)
 _FASTMAIL = re.compile(r"(^|\.)(fastmail\.\w+|messagingengine\.com)$")
 
 
@@ -57,7 +58,7 @@ class FolderListing:
         listed = {
             _folder_name(match[3]): (match[1].decode(errors="replace").split(), _delimiter(match[2]))
             for line in _lines(replies.get("LIST", []))
-            if (match := _LIST_REPLY.match(line))
+            if (match := _LIST_REPLY.match(line)) and not _ENDS_A_COMMAND.search(match[3])
         }
         self._delimiter = next((delimiter for _, delimiter in listed.values() if delimiter), b"/")
         self._prefix = (

@@ -1,6 +1,6 @@
 """The providers' peculiarities, on scripted servers."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
@@ -8,8 +8,10 @@ import pytest
 from gnusmail.core.errors import RefusedError, SignInError, UnreachableError
 from gnusmail.core.mailbox import Flag, Role
 from gnusmail.mail.imap import idle
+from gnusmail.mail.mailboxes import open_mailbox
 from tests.support.messages import make_message
 from tests.support.providers import Gmail, ICloud, Microsoft, ProtonBridge, Yahoo
+from tests.support.scripted_server import RefusalError, ScriptedFolder, ScriptedSession
 
 
 @pytest.fixture
@@ -96,12 +98,42 @@ def test_a_refused_token_is_answered_as_xoauth2_asks(play):
         mailbox.folders()
 
 
-def test_a_password_that_the_server_repeats_is_not_shown(play):
-    server, mailbox = play(ICloud)
-    server.secret = "another"
-    with pytest.raises(SignInError, match="Cannot sign in with") as raised:
+@pytest.mark.parametrize("password", ["hunter2", "hunter2é", 'hunter2"', "hunter2\\x", "'hunter2\""])
+@pytest.mark.parametrize("status", ["NO", "BAD"])
+def test_a_password_that_the_server_repeats_is_not_shown(play, status, password, monkeypatch):
+    def refuse(_, arguments):
+        raise RefusalError(f"{status} Cannot sign in with {arguments}")
+
+    monkeypatch.setattr(ScriptedSession, "on_login", refuse)
+    server, _ = play(ICloud)
+    with closing(open_mailbox(server.account, password)) as mailbox, pytest.raises(SignInError) as raised:
         mailbox.folders()
-    assert "secret" not in str(raised.value)
+    assert "Cannot sign in with" in str(raised.value)
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_refusal_in_the_servers_own_language_can_be_read(play):
+    server, mailbox = play(ICloud)
+    server.refusals = {"LOGIN": "NO L'accès est refusé"}
+    with pytest.raises(SignInError, match=": L'accès est refusé\n"):
+        mailbox.folders()
+
+
+def test_a_line_break_in_a_folders_name_starts_no_command(play, monkeypatch):
+    monkeypatch.setattr("imapclient.imap_utf7.encode", str.encode)  # the server sends names as they are
+    server, mailbox = play(ICloud)
+    server.folders["Shared\r\na CREATE Injected\r\nb NOOP x"] = ScriptedFolder()
+    server.refusals = {'STATUS "Shared': "BAD Missing quote"}
+    mailbox.changed(dict.fromkeys(folder.name for folder in mailbox.folders()))
+    assert "Injected" not in server.folders
+
+
+def test_a_folder_whose_messages_the_server_does_not_count_is_not_deleted(play, monkeypatch):
+    server, mailbox = play(ICloud)
+    server.deliver(make_message(), "New")
+    monkeypatch.setattr(ScriptedSession, "report", lambda self, name, _: self.say(f"* STATUS {name} ()"))
+    mailbox.delete_if_empty("New")
+    assert not [command for command in server.commands if command.startswith(("RENAME", "DELETE"))]
 
 
 def test_a_busy_server_is_neither_a_wrong_password_nor_missing_mail(play):
