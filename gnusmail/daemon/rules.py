@@ -63,6 +63,16 @@ def make_rule(
     return replace(Rule(account=account, folder=folder, never_move=never_move), **read)  # type: ignore[arg-type]
 
 
+def rule_for_sender(address: str, folder: str, account: str) -> Rule:
+    """A rule for one address. The sender wrote it, so it must not be read as a wildcard or as a list."""
+    rule = make_rule({"sender": [address]}, folder=folder, account=account)
+    if len(rule.sender) > 1 or rule.sender[0].startswith("*@"):
+        raise GnusmailError(
+            f'The sender "{address}" is not one address, so no rule was made.', "File the message by itself."
+        )
+    return rule
+
+
 def add_rule(home: Home, rule: Rule) -> tuple[int, Rule | None]:
     """Gives the rule's number, and the rule with the same conditions whose place it took, if any."""
     load_settings(home).chosen(rule.account)

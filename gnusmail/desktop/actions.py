@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from gnusmail.core.mailbox import INBOX
 from gnusmail.core.rule import Rule
 from gnusmail.daemon.client import Client, CommandResult
 from gnusmail.daemon.isolation import for_each_account
-from gnusmail.daemon.rules import add_rule, make_rule, remove_rule
+from gnusmail.daemon.rules import add_rule, remove_rule, rule_for_sender
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.wording import bidi_isolate, describe_messages
 from gnusmail.storage.home import Home
@@ -58,12 +59,11 @@ class Actions:
         self, folders: Mapping[MessageRef, str], senders: Mapping[MessageRef, str], *, create: bool
     ) -> ActionResult:
         """Files the messages, and adds a rule for each one's sender. Undoing the move takes that back."""
-        for key, folder in folders.items():  # so that nothing moves if an address will not do
-            make_rule({"sender": [senders[key]]}, folder=folder, account=key[0])
+        rules = {key: rule_for_sender(senders[key], folder, key[0]) for key, folder in folders.items()}
         result = _by_folder(partial(self._client.accept, create=create), folders)
         by_sender = {(each["account"], senders[message_ref(each)]): each for each in result.done}
-        for (account, address), done in by_sender.items():
-            rule = make_rule({"sender": [address]}, folder=done["folder"], account=account)
+        for done in by_sender.values():
+            rule = replace(rules[message_ref(done)], folder=done["folder"])
             self._rules[message_ref(done)] = rule, add_rule(self._home, rule)[1]
         who = bidi_isolate(next(iter(by_sender))[1]) if len(by_sender) == 1 else f"{len(by_sender)} senders"
         return self._step(f"Filed. A rule now names {_where(result)} for all mail from {who}.", result)

@@ -212,6 +212,17 @@ def test_always_filing_a_sender_makes_a_rule_that_undo_takes_back(review, maildi
     assert (review.gnusmail.json("rules"), maildir.where(review.messages[0])) == ([], ["INBOX"])
 
 
+@pytest.mark.parametrize("sender", ["Shop <*@com>", "Shop <gmail.com>"])
+def test_a_senders_address_never_becomes_a_rule_for_a_whole_domain(review, maildir, sender):
+    maildir.deliver(raw := message_about("travel", 2000, sender=sender))
+    until(lambda: message_id(raw) in review.listed())
+    review.window.waiting.rows.choose_first()
+    review.press("r", CTRL)
+    review.type("Trips")
+    assert review.do(Qt.Key.Key_Return).failure
+    assert (review.gnusmail.json("rules"), maildir.where(raw)) == ([], ["INBOX"])
+
+
 def test_select_alike_leaves_out_what_is_not_likely(review):
     review.window.waiting.rows.items[2]["folders"][0]["probability"] = 0.4
     review.press("l", CTRL)
