@@ -16,6 +16,14 @@ class Assessment(NamedTuple):
     destination: Label | None
 
 
+class UnreviewedMoves(NamedTuple):
+    """The learner's moves on which nobody has acted."""
+
+    moves: int
+    risk: float  # summed
+    first_at: float | None
+
+
 class Assessments(Table):
     """The `assessments` table."""
 
@@ -60,11 +68,11 @@ class Assessments(Table):
         )
         return [number for (number,) in rows]
 
-    def unreviewed(self, since: float) -> tuple[int, float]:
-        """How many moves the learner has made since then on which nobody has acted, and their summed risk."""
-        moves, risk = self._db.execute(
-            """SELECT count(*), total(risk) FROM messages JOIN assessments ON message = number
+    def unreviewed(self, since: float) -> UnreviewedMoves:
+        row = self._db.execute(
+            """SELECT count(*), total(risk), min(decided_at)
+               FROM messages JOIN assessments ON message = number
                WHERE state = 'moved' AND decided_at > ? AND destination""",
             (since,),
         ).fetchone()
-        return moves, risk
+        return UnreviewedMoves(*row)

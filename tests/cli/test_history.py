@@ -3,6 +3,7 @@ from unittest import mock
 
 import pytest
 
+from tests.support.messages import message_about
 from tests.support.product import DAY, Gnusmail, arrive, fill_folders, message_id
 
 
@@ -65,3 +66,19 @@ def test_a_missing_subject_is_named_as_on_other_screens(gnusmail, maildir):
     assert "(no subject)" in gnusmail("suggestions")
     gnusmail("accept", gnusmail.suggestion(raw)["id"])
     assert "(no subject)" in gnusmail("history")
+
+
+def test_the_caution_waits_until_there_was_time_to_look_and_ends_with_automatic_filing(gnusmail, maildir):
+    def caution_on(day):
+        with mock.patch("time.time", return_value=began + day * DAY):
+            gnusmail.catch_up()
+        return gnusmail.account()["caution"]
+
+    gnusmail.configure('[[rules]]\ndomain = "travel.example"\nfolder = "Travel"')
+    gnusmail("auto", "on", "--when", "arrival")
+    began = time.time()
+    raw = maildir.deliver(message_about("travel", 1000, date=began + 10 * DAY), received=began + 10 * DAY)
+    assert (caution_on(10), caution_on(11), maildir.where(raw)) == (None, None, ["Travel"])
+    assert "Nobody seems to have looked" in caution_on(18)
+    gnusmail("auto", "off")
+    assert caution_on(19) is None

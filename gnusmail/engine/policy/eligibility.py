@@ -21,7 +21,8 @@ from gnusmail.storage.state import State
 
 _PREVIEW_EVERY = 50
 _NOTICEABLE_LEEWAY = 0.8
-_NOTICEABLE_SILENCE = 7 * DAY
+# How long a move must lie unreviewed to be remarked on: if the leeway has noticeably shrunk, and otherwise.
+_TIME_TO_LOOK, _NOTICEABLE_SILENCE = 2 * DAY, 7 * DAY
 
 
 def stored_calibration(state: State) -> Calibration:
@@ -52,14 +53,15 @@ class Eligibility:
 
     def silence(self) -> Silence:
         attended_at = self._state.metadata.get("attended at", time.time())
-        _, risk = self._state.assessments.unreviewed(attended_at)
+        risk = self._state.assessments.unreviewed(attended_at).risk
         return Silence(max(0, time.time() - attended_at), risk)
 
     def note_caution(self) -> None:
         """Tells the user, through `status`, when their silence has made automatic filing more careful."""
         state, silence, caution = self._state, self.silence(), None
-        moves, _ = state.assessments.unreviewed(time.time() - silence.seconds)
-        if moves and (silence.leeway < _NOTICEABLE_LEEWAY or silence.seconds >= _NOTICEABLE_SILENCE):
+        moves, _, first_at = state.assessments.unreviewed(time.time() - silence.seconds)
+        patience = _TIME_TO_LOOK if silence.leeway < _NOTICEABLE_LEEWAY else _NOTICEABLE_SILENCE
+        if first_at and time.time() >= first_at + patience and active_policies(state):
             last, them = (count(moves, "automatic move"), "them") if moves > 1 else ("automatic move", "it")
             caution = (
                 f"Nobody seems to have looked at the last {last}. "
