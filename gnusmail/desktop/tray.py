@@ -13,6 +13,7 @@ from gnusmail.desktop.icons import StatusIcon, icon
 from gnusmail.desktop.snapshot import Snapshot, message_ref
 from gnusmail.desktop.view_model import ViewModel
 from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate
+from gnusmail.views.history import stands
 from gnusmail.views.suggestion_wording import offered
 from gnusmail.views.suggestions import SuggestionView
 
@@ -77,7 +78,7 @@ class Tray(QSystemTrayIcon):
             self._add_message(message)
         _add_line(menu)
         _add(menu, "Review…", self._open_window)
-        if last := next((move for move in snapshot.history if not move["undone"]), None):
+        if last := next((move for move in snapshot.history if stands(move)), None):
             move = f"“{bidi_isolate(subject(last), 28)}” to {bidi_isolate(last['folder'], 20)}"
             _add(menu, f"Undo {move}", partial(view_model.undo_moves, [last]))
         else:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from gnusmail.desktop.icons import StatusIcon, icon
 from gnusmail.desktop.tray import Tray
-from tests.support.product import arrive, with_filed_mail
+from tests.support.product import arrive, message_id, with_filed_mail
 from tests.support.view_models import outcome_of, until, view_model_at, wait_for_snapshot
 
 
@@ -83,3 +83,14 @@ def test_the_menu_files_undoes_pauses_and_switches(gnusmail, maildir):
                 outcome_of(view_model, entry(menu, switch).trigger)
                 assert entry(menu, switch).isChecked() == is_on
             assert gnusmail.json("status")["paused"] == bool(gnusmail.account()["auto"]) == is_on
+
+
+def test_undo_passes_over_a_move_that_the_user_has_corrected(gnusmail, maildir):
+    earlier, corrected = (arrive(maildir, "bills", subject=subject) for subject in ("earlier", "corrected"))
+    for raw in (earlier, corrected):
+        gnusmail("accept", message_id(raw), "--folder", "Bills")
+    maildir.move(corrected, "Bills", "Travel")
+    gnusmail.catch_up()
+    with view_model_at(gnusmail.home) as view_model:
+        tray = tray_for(view_model)
+        assert entry(tray.contextMenu(), "Undo").text() == "Undo “earlier” to Bills"
