@@ -5,6 +5,7 @@ import re
 import runpy
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -13,18 +14,32 @@ from gnusmail.core.checks import check_filter
 from gnusmail.storage.home import INDEX_FILE
 from tests.support.builds import ROOT, released_python, released_source, run
 from tests.support.messages import message_about
-from tests.support.product import CommandOutput, Gnusmail, arrive, eventually, fill_folders, message_id
+from tests.support.product import (
+    DAY,
+    FOLDERS,
+    CommandOutput,
+    Gnusmail,
+    arrive,
+    eventually,
+    fill_folders,
+    message_id,
+)
 
 pytestmark = pytest.mark.timeout(600)  # the first run builds the release
 
 RULE = '[[rules]]\ndomain = "choir.example"\nfolder = "Projects/Alpha"'
+WITH_MOVED_CLOCK = """import runpy, time
+time.time = lambda now=time.time: now() + {}
+runpy.run_module("gnusmail", run_name="__main__")"""
 
 
 class Released(Gnusmail):
     """Runs every command with the first release. -P keeps it from importing the clone's code."""
 
+    ahead = 0  # seconds by which its clock is moved
+
     def start(self, *arguments, **options):
-        command = (released_python(), "-P", "-m", "gnusmail", *map(str, arguments))
+        command = (released_python(), "-P", "-c", WITH_MOVED_CLOCK.format(self.ahead), *map(str, arguments))
         return subprocess.Popen(command, env=self.environment, text=True, stdin=subprocess.DEVNULL, **options)
 
     def attempt(self, *arguments):
@@ -121,6 +136,41 @@ def test_the_old_service_keeps_working_beside_new_commands_until_it_is_replaced(
         assert seen_by(new) == before
         new("undo", message_id(later), message_id(used.accepted))
     assert maildir.where(later) == maildir.where(used.accepted) == ["INBOX"]
+
+
+def test_folders_regain_the_right_that_the_release_took_for_mail_not_yet_filed(
+    tmp_path, maildir, monkeypatch
+):
+    def automatic(gnusmail):
+        return {folder["name"] for folder in gnusmail.account()["folders"] if folder["automatic"]}
+
+    old = Released(tmp_path / "home")
+    new = Gnusmail(old.root)
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + old.ahead)
+    fill_folders(maildir, each=30)
+    old("account", "add", "test", "--maildir", maildir.root)
+    old.catch_up()
+    old("auto", "on")
+    assert automatic(old) == set(FOLDERS)
+    unread = [arrive(maildir, topic, number) for topic in FOLDERS.values() for number in range(100, 104)]
+    old.catch_up()
+    old.ahead += 5 * DAY  # which the user spends away
+    for raw in unread:
+        maildir.flag(raw, "INBOX", "S")
+    old.catch_up()
+    old.ahead += 1.1 * DAY
+    old.catch_up()
+    assert automatic(old) == set()
+
+    new.catch_up()
+    assert automatic(new) == set(FOLDERS)
+    later = {folder: message_about(topic, 200) for folder, topic in FOLDERS.items()}
+    for raw in later.values():
+        maildir.deliver(raw, flags="S", received=time.time())
+    new.catch_up()
+    old.ahead += 1.1 * DAY
+    new.catch_up()
+    assert [maildir.where(raw) for raw in later.values()] == [[folder] for folder in later]
 
 
 def test_scripts_find_every_key_of_the_json(used, tmp_path):
