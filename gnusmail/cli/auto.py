@@ -8,6 +8,7 @@ from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.options import AccountName, fraction, seconds
 from gnusmail.cli.output import abridged_list, say
 from gnusmail.cli.status import describe_policy
+from gnusmail.core.folder_spelling import find_name
 
 app = App(name="auto", help="Turn automatic filing on or off.")
 
@@ -52,7 +53,7 @@ def on(
         f"{each['name']} ({one['name']})" if len(accounts) > 1 else each["name"]: each
         for one in accounts
         for each in one["folders"]
-        if folder in (None, each["name"])
+        if not folder or each["name"] == find_name(folder, [other["name"] for other in one["folders"]])
     }
     if earned := [name for name, each in folders.items() if each["automatic"]]:
         say(f"Earned by: {abridged_list(earned)}.")

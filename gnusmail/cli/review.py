@@ -9,7 +9,7 @@ from gnusmail.cli.dialogue import need_terminal
 from gnusmail.cli.explain import print_explanation
 from gnusmail.cli.options import AccountName
 from gnusmail.cli.output import print_error, say
-from gnusmail.cli.suggestions import ALL_HELP, why_none
+from gnusmail.cli.suggestions import ALL_HELP, warn_of_outages, why_none
 from gnusmail.core.errors import GnusmailError
 from gnusmail.views.suggestion_wording import likeliest_first
 
@@ -29,6 +29,7 @@ def review(
     """Go through the waiting mail, with one key for each message."""
     need_terminal("review", "In a script, use: gnusmail suggestions --json, and gnusmail accept ID")
     overview = client().overview(account)
+    warn_of_outages(overview)
     if overview.suggestions(backlog=backlog, only_suggested=not backlog, limit=1):
         _ReviewSession(account, backlog=backlog).run()
     else:

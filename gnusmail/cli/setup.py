@@ -37,12 +37,12 @@ def setup() -> int:
             name = (_existing(before) or _add(home)).name
         heading("Learning from your filed mail")
         _learn(home, name)
-        print_preview(status := account_status(home, name))
+        print_preview(status := account_status(home, name), with_hint=False)  # tidying is offered next
         is_filing_on = _offer_tidying(status)
         if not (status["auto"] or is_filing_on):
             _offer_automatic_filing(status)
         _offer_digest(home)
-        _offer_start_at_login()
+        is_wanted = _offer_start_at_login()
         thunderbird.offer()
     except KeyboardInterrupt:
         say()
@@ -51,7 +51,7 @@ def setup() -> int:
         else:
             say("Stopped. What was finished is kept. To carry on from there: gnusmail setup")
         return 130
-    _say_what_is_next(account_status(home, name)["waiting"])
+    _say_what_is_next(account_status(home, name)["waiting"], should_run=is_wanted)
     return 0
 
 
@@ -132,12 +132,13 @@ def _offer_tidying(status: "AccountStatus") -> bool:
     if not needs_tidying(Home.find(), status):
         return False
     dialogue = TidyDialogue(status["name"])
-    if not (piles := [pile for pile in dialogue.session.piles if pile["folder"]]):
+    piles = dialogue.session.piles
+    if not (placed := sum(len(pile["ids"]) for pile in piles if pile["folder"])):
         return False
     heading("Tidying your inbox")
     say(
-        f"Of the {count(dialogue.session.inbox, 'message')} in your inbox, "
-        f"{sum(len(pile['ids']) for pile in piles):,} fall into {count(len(piles), 'pile')}. "
+        f"gnusmail has sorted your inbox into {count(len(piles), 'pile')}, and found a folder for "
+        f"{placed:,} of its {count(dialogue.session.inbox, 'message')}. "
         "You decide on each pile with one key, and every step can be undone."
     )
     if agrees("Go through them now?", default=True):
@@ -175,27 +176,33 @@ def _offer_digest(home: Home) -> None:
         save_digest_schedule(home, choose("How often", {"Daily": "daily", "Weekly": "weekly"}))
 
 
-def _offer_start_at_login() -> None:
+def _offer_start_at_login() -> bool:
+    """Says whether the user wants the service to be running."""
     from gnusmail.desktop import autostart
 
     if autostart.service_entry() and client().overview().status()["running"]:
-        return
+        return True
     heading("Start at login")
-    if agrees("Start gnusmail now, and at each login?", default=True):
+    if is_wanted := agrees("Start gnusmail now, and at each login?", default=True):
         try:
             service.install()
         except GnusmailError as error:
             print_error(error)
+    return is_wanted
 
 
-def _say_what_is_next(waiting: int) -> None:
-    heading(f"All set: {count(waiting, 'suggestion')} waiting." if waiting else "All set.")
+def _say_what_is_next(waiting: int, *, should_run: bool) -> None:
+    is_running = client().overview().status()["running"]
+    if should_run and not is_running:
+        heading("Your account is set up, but the service is not running, so new mail goes unnoticed.")
+    else:
+        heading(f"All set: {count(waiting, 'suggestion')} waiting." if waiting else "All set.")
     commands = {
         "tidy": "sort the inbox, pile by pile",
         "review": "file new mail, one key each",
         "status": "see how it is doing",
     }
-    if not client().overview().status()["running"]:
+    if not is_running:
         commands = {"run": "watch for new mail"} | commands
     for command, purpose in commands.items():
         say(f"  gnusmail {command:8}{purpose}")

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from gnusmail.cli.connection import client
 from gnusmail.cli.options import AccountName, Json, duration
 from gnusmail.cli.output import abridged_list, print_json, print_table, say
-from gnusmail.cli.suggestions import NOTHING_LEARNED
+from gnusmail.cli.suggestions import NO_FILED_MAIL, NOTHING_LEARNED
 from gnusmail.core.dates import local_time
 from gnusmail.core.figures import count
 
@@ -51,17 +51,17 @@ def _print_status(found: "ServiceStatus", *, in_full: bool) -> None:
         say("Paused: no automatic moves and no notifications until: gnusmail resume")
     for each in found["accounts"]:
         say()
-        _print_account(each, in_full=in_full)
+        _print_account(each, in_full=in_full, is_running=found["running"])
 
 
-def print_preview(account: "AccountStatus", *, in_full: bool = True) -> None:
+def print_preview(account: "AccountStatus", *, in_full: bool = True, with_hint: bool = True) -> None:
     from gnusmail.views.preview_verdict import ENOUGH_TO_JUDGE
 
     learned = [folder["learned"] for folder in account["folders"] if folder["learned"]]
     preview = account["preview"]
     is_filing = any(folder["automatic"] for folder in account["folders"])
     if not learned:
-        say(NOTHING_LEARNED)
+        say(NOTHING_LEARNED if with_hint else NO_FILED_MAIL)
         return
     say(f"Learned from {count(sum(learned), 'message')} in {count(len(learned), 'folder')}.")
     if account["preview_pending"]:
@@ -123,12 +123,13 @@ def print_unfetched(account: "AccountStatus") -> None:
         say(f"See {more:,} more: gnusmail status --json")
 
 
-def _print_account(account: "AccountStatus", *, in_full: bool) -> None:
+def _print_account(account: "AccountStatus", *, in_full: bool, is_running: bool) -> None:
     say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
         if since := account["failing_since"]:
-            say(f"It has been failing since {local_time(since):%Y-%m-%d %H:%M}.")
+            retrying = ", and the service keeps trying" if is_running else ""
+            say(f"It has been failing since {local_time(since):%Y-%m-%d %H:%M}{retrying}.")
     print_unfetched(account)
     if account["notice"]:
         say(account["notice"])

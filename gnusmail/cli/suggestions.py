@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from gnusmail.cli.connection import client, report_failures
 from gnusmail.cli.message_input import read_start
 from gnusmail.cli.options import AccountName, Json
-from gnusmail.cli.output import print_json, print_table, say
+from gnusmail.cli.output import print_json, print_table, say, warn
 from gnusmail.core.dates import local_time
 from gnusmail.core.errors import UsageError
 from gnusmail.core.figures import count, percent
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from gnusmail.daemon.overview import Overview
     from gnusmail.views.suggestions import SuggestionView
 
-NOTHING_LEARNED = f"Nothing has been learned yet, as no folder holds mail to learn from. {TIDY_HINT}"
+NO_FILED_MAIL = "Nothing has been learned yet, as no folder holds mail to learn from."
+NOTHING_LEARNED = f"{NO_FILED_MAIL} {TIDY_HINT}"
 ALL_HELP = "Add inbox mail that is older than 30 days, or has no likely folder."
 
 
@@ -48,7 +49,17 @@ def suggestions(
             say("File one: gnusmail accept ID. Go through them: gnusmail review")
     else:
         say(why_none(overview, backlog=backlog))
+    warn_of_outages(overview)
     return report_failures(overview.failures)
+
+
+def warn_of_outages(overview: "Overview") -> None:
+    """Names each account whose waiting mail is only known as it was before an outage."""
+    for name, since in overview.outages().items():
+        warn(
+            f"{name} has been failing since {local_time(since):%Y-%m-%d %H:%M}, so its inbox may have "
+            "changed. See why: gnusmail status"
+        )
 
 
 def print_suggestions(waiting: "list[SuggestionView]", *, with_account: bool = False) -> None:

@@ -10,6 +10,7 @@ from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import abridged_list, print_json, print_table, progress, say, warn
 from gnusmail.core.errors import UsageError
 from gnusmail.core.figures import count
+from gnusmail.views.pile_wording import HELD_HINT, held_remark, keeps_filing
 
 if TYPE_CHECKING:
     from gnusmail.daemon.tidying import Tidying
@@ -42,8 +43,9 @@ def tidy(
         if dialogue.session.is_filing_on and not client().overview().status()["running"]:
             say("That happens while the service runs. To start it: gnusmail service install")
         return status
+    tidying = _tidying(account)
     with progress("Sorting the inbox"):
-        piles, failures = _tidying(account).piles()
+        piles, failures = tidying.piles()
     if as_json:
         print_json(piles)
     elif piles:
@@ -52,6 +54,8 @@ def tidy(
         say("To file a pile: gnusmail tidy accept PILE. To keep its kind here: gnusmail tidy leave PILE")
     elif not failures:
         say("There is nothing to tidy.")
+    if not as_json and (held := tidying.count_held()):
+        say(f"{held_remark(held)} {HELD_HINT}")
     return report_failures(failures)
 
 
@@ -121,8 +125,6 @@ def accept(
         if not accepted.result.done and not status:
             say("There was nothing to file.")
         if times:
-            from gnusmail.views.pile_wording import keeps_filing
-
             say(keeps_filing(times))
     return status
 

@@ -13,7 +13,7 @@ from gnusmail.core.figures import count
 from gnusmail.core.plain import plain
 from gnusmail.daemon.tidy_session import TidyOutcome, TidySession
 from gnusmail.storage.home import Home
-from gnusmail.views.pile_wording import inbox_change, pile_title
+from gnusmail.views.pile_wording import HELD_HINT, inbox_change, pile_title
 
 _BAR_WIDTH = 16
 
@@ -39,7 +39,7 @@ class TidyDialogue:
         title, details = session.summary()
         heading(title)
         if details:
-            say(details)
+            say(f"{details} {HELD_HINT}" if session.held else details)
         if offer := session.keep_offer():
             say()
             say(offer)

@@ -88,6 +88,11 @@ class Overview:
         )
         return sorted((move for moves in found for move in moves), key=lambda move: move["at"], reverse=True)
 
+    def outages(self) -> dict[str, float]:
+        """Since when each failing account has been failing."""
+        found = self.each(lambda state: (state.account, state.metadata.get("failing since")))
+        return {name: since for name, since in found if since}
+
     def status(self) -> ServiceStatus:
         service = self._ping()
         accounts = [self._account_status(name) for name in self.accounts]

@@ -12,7 +12,7 @@ from gnusmail.daemon.client import Client, CommandResult
 from gnusmail.daemon.pile_selection import PileSelection
 from gnusmail.daemon.tidying import AcceptedPiles, Tidying
 from gnusmail.storage.home import Home
-from gnusmail.views.pile_wording import folder_list, keeps_filing, pile_title
+from gnusmail.views.pile_wording import folder_list, held_remark, keeps_filing, pile_title
 from gnusmail.views.piles import PileView
 
 _PileKey = tuple[str, str, str, str | None, bool]
@@ -47,7 +47,7 @@ class TidySession:
         self._put_off: list[_PileKey] = []  # the piles whose folder the server lacked, oldest first
         self.piles: list[PileView] = []
         self.failures: dict[str, GnusmailError] = {}
-        self.inbox = self.inbox_before = 0
+        self.inbox = self.inbox_before = self.held = 0
         self.is_filing_on = False  # this sitting has turned automatic filing on
 
     def refresh(self) -> None:
@@ -59,6 +59,7 @@ class TidySession:
             key=self._rank,
         )
         self.inbox = sum(self._client.overview(self._account).each(lambda state: state.copies.count_inbox()))
+        self.held = self._tidying.count_held()
         self.inbox_before = self.inbox + sum(step.filed.total() for step in self._steps)
 
     def select(self, pile: PileView) -> PileSelection:
@@ -157,6 +158,7 @@ class TidySession:
             filed and f"Filed {count(filed.total(), 'message')} in {count(len(filed), 'folder')}.",
             left and f"Left {left:,} for good.",
             skipped and f"Skipped {count(skipped, 'pile')}.",
+            self.held and held_remark(self.held),
         )
         details = " ".join(part for part in parts if isinstance(part, str))
         if filed:

@@ -12,6 +12,7 @@ from gnusmail.storage.listed_piles import ListedPile, ListedPiles, unlisted_pile
 from gnusmail.storage.settings import load_settings
 from gnusmail.storage.state import State
 from gnusmail.views.piles import PileChoice, PileMember, PileView
+from gnusmail.views.suggestions import count_held
 
 
 class AcceptedPiles(NamedTuple):
@@ -28,6 +29,7 @@ class Tidying:
     def __init__(self, home: Home, account: str | None = None) -> None:
         self._home = home
         self._client = Client(home)
+        self._account = account
         self._accounts = [each.name for each in load_settings(home).at_least_one(account)]
 
     def piles(self, *, thoroughly: bool = False) -> tuple[list[PileView], dict[str, GnusmailError]]:
@@ -43,6 +45,10 @@ class Tidying:
 
         found, failures = for_each_account(self._accounts, of)
         return [pile for piles in found.values() for pile in piles], failures
+
+    def count_held(self) -> int:
+        """How many messages are in no pile because they are held."""
+        return sum(self._client.overview(self._account).each(count_held))
 
     def members(self, pile: str) -> list[PileMember]:
         """Those of a listed pile's messages that are still waiting."""

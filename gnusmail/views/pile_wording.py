@@ -4,6 +4,7 @@ from gnusmail.core.figures import count
 from gnusmail.views.piles import PileView
 
 TIDY_HINT = "To sort your inbox into folders, pile by pile: gnusmail tidy"
+HELD_HINT = "See why: gnusmail suggestions --all"
 
 _KINDS = {"newsletter": "Newsletters", "notification": "Notifications", "people": "Mail from people"}
 
@@ -55,6 +56,13 @@ def pile_actions(pile: PileView, chosen: int, old: int) -> dict[str, str]:
 
 def inbox_change(before: int, now: int) -> str:
     return f"Inbox: {now:,}, down from {before:,}" if now < before else f"Inbox: {now:,}"
+
+
+def held_remark(held: int) -> str:
+    """What to say of the mail that is in no pile because it is held."""
+    if held == 1:
+        return "1 message is held, so it is in no pile, and must be filed on its own."
+    return f"{held:,} messages are held, so they are in no pile, and must be filed one by one."
 
 
 def keeps_filing(times: dict[str, str]) -> str:

@@ -132,3 +132,9 @@ def suggestions(
 def count_suggestions(state: State) -> int:
     query = f"SELECT count(*) FROM {_WAITING} AND {_SUGGESTED}"
     return int(state.db.execute(query, (time.time() - WAITING_PERIOD,)).fetchone()[0])
+
+
+def count_held(state: State) -> int:
+    """How many waiting messages, of any age, have a hold."""
+    query = "SELECT count(*) FROM messages WHERE waiting AND hold IS NOT NULL"
+    return int(state.db.execute(query).fetchone()[0])

@@ -162,3 +162,11 @@ def test_a_digest_is_the_default_only_without_a_desktop(person, maildir, desktop
         terminal.answers("How often", "2")
     assert terminal.answers("at each login?", "n").ends() == 0
     assert load_settings(person.gnusmail.home).digest.deliver == chosen
+
+
+def test_a_service_that_did_not_start_is_not_called_all_set(person, maildir):
+    person.gnusmail.add(maildir)
+    person.has_service_managers(refusing="*restart*")
+    terminal = person.opens("setup").answers("Which").answers("like one?", "n").answers("at each login?")
+    assert "All set" not in terminal.sees("the service is not running").sees("gnusmail run").before
+    assert terminal.ends() == 0

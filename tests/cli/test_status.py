@@ -5,10 +5,12 @@ import textwrap
 import pytest
 
 from gnusmail.core.dates import local_time
+from gnusmail.daemon.accounts import add_account
 from gnusmail.storage.state import State
 from gnusmail.views.preview_verdict import reason_to_wait
 from tests.support.bulk_mail import post
-from tests.support.product import Gnusmail, fill_folders
+from tests.support.dovecot import free_port
+from tests.support.product import Gnusmail, eventually, fill_folders
 
 
 def test_a_hundred_folders_fit_one_screen_and_all_lists_each_with_its_reason(tmp_path, maildir):
@@ -32,6 +34,26 @@ def test_a_failing_account_says_since_when(tmp_path, maildir):
     gnusmail.attempt("run", "--once")
     began = local_time(gnusmail.account()["failing_since"])
     assert f"failing since {began:%Y-%m-%d %H:%M}" in gnusmail("status")
+
+
+def test_only_a_running_service_is_said_to_keep_trying(tmp_path, imap):
+    gnusmail = Gnusmail(tmp_path / "home")
+    add_account(gnusmail.home, imap.server.account(imap.user, port=free_port()))
+    refusal = gnusmail.attempt("run", "--once").err
+    assert "Cannot reach" in refusal
+    assert "keeps trying" not in refusal + gnusmail("status")
+    with gnusmail.start("run") as service:
+        try:
+            eventually(lambda: "the service keeps trying" in gnusmail("status"))
+        finally:
+            service.terminate()
+
+
+def test_auto_on_reports_on_a_folder_that_is_written_with_another_separator(tmp_path, maildir):
+    fill_folders(maildir, 12)
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    gnusmail.catch_up()
+    assert "Earned by: Projects/Alpha." in gnusmail("auto", "on", "--folder", "Projects.Alpha")
 
 
 @pytest.mark.parametrize(

@@ -63,3 +63,13 @@ def test_in_a_pipe_a_long_subject_is_whole_and_widens_no_other_row(tmp_path, mai
 def test_only_real_words_are_cited():
     words = ["99", "x3", "pm", "www", "PST", "invoice", "Köln", "会議", "भुगतान", "gas"]
     assert [*filter(is_real_word, words)] == words[5:]
+
+
+def test_the_rows_of_a_failing_account_come_with_a_warning(predicted, maildir, tmp_path):
+    gnusmail, _ = predicted(0.9, 0.1, filed=1)
+    assert gnusmail.attempt("suggestions").err == ""
+    maildir.root.rename(tmp_path / "unmounted")
+    gnusmail.attempt("run", "--once")
+    ran = gnusmail.attempt("suggestions")
+    assert (ran.status, "Overdue" in ran.out) == (0, True)
+    assert ran.err.startswith("test has been failing since")

@@ -90,10 +90,19 @@ def test_keys_typed_while_filing_do_not_decide_the_next_pile(person, maildir, ma
 
 def test_setup_leads_into_it_when_there_are_no_folders(person, maildir, mail):
     terminal = person.opens("setup").answers("Which")
-    terminal.sees("25 fall into 3 piles").answers("Go through them now?")
-    terminal.sees("The list growers").send("y")
+    assert "gnusmail tidy" not in terminal.sees("into 4 piles, and found a folder for 25 of its 27").before
+    terminal.answers("Go through them now?").sees("4 piles to go").sees("The list growers").send("y")
     terminal.sees("Notifications").send("q")
     assert "stays off" not in terminal.answers("Keep doing this?", "y").sees("A digest").before
     terminal.answers("Would you like one?", "n").answers("at each login?", "n")
     assert terminal.sees("All set").ends() == 0
     assert places(maildir, mail["posts"]) == ["Lists/growers"] * 12
+
+
+def test_it_says_that_held_mail_is_in_no_pile(person, maildir):
+    assert "held" not in person.gnusmail("tidy")
+    maildir.deliver(newsletter("gazette", 9, **{"X-Spam-Flag": "YES"}))
+    assert "1 message is held, so it is in no pile" in person.gnusmail("tidy")
+    terminal = person.opens("tidy").sees("The list growers")
+    terminal.send("q")
+    assert terminal.sees("1 message is held").sees("See why").ends() == 0

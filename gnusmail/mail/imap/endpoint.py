@@ -97,6 +97,6 @@ class Endpoint(NamedTuple):
     def _no_answer(self, reason: str) -> NoAnswerError:
         return NoAnswerError(
             f"Cannot reach {self}: {reason}.",
-            "The server or the network may be down, and the service keeps trying. "
+            "The server or the network may be down. "
             "If your mail program gets through, compare its settings with config.toml.",
         )
