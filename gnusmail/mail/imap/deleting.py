@@ -14,6 +14,7 @@ def delete_if_empty(connection: Connection, folder: str, list_folders: Callable[
     """DELETE destroys whatever has come in since the last look, and IMAP has no conditional form of it.
 
     So the folder first takes a name that no other program knows, and is looked at again under that name.
+    A connection that breaks just then leaves it so named.
     """
 
     def is_empty(name: str) -> bool:
