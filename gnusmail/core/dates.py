@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 HOUR = 3600  # seconds
 DAY = 24 * HOUR
+EARLIEST = 10 * 365 * DAY  # dates before 1980 come from unset clocks
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -26,6 +26,8 @@ from gnusmail.engine.sync.first_sync import FirstSync, has_outgrown_backtest
 from gnusmail.engine.sync.folders import recognise_renames
 from gnusmail.engine.sync.overflow import OverflowSearch
 from gnusmail.engine.sync.provenance import Provenance
+from gnusmail.engine.sync.recognition import Recogniser
+from gnusmail.engine.sync.recording import Recorder
 from gnusmail.engine.sync.refetching import Refetcher, RefetchPriority
 from gnusmail.engine.sync.scanning import Scanner
 from gnusmail.storage.copies import Urgency
@@ -71,10 +73,11 @@ class Engine:
         self.scanner = Scanner(state, mailbox, exclusions, self.provenance)
         self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
         version = cache(lambda: feature_version(settings.disabled_filters))
-        self._fetcher = Fetcher(state, mailbox, self.extractor, self.provenance, version)
+        self._recorder = Recorder(state, Recogniser(state, mailbox), self.extractor, self.provenance, version)
+        self._fetcher = Fetcher(state, mailbox, self._recorder)
         self._refetcher = Refetcher(state, self._fetcher, version)
         self._rebuilder = ModelRebuilder(
-            state, self.extractor, lambda: self._fetcher.refetched, self.model.drop
+            state, self.extractor, lambda: self._recorder.refetched, self.model.drop
         )
         self._first_sync = FirstSync(state, self._fetcher, self.model.drop)
         self._overflow = OverflowSearch(state)
@@ -177,6 +180,11 @@ class Engine:
         for priority in (RefetchPriority.ARRIVALS, RefetchPriority.BACKLOG):
             while not self._is_cancelled() and self._refetcher.fetch_next(priority):
                 pass
+
+    def refetch_if_blank(self, number: int) -> None:
+        """Gives an old message the example that the first sync left out."""
+        if self.state.examples.is_blank(number):
+            self._fetcher.refetch([number], bulk=False)
 
     def refresh_suggestions(self) -> None:
         """Lets a command's lessons show in the newest suggestions before it answers."""

@@ -22,7 +22,7 @@ from gnusmail.engine.model import explaining
 from gnusmail.engine.model.suggesting import apply_rules
 from gnusmail.engine.policy.eligibility import stored_calibration
 from gnusmail.engine.policy.routing import retract_undone_routes
-from gnusmail.engine.sync.fetching import plausible_time
+from gnusmail.engine.sync.recording import plausible_time
 from gnusmail.engine.tidy import deciding, later_mail, listing
 from gnusmail.mail.digests import refuse_digest
 from gnusmail.mail.kinds import kind_of

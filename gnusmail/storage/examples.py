@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
+
+BLANK = b""  # the example of old mail that is not learned
 
 
 class Outdated(NamedTuple):
@@ -38,11 +41,25 @@ class Examples(Table):
         query = "SELECT 1 FROM examples WHERE message = ? AND version = ?"
         return self._db.execute(query, (message, version)).fetchone() is None
 
+    def is_blank(self, message: int) -> bool:
+        return self.latest(message)[-1] == BLANK
+
+    def count_by_source(self, folder: Label) -> dict[str, int]:
+        """How many of a folder's messages are not blank, by their list or else their sender."""
+        rows = self._db.execute(
+            """SELECT coalesce(nullif(mailing_list, ''), sender_address), count(*)
+               FROM copies CROSS JOIN examples USING (message) CROSS JOIN messages ON number = message
+               WHERE folder = ? AND length(packed) GROUP BY 1""",
+            (folder,),
+        )
+        return dict(rows)
+
     def outdated(self, version: int) -> list[Outdated]:
-        """Those that are still in the mailbox, folder by folder and newest first."""
+        """Those that are still in the mailbox and not blank, folder by folder and newest first."""
         rows = self._db.execute(
             """SELECT number, waiting, arrived FROM messages JOIN copies ON message = number
-               WHERE number IN (SELECT message FROM examples WHERE version < ?1 OR version > ?1)
+               WHERE number IN (SELECT message FROM examples
+                                WHERE (version < ?1 OR version > ?1) AND length(packed))
                GROUP BY number ORDER BY min(folder), received DESC""",
             (version,),
         )

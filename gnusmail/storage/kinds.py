@@ -112,9 +112,9 @@ class Kinds(Table):
     def newest_filed(self, limit: int) -> list[tuple[int, Label]]:
         """Filed or dismissed messages with their labels. Each label's newest come before any one's next."""
         return self._db.execute(
-            """SELECT message, label FROM lessons
-               WHERE label != ? OR (SELECT state FROM messages WHERE number = message) = ?
-               ORDER BY row_number() OVER (PARTITION BY label ORDER BY message DESC) LIMIT ?""",
+            """SELECT message, label FROM lessons CROSS JOIN examples USING (message)
+               CROSS JOIN messages ON number = message WHERE length(packed) AND (label != ? OR state = ?)
+               ORDER BY row_number() OVER (PARTITION BY label ORDER BY time DESC) LIMIT ?""",
             (UNFILED, MessageState.DISMISSED, limit),
         ).fetchall()
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.storage.database import Table
 
-_IN_DATE_ORDER = (
-    "SELECT message, label FROM lessons JOIN messages ON number = message ORDER BY time, fingerprint"
-)
+# The lessons that the model learns: those whose example is not blank.
+_IN_DATE_ORDER = """SELECT message, label FROM lessons CROSS JOIN examples USING (message)
+    CROSS JOIN messages ON number = message
+    WHERE length(packed) OR replacement IS NOT NULL ORDER BY time, fingerprint"""
 
 
 class LogEntry(NamedTuple):

@@ -10,7 +10,9 @@ from gnusmail.core.message_state import MessageState
 from gnusmail.storage.database import Table
 
 _ID_LENGTH = 6
-_FROM_THE_TEXT = ("message_id", "sender_name", "sender_address", "mailing_list", "subject", "date", "time")
+_FROM_THE_TEXT = (
+    "message_id", "sender_name", "sender_address", "mailing_list", "receivers", "subject", "date", "time",
+)  # fmt: skip
 _UNPREDICTED = "AND NOT EXISTS (SELECT 1 FROM predictions WHERE message = number)"
 
 
@@ -23,6 +25,7 @@ class MessageRow(NamedTuple):
     sender_name: str
     sender_address: str
     mailing_list: str
+    receivers: str
     subject: str
     date: str
     time: float
@@ -67,7 +70,6 @@ class _MessageChanges(TypedDict, total=False):
     read_since: float | None
     lessons_stale: bool
     hold: Hold | None
-    receivers: str
     not_junk: bool
     time_sensitive: bool
 

@@ -4,7 +4,7 @@ import pytest
 
 from gnusmail.core.errors import RefusedError, UnreachableError
 from gnusmail.daemon.session import AccountSession
-from gnusmail.engine.sync import fetching
+from gnusmail.engine.sync import recording
 from gnusmail.learning.ensemble import Ensemble
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from gnusmail.storage.settings import load_settings
@@ -34,7 +34,7 @@ def sabotage(patch, owner, name, applies, error):
 def test_a_message_that_cannot_be_read_stops_no_other(gnusmail, maildir, monkeypatch, error):
     before, bad, after = (arrive(maildir, "travel", number) for number in (11, 12, 13))
     with monkeypatch.context() as patch:
-        sabotage(patch, fetching, "parse_unguarded", lambda raw, *_: raw == bad, error)
+        sabotage(patch, recording, "parse_unguarded", lambda raw, *_: raw == bad, error)
         gnusmail.catch_up()
     assert [bool(gnusmail.suggestion(raw)) for raw in (before, bad, after)] == [True, False, True]
     (failure,) = gnusmail.account()["failures"]
@@ -49,7 +49,7 @@ def test_a_message_that_cannot_be_read_stops_no_other(gnusmail, maildir, monkeyp
 def test_old_mail_that_failed_is_learned_later_or_forgotten_when_it_goes(gnusmail, maildir, monkeypatch):
     later, deleted = bad = fill_folders(maildir, 2, {"Garden": "garden"})["Garden"]
     with monkeypatch.context() as patch:
-        sabotage(patch, fetching, "parse_unguarded", lambda raw, *_: raw in bad, ValueError())
+        sabotage(patch, recording, "parse_unguarded", lambda raw, *_: raw in bad, ValueError())
         gnusmail.catch_up()
         maildir.delete(deleted, "Garden")
         gnusmail.catch_up()
@@ -91,7 +91,7 @@ def test_a_folder_that_cannot_be_listed_is_named_and_not_tried_at_every_look(gnu
 
 
 def test_an_account_of_which_nothing_could_be_read_is_not_called_synced(gnusmail, monkeypatch):
-    sabotage(monkeypatch, fetching, "parse_unguarded", lambda *_: True, ValueError())
+    sabotage(monkeypatch, recording, "parse_unguarded", lambda *_: True, ValueError())
     gnusmail.catch_up()
     assert not gnusmail.account()["synced"]
     assert "4 more" in gnusmail("status")

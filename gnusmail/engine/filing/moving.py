@@ -17,9 +17,9 @@ from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Trait
 from gnusmail.engine.filing.spare_copies import SpareCopies
 from gnusmail.engine.policy.lessons import update_lessons
 from gnusmail.engine.policy.lifecycle import LifeEvent
-from gnusmail.engine.sync.fetching import invalidate_copies
 from gnusmail.engine.sync.folders import FOLDER_LIMIT
 from gnusmail.engine.sync.recognition import Recogniser
+from gnusmail.engine.sync.recording import invalidate_copies
 from gnusmail.storage.journal import Move, MoveIntent, MoveKind, MoveStage, Transfer
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State

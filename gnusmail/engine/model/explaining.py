@@ -41,6 +41,7 @@ _SOURCES: dict[str, str] = {
 
 
 def explain(engine: Engine, message: KnownMessage) -> Explanation:
+    engine.refetch_if_blank(message.number)
     state, model = engine.state, engine.model()
     model.learn_next()
     if message.waiting or not state.predictions.of(message.number):

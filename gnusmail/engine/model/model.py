@@ -144,7 +144,8 @@ class Model:
         learner = ConfinedLearner(self._state, self.learner, self.keywords)
         for entry in entries:
             example = Example.unpack(*self._state.examples.learned(entry.message))
-            (learner.unlearn if entry.withdrawn else learner.learn)(example, entry.label)
+            if len(example.terms):  # a blank one that has been read since waits for the next rebuild
+                (learner.unlearn if entry.withdrawn else learner.learn)(example, entry.label)
 
     def _save_if_due(self) -> None:
         if self._unsaved < CHECKPOINT_EVERY:

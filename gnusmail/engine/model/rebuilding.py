@@ -89,6 +89,7 @@ class ModelRebuilder:
 
     def _rebuild(self, *, with_backtest: bool) -> Iterator[bool]:
         state = self._state
+        self._drop_model()  # which is loaded again if it is needed meanwhile
         if with_backtest:
             yield from self._review_history()
         lessons, offered = state.lessons.in_date_order(), state.folders.offered().values()

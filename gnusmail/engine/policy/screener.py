@@ -10,17 +10,16 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Message
 from gnusmail.core.screening import FiledMail, FiledOrigin, Origin, OriginPart, Suspicion, screen
 from gnusmail.mail.kinds import kind_of
-from gnusmail.mail.origins import origin_of, receivers_of
+from gnusmail.mail.origins import origin_of
 from gnusmail.storage.state import State
 
 _FAILING_MEMBERS = 3  # at different domains
 
 
 def record_origin(state: State, number: int, message: Message) -> None:
-    """Stores a message's origin, kind and receivers. It is called again for a message that is read again."""
+    """Stores a message's origin and kind. It is called again for a message that is read again."""
     state.origins.put(number, origin_of(message))
     state.kinds.put(number, kind_of(message), mailing_list(message).name)
-    state.messages.update(number, receivers="\n".join(receivers_of(message)))
 
 
 class Screener:

@@ -1,20 +1,46 @@
-"""Tells which filed mail of a large mailbox is so old that its text would add nothing to the suggestions."""
+"""Tells which filed mail of a large mailbox is so old that it would add little or nothing to the suggestions.
+
+Old mail is read last, and by its headers alone. It is learned only until its folder has a few lessons from
+its sender or list, so that a rare correspondent is still known after years. The rest gets a blank example.
+"""
 
 import time
+from collections import defaultdict
 
-from gnusmail.core.dates import DAY
+from gnusmail.core.dates import DAY, EARLIEST
+from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Role
+from gnusmail.core.mailing_lists import mailing_list
+from gnusmail.core.message import Message
+from gnusmail.mail.parsing import sent_date
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.state import State
 
 RECENT_MESSAGES = 10_000
+LESSONS_PER_SOURCE = 3
 _RECENT_SECONDS = 365 * DAY
 _OLD_IN_A_ROW = 20  # messages that must all be old, since a folder's keys only roughly follow its dates
 
 
-def old_before(state: State) -> float:
-    """The date before which filed mail is old, or 0. It only moves forward as more mail is read."""
-    return min(state.messages.time_of_newest_filed(RECENT_MESSAGES), time.time() - _RECENT_SECONDS)
+class OldMail:
+    """Judges one batch of a folder's backfill, newest first."""
+
+    def __init__(self, state: State, folder: Label) -> None:
+        self._old_before = _old_before(state)
+        self._learned = state.examples.count_by_source(folder) if self._old_before else {}
+        self._chosen: defaultdict[str, set[str]] = defaultdict(set)  # keys, since a copy may be tried twice
+
+    def is_old(self, raw: bytes) -> bool:
+        sent = sent_date(raw) if self._old_before else None
+        return sent is not None and EARLIEST < sent.timestamp() < self._old_before
+
+    def is_redundant(self, key: str, message: Message) -> bool:
+        """Whether the folder has enough newer lessons from this old message's list or sender."""
+        source = mailing_list(message).id or (message.sender.address if message.sender else "")
+        chosen = self._chosen[source]
+        if self._learned.get(source, 0) + len(chosen) < LESSONS_PER_SOURCE:
+            chosen.add(key)
+        return key not in chosen
 
 
 def defer_old_folder(state: State) -> bool:
@@ -22,8 +48,13 @@ def defer_old_folder(state: State) -> bool:
     for copy in state.copies.unfetched(Urgency.OLD_BACKFILL, 1):
         reached = state.copies.newest_time_before(copy, _OLD_IN_A_ROW)
         is_filed = state.folders.get(copy.folder).role is not Role.INBOX
-        if is_filed and reached is not None and reached < old_before(state):
+        if is_filed and reached is not None and reached < _old_before(state):
             with state.db:
                 state.copies.defer_old_backfill(copy.folder)
             return True
     return False
+
+
+def _old_before(state: State) -> float:
+    """The date before which filed mail is old, or 0. It only moves forward as more mail is read."""
+    return min(state.messages.time_of_newest_filed(RECENT_MESSAGES), time.time() - _RECENT_SECONDS)

@@ -21,7 +21,7 @@ from gnusmail.storage.state import State
 
 _FOLDER_SAMPLE = 50
 _INBOX_SAMPLE = 500
-_RECENT = 150  # after the sample
+_RECENT = 50  # after the sample
 
 
 class Scanner:

@@ -3,10 +3,11 @@ from collections import Counter
 import pytest
 
 from gnusmail.core.errors import UnreachableError
-from gnusmail.engine.sync import fetching, first_sync, old_mail, scanning
+from gnusmail.engine.sync import fetching, first_sync, old_mail, recording, scanning
+from gnusmail.learning.ensemble import Ensemble
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
-from tests.support.messages import message_about
-from tests.support.product import DAY, FOLDERS, Gnusmail, arrive, fill_folders
+from tests.support.messages import make_message, message_about
+from tests.support.product import DAY, FOLDERS, Gnusmail, arrive, fill_folders, message_id
 
 EACH = 12
 
@@ -99,13 +100,54 @@ def test_the_oldest_mail_is_read_last_and_learned_by_its_headers(gnusmail, monke
         has_body[parsed.message.date.year > 2000].append(bool(parsed.message.body))
         return parsed
 
-    has_body, real_parse = {True: [], False: []}, fetching.parse_unguarded
-    monkeypatch.setattr(fetching, "parse_unguarded", parse)
+    has_body, real_parse = {True: [], False: []}, recording.parse_unguarded
+    monkeypatch.setattr(recording, "parse_unguarded", parse)
     gnusmail.catch_up()
     assert gnusmail.learned() == dict.fromkeys(FOLDERS, EACH + 20) | {"Bills": EACH + 21}
     assert has_body[True] == [True] * (3 * EACH + 1)
-    assert has_body[False] == sorted(has_body[False], reverse=True)
-    assert 20 < has_body[False].count(False) < 60
+    assert (has_body[False][0], has_body[False][-20:]) == (True, [False] * 20)
+
+
+def old_notice(number, sender):
+    return make_message(f"Notice {number}", sender=sender, date=(20 * 365 + number) * DAY)
+
+
+def deliver_old(maildir, raws, folder):
+    for number, raw in enumerate(raws):
+        maildir.deliver(raw, folder, "S", received=(20 * 365 + number) * DAY)
+
+
+@pytest.mark.usefixtures("with_old_mail")
+def test_a_sender_known_only_from_old_mail_is_learned_from_its_newest_few(gnusmail, maildir, monkeypatch):
+    learned, real_learn = set(), Ensemble.learn
+    monkeypatch.setattr(
+        Ensemble, "learn", lambda *lesson: (learned.add(lesson[1].time // DAY), real_learn(*lesson))
+    )
+    deliver_old(maildir, [old_notice(number, "ferry@harbour.example") for number in range(10)], "Travel")
+    gnusmail.catch_up()
+    assert sorted(day - 20 * 365 for day in learned if day < 21 * 365) == [7, 8, 9]
+    assert gnusmail.learned()["Travel"] == EACH + 30
+    maildir.deliver(raw := make_message("Hello again", sender="ferry@harbour.example"))
+    gnusmail.catch_up()
+    assert gnusmail.suggestion(raw)["folders"][0]["name"] == "Travel"
+
+
+@pytest.mark.usefixtures("with_old_mail")
+def test_old_mail_that_was_not_learned_is_read_when_it_is_moved_or_explained(gnusmail, maildir):
+    notices = [
+        make_message(f"Kayak tour {number}", body="Paddle, kayak and rapids.", date=(20 * 365 + number) * DAY)
+        for number in range(16)
+    ]
+    deliver_old(maildir, notices, "Bills")
+    gnusmail.catch_up()
+    assert "kayak" in gnusmail.json("explain", message_id(notices[0]))["keywords"]
+    maildir.create_folder("Boats")
+    for raw in notices[1:9]:
+        maildir.move(raw, "Bills", "Boats")
+    maildir.deliver(raw := make_message("Kayak tour", body="Paddle, kayak and rapids."))
+    gnusmail.catch_up()
+    assert gnusmail.learned()["Boats"] == 8
+    assert gnusmail.suggestion(raw)["folders"][0]["name"] == "Boats"
 
 
 @pytest.mark.usefixtures("with_old_mail")
@@ -124,5 +166,5 @@ def test_the_preview_comes_before_the_oldest_mail_is_read(gnusmail, before_each_
     assert "oldest mail is still being read" in gnusmail("status")
     before_each_fetch(lambda _: None)
     gnusmail.catch_up()
-    assert gnusmail.account()["preview"]["messages"] >= early["preview"]["messages"] + 20
+    assert (gnusmail.account()["synced"], gnusmail.account()["preview_pending"]) == (True, False)
     assert sum(gnusmail.learned().values()) == 3 * (EACH + 20) + 1

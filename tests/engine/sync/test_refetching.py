@@ -91,8 +91,8 @@ def test_it_goes_on_from_where_it_was_stopped(gnusmail, monkeypatch):
     monkeypatch.setattr(refetching, "_BATCH", 5)
     gnusmail.configure(WITHOUT_BODY)
     with closing(steps(gnusmail)) as first_run:
-        next(engine for engine in first_run if engine._fetcher.refetched == 10)
-    assert max(engine._fetcher.refetched for engine in steps(gnusmail)) == 8
+        next(engine for engine in first_run if engine._recorder.refetched == 10)
+    assert max(engine._recorder.refetched for engine in steps(gnusmail)) == 8
     assert not query(gnusmail, "SELECT 1 FROM examples WHERE replacement IS NOT NULL")
 
 
@@ -130,7 +130,7 @@ def test_corrections_made_meanwhile_take_back_what_was_learned(gnusmail, maildir
     gnusmail.configure(WITHOUT_BODY)
     moments = set()
     for engine in steps(gnusmail):
-        moment = engine._fetcher.refetched, engine._rebuilder.progress
+        moment = engine._recorder.refetched, engine._rebuilder.progress
         if moment not in moments:
             moments.add(moment)
             if len(moments) <= 6:
