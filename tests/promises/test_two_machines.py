@@ -2,7 +2,8 @@
 
 import pytest
 
-from gnusmail.mail.imap.connection import CommandError, Connection
+from gnusmail.mail.imap.connection import Connection
+from gnusmail.mail.imap.errors import CommandError
 from tests.promises.conftest import InUse
 from tests.promises.test_never_harm_mail import cut_after
 from tests.support.product import arrive, eventually, message_id

@@ -9,7 +9,7 @@ from imapclient import IMAPClient, exceptions
 from gnusmail.mail.signin.credentials import Credentials
 
 # A response code (RFC 5530) or a provider's own words say that the method was not the trouble.
-_UNDERSTOOD = re.compile(
+_STATES_A_REASON = re.compile(
     r"\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|EXPIRED|UNAVAILABLE|INUSE|LIMIT|THROTTLED|OVERQUOTA)\]"
     r"|throttled|too many|bandwidth limit",
     re.IGNORECASE,
@@ -20,7 +20,7 @@ _BASE64 = re.compile(r"(?<![\w/.-])(?=[\w+/]*[A-Z])(?=[\w+/]*[a-z\d])[A-Za-z\d+/
 
 
 def authenticate(client: IMAPClient, credentials: Credentials, secret: str) -> None:
-    """Tries a second method only after a refusal without a reason, as each counts towards a lock-out."""
+    """Signs in. A second method follows only a refusal without a reason, as each risks a lock-out."""
     if credentials.uses_token:
         # A refusal comes as a second challenge, which wants an empty answer.
         _sasl(client, "XOAUTH2", f"user={credentials.user}\1auth=Bearer {secret}\1\1")
@@ -31,7 +31,7 @@ def authenticate(client: IMAPClient, credentials: Credentials, secret: str) -> N
     except exceptions.LoginError as refusal:
         if (
             not others
-            or _UNDERSTOOD.search(str(refusal))
+            or _STATES_A_REASON.search(str(refusal))
             or isinstance(refusal.__context__, client.AbortError)
         ):
             raise
@@ -51,7 +51,7 @@ def refusal_text(refusal: exceptions.LoginError, secret: str) -> str:
 
 
 def _password_methods(client: IMAPClient, user: str, password: str) -> list[Callable[[], object]]:
-    """Best first. Some servers offer PLAIN and take only the LOGIN command, which is meant for ASCII."""
+    """The ways to send a password, best first. Some servers offer PLAIN, but take only LOGIN and ASCII."""
 
     def login() -> None:
         client._imap._encoding = "utf-8"

@@ -5,14 +5,8 @@ import time
 from collections.abc import Iterator, Mapping
 
 from gnusmail.mail.imap.changes import Stamp, have_flags_changed, is_renumbered
-from gnusmail.mail.imap.connection import (
-    GMAIL,
-    Access,
-    CommandBusyError,
-    CommandError,
-    Connection,
-    ConnectionLostError,
-)
+from gnusmail.mail.imap.connection import GMAIL, Access, Connection
+from gnusmail.mail.imap.errors import REFUSALS, ConnectionLostError
 from gnusmail.mail.imap.folders import INBOX_ON_WIRE, ImapStatus
 from gnusmail.mail.imap.open_folder import OpenFolder
 
@@ -53,7 +47,9 @@ class ChangeDetector:
                 if now.messages and (now != then or not now.highestmodseq):
                     doubtful.append(folder)
         unchanged -= {
-            folder for folder in self._due(doubtful) if self._fails(connection, folder, stamps[folder])
+            folder
+            for folder in self._due_for_audit(doubtful)
+            if self._audit(connection, folder, stamps[folder])
         }
 
         # A restored backup may have the very same counts, but it comes with a new connection.
@@ -63,7 +59,7 @@ class ChangeDetector:
             self._inbox_checked_on = connection
         return unchanged
 
-    def _due(self, folders: list[bytes]) -> Iterator[bytes]:
+    def _due_for_audit(self, folders: list[bytes]) -> Iterator[bytes]:
         """The inbox, the next few, and as many of those never audited as there is time for."""
         deadline = time.monotonic() + _OVERDUE_AUDIT_SECONDS
         others = [folder for folder in folders if folder != INBOX_ON_WIRE]
@@ -74,14 +70,15 @@ class ChangeDetector:
             if turn < _AUDITS_PER_POLL or (folder not in self._audited and time.monotonic() < deadline):
                 yield folder
 
-    def _fails(self, connection: Connection, folder: bytes, stamp: Stamp) -> bool:
+    def _audit(self, connection: Connection, folder: bytes, stamp: Stamp) -> bool:
+        """Opens the folder, and tells whether its flags may have changed."""
         self.note_audit(folder)
         if folder == self._cut_off_at:  # listing it will show whether it is at fault
             self._cut_off_at = None
             return True
         try:
             return have_flags_changed(OpenFolder(connection, folder, Access.READ), stamp)
-        except (CommandError, CommandBusyError):
+        except REFUSALS:
             return True
         except ConnectionLostError:
             self._cut_off_at = folder
@@ -89,7 +86,7 @@ class ChangeDetector:
 
 
 def _was_mail_copied(pairs: Mapping[bytes, tuple[ImapStatus, ImapStatus]]) -> bool:
-    """Read mail that appears in one folder, and has left no other, may be flagged as deleted in any."""
+    """Whether read mail has come to a folder and left none. Its original may then be flagged as deleted."""
     gained = sum(now.messages - then.messages for then, now in pairs.values())
     gained_read = sum(
         (now.messages - now.unseen) - (then.messages - then.unseen)

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gnusmail.core.mailbox import Changes, Flag
-from gnusmail.mail.imap.connection import CommandBusyError, CommandError
+from gnusmail.mail.imap.errors import REFUSALS
 from gnusmail.mail.imap.folders import ImapStatus
 from gnusmail.mail.imap.open_folder import FetchItems, OpenFolder, flags_of, received_time, server_id_of
 
-_CHECKSUMMED = 8
+_CHECKSUMMED = 8  # of a folder's newest messages
 
 
 class Stamp(NamedTuple):
@@ -24,8 +24,8 @@ class Stamp(NamedTuple):
     @classmethod
     def parse(cls, text: str | None) -> "Stamp | None":
         try:
-            status, flag_sets, checksums = json.loads(text or "")
-            return cls(ImapStatus(*status), flag_sets, dict(checksums))
+            status, flags_checksum, checksums = json.loads(text or "")
+            return cls(ImapStatus(*status), flags_checksum, dict(checksums))
         except (ValueError, TypeError):  # none yet, or the account was a Maildir
             return None
 
@@ -36,7 +36,7 @@ class Stamp(NamedTuple):
 
 
 class _FlagSets(NamedTuple):
-    """Searching for each flag takes far fewer bytes than fetching every message's flags."""
+    """The UIDs that have each flag. Searching for these takes far fewer bytes than fetching all flags."""
 
     unseen: frozenset[int]
     answered: frozenset[int]
@@ -67,19 +67,19 @@ class _FlagSets(NamedTuple):
 
 
 def read_changes(folder: OpenFolder, status: ImapStatus, since: Stamp | None) -> Changes:
-    """`status` must have been taken before the folder was opened."""
+    """Lists the folder's messages and flags. `status` must have been taken before the folder was opened."""
     renumbered = since is not None and (status.uidnext < since.status.uidnext or is_renumbered(folder, since))
     # CONDSTORE can tell what has changed only if the server's mod-sequences reach back to the stamp.
     has_modseqs = since and not renumbered and 0 < since.status.highestmodseq <= status.highestmodseq
     known = since.status if since and has_modseqs else None
     if since is None:  # its mail is about to be read, so asking for sizes costs the server nothing more
-        folder.describe_if_small()
+        folder.prefetch_if_small()
     uids, unlisted = folder.list_messages()
     keys = {uid: folder.key(uid) for uid in uids}
 
     try:
         fetched = _fetch_flags(folder, uids, known) if known or folder.server_id_item else {}
-    except (CommandError, CommandBusyError):  # perhaps for one message's sake, so the flags are searched for
+    except REFUSALS:  # perhaps for one message's sake, so the flags are searched for
         fetched, known = {}, None
     flag_sets = None if known else _FlagSets.search(folder)
     if flag_sets:
@@ -111,7 +111,7 @@ def read_changes(folder: OpenFolder, status: ImapStatus, since: Stamp | None) ->
 
 
 def is_renumbered(folder: OpenFolder, since: Stamp) -> bool:
-    """A restored backup hands out old UIDs again, and may well keep the UIDVALIDITY."""
+    """Whether old UIDs now name other messages. A restored backup may do that and keep the UIDVALIDITY."""
     if since.status.uidvalidity != folder.validity:
         return True
     now = _checksums(folder, list(since.checksums))
@@ -132,7 +132,7 @@ def _fetch_flags(folder: OpenFolder, uids: Sequence[int], known: ImapStatus | No
 
 
 def _checksums(folder: OpenFolder, uids: Sequence[int]) -> dict[int, tuple[int, int]]:
-    """For each message, one of its size and time of arrival, and one of that time alone."""
+    """Two checksums of each message: of its size and time of arrival, and of that time alone."""
     return {
         uid: (
             zlib.crc32(f"{items.get(b'RFC822.SIZE')} {received_time(items)}".encode()),

@@ -11,11 +11,20 @@ from typing import Any
 from imapclient import IMAPClient, SocketTimeout, exceptions
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import BusyError, GnusmailError, RefusedError, UnreachableError
+from gnusmail.core.errors import GnusmailError, UnreachableError
 from gnusmail.core.plain import plain
 from gnusmail.mail.imap.authentication import authenticate, refusal_text
 from gnusmail.mail.imap.compression import start_deflate
 from gnusmail.mail.imap.endpoint import Endpoint
+from gnusmail.mail.imap.errors import (
+    REFUSALS,
+    CommandBusyError,
+    CommandError,
+    ConnectionLostError,
+    DamagedMailError,
+    Replies,
+    ServerSilentError,
+)
 from gnusmail.mail.imap.throttle import Throttle
 from gnusmail.mail.signin.credentials import Credentials
 
@@ -28,48 +37,13 @@ _BUSY = re.compile(r"\[(UNAVAILABLE|INUSE)\]", re.IGNORECASE)  # RFC 5530
 # Refusals that a new connection may not meet, in Gmail's and Microsoft's own words.
 _SESSION_OVER = re.compile(r"too many simultaneous|AccessTokenExpired", re.IGNORECASE)
 
-Replies = dict[str, list[Any]]  # untagged replies by name, in imaplib's form
-
 
 class Access(Enum):
     """How a folder is opened."""
 
     READ = auto()
-    READ_ON = auto()  # as it was last opened, since bringing a large folder up to date can take a second
+    READ_CACHED = auto()  # not selected again if it is open, as that can take a second for a large folder
     WRITE = auto()
-
-
-class CommandError(RefusedError):
-    """The server answered NO or BAD."""
-
-    def __init__(self, reason: str, replies: Replies) -> None:
-        super().__init__(f"The mail server refused a request: {reason}", "If it lasts, run: gnusmail doctor")
-        self.reason = reason
-        self.replies = replies
-
-
-class CommandBusyError(BusyError):
-    """The server answered that it cannot do that just now, which may be the lasting answer for a message."""
-
-    def __init__(self, cause: str, replies: Replies) -> None:
-        super().__init__(cause, "Try again later.")
-        self.replies = replies
-
-
-class ConnectionLostError(UnreachableError):
-    """The connection broke, went silent, or carried what is not IMAP."""
-
-
-class ServerSilentError(ConnectionLostError):
-    """The server sent no data for `REPLY_SECONDS`. `replies` are those that came before."""
-
-    def __init__(self, cause: str, remedy: str, replies: Replies) -> None:
-        super().__init__(cause, remedy)
-        self.replies = replies
-
-
-class DamagedMailError(GnusmailError):
-    """Dovecot hangs up when it cannot read a message."""
 
 
 class Connection:
@@ -94,7 +68,7 @@ class Connection:
             )
         self._imap = self._client._imap
         self._imap.debug = 0  # or passwords and bodies go to imapclient's log
-        self._data_due = time.monotonic() + REPLY_SECONDS
+        self._reply_deadline = time.monotonic() + REPLY_SECONDS
         self._store_reply, self._imap._append_untagged = self._imap._append_untagged, self._receive
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._selected: tuple[bytes, Replies] = b"", {}  # named only if it is read-only
@@ -122,7 +96,7 @@ class Connection:
                 if isinstance(error.__context__, IMAPClient.AbortError):
                     raise error.__context__ from None
                 reason = _one_line(refusal_text(error, secret))
-                raise self._temporary(reason, {}) or credentials.refused(reason) from None
+                raise self._temporary_error(reason, {}) or credentials.refused(reason) from None
         offered = self.command("CAPABILITY").get("CAPABILITY", [])
         self.capabilities = frozenset(b" ".join(offered).decode(errors="replace").upper().split())
         with suppress(CommandError):
@@ -135,7 +109,7 @@ class Connection:
         """Starts compression, if the server offers it. Gmail's budget goes on counting uncompressed bytes."""
         if "COMPRESS=DEFLATE" in self.capabilities and not self._has_asked_to_compress:
             self._has_asked_to_compress = True
-            with suppress(CommandError, CommandBusyError):
+            with suppress(*REFUSALS):
                 self.command("COMPRESS", "DEFLATE")
                 start_deflate(self._imap)
 
@@ -151,7 +125,7 @@ class Connection:
         self.command("APPEND", quote(folder))
 
     def pipeline(self, name: str, argument_lists: Sequence[Sequence[str | bytes]]) -> Replies:
-        """Many commands in few round trips. Those that are refused leave no reply."""
+        """Sends many commands in few round trips. Those that are refused leave no reply."""
         with self.translating_failures():
             self._imap.untagged_responses = {}
             for start in range(0, len(argument_lists), _PIPELINE_DEPTH):
@@ -160,13 +134,13 @@ class Connection:
                     status, texts = self._imap._get_tagged_response(tag)
                     if status != "OK":
                         error = self._refusal(texts[-1].decode(errors="replace"), {})
-                        if not isinstance(error, CommandError | CommandBusyError):
+                        if not isinstance(error, REFUSALS):
                             raise error
             return self._replies("OK", [b""])
 
     def select(self, folder: bytes, access: Access = Access.READ) -> Replies:
         is_open = self._imap.state == "SELECTED" and self._selected[0] == folder
-        if not (is_open and access is Access.READ_ON):
+        if not (is_open and access is Access.READ_CACHED):
             self._selected = b"", {}
             with self.translating_failures():
                 replies = self._replies(*self._imap.select(folder, readonly=access is not Access.WRITE))
@@ -174,7 +148,7 @@ class Connection:
         return self._selected[1]
 
     def unselect(self) -> None:
-        """STATUS may be out of date for the open folder. CLOSE would expunge, so it is never sent."""
+        """Leaves the open folder, for which STATUS may be out of date. CLOSE would expunge it."""
         if self._imap.state != "SELECTED":
             return
         if "UNSELECT" in self.capabilities:
@@ -196,12 +170,12 @@ class Connection:
 
     @contextmanager
     def translating_failures(self) -> Iterator[None]:
-        """imaplib's own messages can quote mail, so they are left out."""
-        self._data_due = time.monotonic() + REPLY_SECONDS
+        """Turns imaplib's exceptions into gnusmail's, without their texts, which can quote mail."""
+        self._reply_deadline = time.monotonic() + REPLY_SECONDS
         try:
             yield
         except IMAPClient.ReadOnlyError:
-            raise CommandError("the folder is read-only", {}) from None
+            raise CommandError("the folder is read-only") from None
         except (OSError, ValueError, IMAPClient.AbortError, exceptions.ProtocolError) as error:
             for farewell in self._imap.untagged_responses.pop("BYE", []):
                 self.throttle.pause_if_asked(repr(farewell))
@@ -219,10 +193,10 @@ class Connection:
             raise self._refusal(str(error), {}) from None
 
     def _receive(self, name: str, reply: Any) -> None:
-        """Takes each untagged reply. Those that only ask for patience win no more time."""
+        """Stores an untagged reply. Only data extends the deadline, so "still working" cannot stall us."""
         if name in _DATA_REPLIES:
-            self._data_due = time.monotonic() + REPLY_SECONDS
-        elif name in ("OK", "NO", "BAD") and time.monotonic() > self._data_due:
+            self._reply_deadline = time.monotonic() + REPLY_SECONDS
+        elif name in ("OK", "NO", "BAD") and time.monotonic() > self._reply_deadline:
             raise TimeoutError
         self._store_reply(name, reply)
 
@@ -248,9 +222,9 @@ class Connection:
 
     def _refusal(self, text: str, replies: Replies, verb: str = "") -> GnusmailError:
         reason = _one_line(text)
-        return self._temporary(reason, replies, verb) or CommandError(reason, replies)
+        return self._temporary_error(reason, replies, verb) or CommandError(reason, replies)
 
-    def _temporary(self, reason: str, replies: Replies, verb: str = "") -> UnreachableError | None:
+    def _temporary_error(self, reason: str, replies: Replies, verb: str = "") -> UnreachableError | None:
         """The error for a refusal that is about neither the request nor the password. Throttling raises."""
         self.throttle.pause_if_asked(reason, verb)
         if "but not connected" in reason:
@@ -266,7 +240,7 @@ class Connection:
 
 
 def _length(replies: Replies) -> int:
-    """About how many bytes they took. imaplib drops each line's start and end."""
+    """Estimates the bytes that these replies took, with the line starts and ends that imaplib drops."""
     parts = (part or b"" for name in replies for part in replies[name])
     return sum(12 + (sum(map(len, part)) if isinstance(part, tuple) else len(part)) for part in parts)
 
@@ -276,7 +250,5 @@ def quote(text: bytes) -> bytes:
 
 
 def _one_line(text: str) -> str:
-    without_timing = re.sub(
-        r" \([\d. +]+ secs\)", "", text
-    )  # Dovecot's, which would make each error a new one
-    return plain(without_timing[:300])
+    """The server's text, made safe to show. Dovecot's timings go, or no two errors would be alike."""
+    return plain(re.sub(r" \([\d. +]+ secs\)", "", text)[:300])

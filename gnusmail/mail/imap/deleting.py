@@ -11,10 +11,10 @@ _NO_MESSAGES = re.compile(rb"\bMESSAGES 0\b[^()]*\) *$", re.IGNORECASE)  # a cou
 
 
 def delete_if_empty(connection: Connection, folder: str, list_folders: Callable[[], FolderListing]) -> None:
-    """DELETE destroys whatever has come in since the last look, and IMAP has no conditional form of it.
+    """Renames the folder to a name that no other program knows, and deletes it if it is still empty.
 
-    So the folder first takes a name that no other program knows, and is looked at again under that name.
-    A connection that breaks just then leaves it so named.
+    DELETE destroys whatever has come in since the last look, and IMAP has no conditional form of it.
+    A connection that breaks between the two leaves the folder with that name.
     """
 
     def is_empty(name: str) -> bool:

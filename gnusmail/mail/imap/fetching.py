@@ -8,17 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from gnusmail.core.errors import BusyError, GnusmailError, RefusedError
 from gnusmail.core.figures import count
 from gnusmail.core.mailbox import Fetched, Trait
-from gnusmail.mail.imap.connection import (
-    Access,
-    Connection,
-    ConnectionLostError,
-    DamagedMailError,
-    ServerSilentError,
-)
+from gnusmail.mail.imap.connection import Access, Connection
+from gnusmail.mail.imap.errors import ConnectionLostError, DamagedMailError, ServerSilentError
 from gnusmail.mail.imap.open_folder import (
     BATCH,
     FetchItems,
     OpenFolder,
+    flag_names,
     flags_of,
     parse_fetch,
     received_time,
@@ -63,7 +59,7 @@ class Downloader:
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool) -> Iterator[Fetched]:
         self._damaged = {message: due for message, due in self._damaged.items() if due > time.monotonic()}
         self._busy, self._stalls, self.reasons, has_any = None, 0, {}, False
-        access = Access.READ_ON if len(keys) > BATCH else Access.READ
+        access = Access.READ_CACHED if len(keys) > BATCH else Access.READ
         for start in range(0, len(keys), BATCH):
             if start % _BUDGET_CHECK_EVERY == 0:
                 self._commands.throttle.check_download(bulk=bulk)
@@ -82,17 +78,17 @@ class Downloader:
             raise self._busy
 
     def _download(self, folder: str, keys: list[str], access: Access) -> dict[str, Fetched]:
-        """Finds a message that makes the server hang up by halving the batch."""
+        """Downloads a batch. If the server hangs up, halves it until the message at fault is found."""
         if self._failures >= _MOST_FAILURES or self._stalls >= _MOST_STALLS:
             return {}
         for _ in range(2):
             try:
                 return self._commands.read(
-                    lambda connection: self._ask(self._open(connection, folder, access), folder, keys)
+                    lambda connection: self._fetch_batch(self._open(connection, folder, access), folder, keys)
                 )
             except _StalledError as stall:
                 self._check_opens(folder, access)
-                return self._go_past(stall, folder, keys, access)
+                return self._skip_stalled(stall, folder, keys, access)
             except DamagedMailError as error:
                 reason: GnusmailError = error
                 self._failures += 1
@@ -115,7 +111,7 @@ class Downloader:
         """Raises if the whole folder is out of reach, when no message is at fault."""
         self._commands.read(lambda connection: self._open(connection, folder, access))
 
-    def _go_past(
+    def _skip_stalled(
         self, stall: _StalledError, folder: str, keys: list[str], access: Access
     ) -> dict[str, Fetched]:
         """Keeps what came, leaves the first unanswered message for later, and asks for the rest singly."""
@@ -129,13 +125,13 @@ class Downloader:
         return found
 
     def _compress(self, connection: Connection) -> None:
-        """If the first try broke its connection, as a proxy in between may, there is no second."""
+        """Asks for compression, unless the first try broke its connection, as a proxy in between may."""
         if self._does_compression_work or not self._compressed:
             self._compressed = connection
             connection.compress()
 
-    def _ask(self, folder: OpenFolder, name: str, keys: list[str]) -> dict[str, Fetched]:
-        """Asked again and alone, a server may give the text that it left out, or at least the header."""
+    def _fetch_batch(self, folder: OpenFolder, name: str, keys: list[str]) -> dict[str, Fetched]:
+        """Fetches the messages together, and then singly those that the server left out."""
         uids = folder.uids(keys)
         found: dict[str, Fetched] = {}
         try:
@@ -170,7 +166,7 @@ def _messages(folder: OpenFolder, answers: dict[int, FetchItems]) -> dict[str, F
             received_time(items),
             flags,
             server_id_of(items),
-            Trait.named(name for name in items.get(b"FLAGS") or () if isinstance(name, bytes)),
+            Trait.named(flag_names(items)),
         )
         for uid, items in answers.items()
         if (raw := _text(items)) is not None and (flags := flags_of(items)) is not None
@@ -178,7 +174,7 @@ def _messages(folder: OpenFolder, answers: dict[int, FetchItems]) -> dict[str, F
 
 
 def _size(items: FetchItems, raw: bytes) -> int:
-    """Exchange's RFC822.SIZE is only an estimate."""
+    """The size of the whole message. Exchange's RFC822.SIZE is an estimate, so it serves only for a part."""
     is_whole = len(raw) < READ_LIMIT and not any(name.startswith(b"BODY[HEADER") for name in items)
     stated = items.get(b"RFC822.SIZE")
     return max(stated, len(raw)) if isinstance(stated, int) and not is_whole else len(raw)

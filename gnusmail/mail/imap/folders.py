@@ -9,7 +9,8 @@ from imapclient.response_parser import parse_response
 
 from gnusmail.core.mailbox import INBOX, Role
 from gnusmail.mail.folder_names import decode_name, encode_name
-from gnusmail.mail.imap.connection import CommandBusyError, CommandError, Connection, Replies, quote
+from gnusmail.mail.imap.connection import Connection, quote
+from gnusmail.mail.imap.errors import REFUSALS, CommandError, Replies
 from gnusmail.mail.roles import assign_roles, role_by_attributes
 
 INBOX_ON_WIRE = INBOX.encode()
@@ -50,7 +51,7 @@ class Namespaces(NamedTuple):
 
 
 class FolderListing:
-    """The folders at one moment."""
+    """The server's folders at one moment, with the name that each has on the wire."""
 
     def __init__(self, connection: Connection, namespaces: Namespaces) -> None:
         has_roles = {"SPECIAL-USE", "LIST-EXTENDED"} <= connection.capabilities
@@ -62,15 +63,13 @@ class FolderListing:
         }
         self._delimiter = next((delimiter for _, delimiter in listed.values() if delimiter), b"/")
         self._prefix = (
-            _evident_prefix(listed, self._delimiter)
+            _inferred_prefix(listed, self._delimiter)
             if namespaces.own_prefix is None
             else namespaces.own_prefix
         )
         self.wire_names = {INBOX: INBOX_ON_WIRE}
         declared = {}
-        for wire in sorted(
-            listed, key=lambda wire: not wire.startswith(self._prefix)
-        ):  # one's own come first
+        for wire in sorted(listed, key=lambda wire: not wire.startswith(self._prefix)):  # the user's first
             attributes, delimiter = listed[wire]
             name = decode_name(wire.removeprefix(self._prefix).replace(delimiter or b"/", b"/"))
             if name and name not in self.wire_names:
@@ -90,7 +89,7 @@ class FolderListing:
         return self._prefix + self._delimiter.join(levels)
 
     def _is_foreign(self, wire: bytes, namespaces: Namespaces) -> bool:
-        """The longest prefix decides, for Cyrus shares whatever is outside "INBOX."."""
+        """Whether it is shared. The longest prefix decides, as Cyrus shares all outside "INBOX."."""
         foreign = max(
             (len(prefix) for prefix in namespaces.foreign_prefixes if wire.startswith(prefix)), default=-1
         )
@@ -98,14 +97,14 @@ class FolderListing:
 
 
 def ask_statuses(connection: Connection, folders: list[bytes]) -> dict[bytes, ImapStatus]:
-    """Leaves out the folders that have gone."""
+    """Gives the status of each folder that is still there."""
     connection.unselect()
-    items = "UIDVALIDITY UIDNEXT MESSAGES UNSEEN" + " HIGHESTMODSEQ" * (
-        "CONDSTORE" in connection.capabilities
-    )
+    items = "UIDVALIDITY UIDNEXT MESSAGES UNSEEN"
+    if "CONDSTORE" in connection.capabilities:
+        items += " HIGHESTMODSEQ"
     statuses = {}
     if "LIST-STATUS" in connection.capabilities and len(folders) > 2:  # RFC 5819
-        with suppress(CommandError, CommandBusyError):
+        with suppress(*REFUSALS):
             statuses = _statuses(connection.command("LIST", f'"" "*" RETURN (STATUS ({items}))'))
     rest = [(quote(folder), f"({items})") for folder in folders if folder not in statuses]
     return statuses | _statuses(connection.pipeline("STATUS", rest))
@@ -122,14 +121,14 @@ def _statuses(replies: Replies) -> dict[bytes, ImapStatus]:
     return statuses
 
 
-def _evident_prefix(folders: Collection[bytes], delimiter: bytes) -> bytes:
+def _inferred_prefix(folders: Collection[bytes], delimiter: bytes) -> bytes:
     if len(folders) == 1 and delimiter != b".":  # the inbox alone, under which "INBOX.A" would not lie
         return b""
     return b"INBOX." if all(wire == INBOX_ON_WIRE or wire.startswith(b"INBOX.") for wire in folders) else b""
 
 
 def _lines(replies: list[Any]) -> Iterator[bytes]:
-    """imaplib breaks a reply at each literal. This joins it up again, with the literal quoted."""
+    """Joins the replies that imaplib breaks at each literal, and quotes the literals."""
     start = b""
     for part in replies:
         if isinstance(part, tuple):

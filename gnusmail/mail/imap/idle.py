@@ -49,7 +49,7 @@ class IdleWatcher:
 
 
 class _IdleSession:
-    """Reads the socket itself, so that no line hides in a buffer, whenever the server sends it."""
+    """One stretch of listening. It reads the socket itself, so that no line can wait in imaplib's buffer."""
 
     def __init__(self, connection: Connection) -> None:
         connection.select(INBOX_ON_WIRE)
@@ -83,7 +83,7 @@ class _IdleSession:
             self._exchange(b"idle NOOP")
 
     def _exchange(self, command: bytes) -> bool:
-        """Whether the server answered by asking to go on, as it does when it starts to idle."""
+        """Sends a command. True if the server asks to go on, as it does when it starts to idle."""
         self.connection.socket.sendall(command + b"\r\n")
         while True:
             for line in self._receive(ANSWER_SECONDS):
@@ -102,5 +102,5 @@ class _IdleSession:
 
 
 def _time_asleep() -> float:
-    """Grows during sleep, when the monotonic clock stands still."""
+    """A number that grows only while the machine sleeps, when the monotonic clock stands still."""
     return time.time() - time.monotonic()

@@ -8,8 +8,9 @@ from gnusmail.core.errors import FolderGoneError, GnusmailError, RefusedError
 from gnusmail.core.mailbox import INBOX, Changes, Fetched, Folder, FolderSurvey, OnCopied
 from gnusmail.mail.imap.change_detector import ChangeDetector
 from gnusmail.mail.imap.changes import Stamp, read_changes
-from gnusmail.mail.imap.connection import GMAIL, Access, CommandError, Connection, quote
+from gnusmail.mail.imap.connection import GMAIL, Access, Connection, quote
 from gnusmail.mail.imap.deleting import delete_if_empty
+from gnusmail.mail.imap.errors import CommandError
 from gnusmail.mail.imap.fetching import Downloader
 from gnusmail.mail.imap.folders import FolderListing, ImapStatus, Namespaces, ask_statuses
 from gnusmail.mail.imap.idle import IdleWatcher
@@ -38,7 +39,7 @@ class ImapMailbox:
         self._namespaces: Namespaces | None = None
         self._wire_names: dict[str, bytes] = {}
         self._detector = ChangeDetector()
-        self._first_statuses: dict[bytes, ImapStatus] = {}  # of the folders that the last poll found unlisted
+        self._first_statuses: dict[bytes, ImapStatus] = {}  # of the last poll's folders that had no stamp
         self._downloader = Downloader(self._commands, self._open)
         self._poll_seconds = FULL_POLL_SECONDS
 
@@ -83,7 +84,7 @@ class ImapMailbox:
                 status = ask_statuses(connection, [wire_name]).get(wire_name)
                 opened = self._open(connection, folder)
             if status is None:
-                raise CommandError(f'it gave no status for "{folder}"', {})
+                raise CommandError(f'it gave no status for "{folder}"')
             self._detector.note_audit(wire_name)
             return read_changes(opened, status, Stamp.parse(since))
 
@@ -134,7 +135,10 @@ class ImapMailbox:
                 copy_messages(*route, on_copied)
 
     def remove(self, folder: str, keys: Sequence[str], provided: Callable[[], bool] = lambda: True) -> None:
-        """Flags first and asks then. Of two programs that each remove the other's copy, one sees the flag."""
+        """Flags the copies as deleted, asks `provided`, and then expunges them or takes the flag off.
+
+        In that order, if two machines each remove the other's copy, one of them sees the other's flag.
+        """
         if not keys:
             return
         action = f'remove a spare copy from "{folder}"'
@@ -155,17 +159,16 @@ class ImapMailbox:
             raise RefusedError(
                 f'A folder on this server cannot be called "{folder}".', "Choose another name."
             )
-        with _explaining(f'create "{folder}"'), self._commands.connected() as connection:
+        with self._writing(f'create "{folder}"') as connection:
             connection.command("CREATE", quote(wire_name))
             connection.pipeline("SUBSCRIBE", [[quote(wire_name)]])  # many programs hide a folder otherwise
 
     def delete_if_empty(self, folder: str) -> None:
-        with _explaining(f'delete "{folder}"'), self._commands.connected() as connection:
+        with self._writing(f'delete "{folder}"') as connection:
             delete_if_empty(connection, folder, lambda: self._list(connection))
 
     def deliver(self, raw: bytes) -> None:
-        self._commands.read(lambda connection: connection.command("NOOP"))  # as it is never sent twice
-        with _explaining("add a message to the inbox"), self._commands.connected() as connection:
+        with self._writing("add a message to the inbox") as connection:
             connection.append(self._wire_name(connection, INBOX), raw)
 
     def wait(self) -> None:
@@ -206,7 +209,7 @@ class ImapMailbox:
     def _transferring(
         self, folder: str, keys: Sequence[str], target: str, verb: str
     ) -> Iterator[tuple[OpenFolder, list[int], bytes]]:
-        """Also gives the target's name on the wire, and tells a target that has gone from a refusal."""
+        """Like `_changing`, with the target's wire name. A target that has gone is told from a refusal."""
         with self._changing(folder, keys, f'{verb} mail to "{target}"') as (opened, uids):
             try:
                 yield opened, uids, self._wire_name(opened.connection, target)
@@ -218,9 +221,8 @@ class ImapMailbox:
     def _changing(
         self, folder: str, keys: Sequence[str], action: str
     ) -> Iterator[tuple[OpenFolder, list[int]]]:
-        """A change is never sent twice, so a dead connection is found out beforehand."""
-        self._commands.read(lambda connection: connection.command("NOOP"))
-        with _explaining(action), self._commands.connected() as connection:
+        """Opens the folder for writing, and gives the UIDs of these keys."""
+        with self._writing(action) as connection:
             opened = self._open(connection, folder, Access.WRITE)
             uids = opened.uids(keys)
             if len(uids) < len(keys):
@@ -229,16 +231,17 @@ class ImapMailbox:
                 )
             yield opened, uids
 
-
-@contextmanager
-def _explaining(action: str) -> Iterator[None]:
-    try:
-        yield
-    except CommandError as error:
-        is_full = "quota" in error.reason.lower()
-        remedy = (
-            "Free some space in the mailbox, and try again." if is_full else "Try it in your mail program."
-        )
-        raise RefusedError(
-            f"The server would not {action}: {error.reason}", f"No mail was lost. {remedy}"
-        ) from None
+    @contextmanager
+    def _writing(self, action: str) -> Iterator[Connection]:
+        """Gives a connection that has just answered, as no change is sent twice, and explains a refusal."""
+        self._commands.read(lambda connection: connection.command("NOOP"))
+        try:
+            with self._commands.connected() as connection:
+                yield connection
+        except CommandError as error:
+            remedy = "Try it in your mail program."
+            if "quota" in error.reason.lower():
+                remedy = "Free some space in the mailbox, and try again."
+            raise RefusedError(
+                f"The server would not {action}: {error.reason}", f"No mail was lost. {remedy}"
+            ) from None

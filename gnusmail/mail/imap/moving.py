@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 
 from gnusmail.core.mailbox import OnCopied
-from gnusmail.mail.imap.connection import CommandError, Replies, quote
-from gnusmail.mail.imap.open_folder import OpenFolder, uid_set
+from gnusmail.mail.imap.connection import quote
+from gnusmail.mail.imap.errors import CommandError, Replies
+from gnusmail.mail.imap.open_folder import OpenFolder, parse_uid_set, uid_set
 
 _UID_SET = rb"\d+(?:[:,]\d+)*"
 _COPYUID = re.compile(rb"(\d+) (%s) (%s)" % (_UID_SET, _UID_SET))  # RFC 4315, section 3
@@ -19,7 +20,7 @@ def move_messages(folder: OpenFolder, uids: Sequence[int], target: bytes, on_cop
         if not (live := folder.search("UNDELETED", among=batch)):
             continue
         if not has_move and not folder.can_delete:
-            raise CommandError("mail cannot be taken out of that folder", {})
+            raise CommandError("mail cannot be taken out of that folder")
         replies = folder.connection.command(
             "UID", "MOVE" if has_move else "COPY", uid_set(live), quote(target)
         )
@@ -43,13 +44,13 @@ def flag_deleted(folder: OpenFolder, uids: Sequence[int], *, deleted: bool = Tru
 
 
 def expunge(folder: OpenFolder, uids: Sequence[int]) -> None:
-    """Without UIDPLUS there is only a bare EXPUNGE, which would take other deleted mail along."""
+    """Expunges just these messages. Without UIDPLUS they stay flagged, as EXPUNGE would take others too."""
     for batch in folder.batches(uids):
         if "UIDPLUS" in folder.connection.capabilities:  # RFC 4315
             with suppress(CommandError):  # flagged as deleted is gone enough
                 folder.connection.command("UID", "EXPUNGE", uid_set(batch))
         if folder.search("UNDELETED", among=batch):
-            raise CommandError("it kept the message that it was told to remove", {})
+            raise CommandError("it kept the message that it was told to remove")
 
 
 def _new_keys(folder: OpenFolder, replies: Replies, most: int) -> dict[str, str]:
@@ -57,14 +58,9 @@ def _new_keys(folder: OpenFolder, replies: Replies, most: int) -> dict[str, str]
     keys: dict[str, str] = {}
     for reply in replies.get("COPYUID", []):
         if match := _COPYUID.fullmatch(reply or b""):
-            old, new = _listed(match[2], most), _listed(match[3], most)
+            old, new = (list(islice(parse_uid_set(uids), most)) for uids in match.group(2, 3))
             if len(old) == len(new):
                 keys |= {
                     folder.key(uid): f"{int(match[1])}:{copy}" for uid, copy in zip(old, new, strict=True)
                 }
     return keys
-
-
-def _listed(uids: bytes, most: int) -> list[int]:
-    spans = ([int(end) for end in part.split(b":")] for part in uids.split(b","))
-    return list(islice(chain.from_iterable(range(min(ends), max(ends) + 1) for ends in spans), most))

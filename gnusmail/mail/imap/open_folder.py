@@ -12,22 +12,15 @@ from imapclient.exceptions import ProtocolError
 from imapclient.response_parser import parse_response
 
 from gnusmail.core.mailbox import JUNK_KEYWORDS, Flag
-from gnusmail.mail.imap.connection import (
-    GMAIL,
-    Access,
-    CommandBusyError,
-    CommandError,
-    Connection,
-    Replies,
-    quote,
-)
+from gnusmail.mail.imap.connection import GMAIL, Access, Connection, quote
+from gnusmail.mail.imap.errors import REFUSALS, CommandBusyError, CommandError, Replies
 
 BATCH = 200  # messages named in one command
 WINDOW = 5000  # messages named in one reply line
 
 _FLAGS = {rb"\seen": Flag.SEEN, rb"\answered": Flag.ANSWERED, rb"\flagged": Flag.FLAGGED}
 _FLAGS |= {keyword.lower().encode(): Flag.JUNK for keyword in JUNK_KEYWORDS}
-_DESCRIPTION = {b"FLAGS", b"RFC822.SIZE", b"INTERNALDATE"}
+_PREFETCHED = {b"FLAGS", b"RFC822.SIZE", b"INTERNALDATE"}
 _FLAG_LIST = re.compile(rb"(?i)\bFLAGS \(([^)]*)\)")
 
 FetchItems = dict[bytes, Any]  # what FETCH says of one message
@@ -47,20 +40,20 @@ class OpenFolder:
         in_use = replies.get("FLAGS", [b""])[-1].lower().strip(b"()").split()
         self.junk_keywords = [keyword for keyword in JUNK_KEYWORDS if keyword.lower().encode() in in_use]
         self.server_id_item = " X-GM-MSGID" if GMAIL in connection.capabilities else ""
-        self._described: dict[int, FetchItems] = {}  # every message, or none
+        self._prefetched: dict[int, FetchItems] = {}  # every message, or none
 
     def key(self, uid: int) -> str:
         return f"{self.validity}:{uid}"
 
     def uids(self, keys: Iterable[str]) -> list[int]:
-        """Leaves out the keys of another UIDVALIDITY, whose UIDs may now be other messages'."""
+        """The UIDs of these keys, without those of another UIDVALIDITY, which may now be other messages'."""
         prefix = f"{self.validity}:"
         return [int(key.removeprefix(prefix)) for key in keys if key.startswith(prefix)]
 
     @cached_property
     def windows(self) -> list[str]:
         """Ranges that cover the folder, however its UIDs are spread and whatever is expunged meanwhile."""
-        size = self._at_most(WINDOW)
+        size = self._within_limit(WINDOW)
         edges: list[int] = []
         for positions in self.batches(range(size, self.count, size)):
             edges += parse_fetch(self.connection.command("FETCH", uid_set(positions), "(UID)"))
@@ -68,18 +61,18 @@ class OpenFolder:
         closed = [f"{low + 1}:{high}" for low, high in pairwise(edges)]
         return [*closed, f"{edges[-1] + 1}:*"] if self.count else []
 
-    def describe_if_small(self) -> None:
-        """Asks about all of a small folder in one command, whose answer then serves in place of several."""
-        if 0 < self.count <= self._at_most(BATCH):
-            with suppress(CommandError, CommandBusyError):
+    def prefetch_if_small(self) -> None:
+        """Fetches a small folder's flags, sizes and times in one command, which spares several others."""
+        if 0 < self.count <= self._within_limit(BATCH):
+            with suppress(*REFUSALS):
                 found = self.fetch("1:*", f"FLAGS RFC822.SIZE INTERNALDATE{self.server_id_item}")
-                if len(found) == self.count and all(items.keys() >= _DESCRIPTION for items in found.values()):
-                    self._described = found
+                if len(found) == self.count and all(items.keys() >= _PREFETCHED for items in found.values()):
+                    self._prefetched = found
 
     def fetch_flags(self, modifier: str = "") -> dict[int, FetchItems]:
         """The flags and server id of every message that the modifier of FETCH lets through."""
-        if self._described:
-            return self._described
+        if self._prefetched:
+            return self._prefetched
         wanted = f"FLAGS{self.server_id_item}"
         return {
             uid: items
@@ -88,8 +81,8 @@ class OpenFolder:
         }
 
     def sizes_and_times(self, uids: Sequence[int]) -> dict[int, FetchItems]:
-        if self._described:
-            return {uid: self._described[uid] for uid in uids if uid in self._described}
+        if self._prefetched:
+            return {uid: self._prefetched[uid] for uid in uids if uid in self._prefetched}
         return self.fetch_available(uids, "RFC822.SIZE INTERNALDATE")
 
     def list_messages(self) -> tuple[list[int], int]:
@@ -107,12 +100,15 @@ class OpenFolder:
         return sorted({*uids, *fetched}), max(0, min(self.count, count_now) - len({*uids, *self._all_flags}))
 
     def search(self, criterion: str, among: Sequence[int] | None = None) -> list[int]:
-        """`criterion` is such as SEEN, UNSEEN or KEYWORD $Junk. An empty answer about `among` is checked."""
-        if self._described and among is None:
-            return _matching(criterion, self._described)
+        """The UIDs that match a criterion such as UNSEEN or KEYWORD $Junk.
+
+        The flags are fetched instead if SEARCH fails, or finds nothing `among` the given UIDs.
+        """
+        if self._prefetched and among is None:
+            return _matching(criterion, self._prefetched)
         if self.connection.can_search:
-            with suppress(CommandError, CommandBusyError):
-                if (found := self._ask_search(criterion, among)) or among is None:
+            with suppress(*REFUSALS):
+                if (found := self._search_on_server(criterion, among)) or among is None:
                     return found
         return _matching(
             criterion, self._all_flags if among is None else self.fetch_available(among, "FLAGS")
@@ -122,7 +118,7 @@ class OpenFolder:
     def _all_flags(self) -> dict[int, FetchItems]:
         return self.fetch_flags()
 
-    def _ask_search(self, criterion: str, among: Sequence[int] | None) -> list[int]:
+    def _search_on_server(self, criterion: str, among: Sequence[int] | None) -> list[int]:
         is_compact = "ESEARCH" in self.connection.capabilities  # RFC 4731
         found: set[int] = set()
         for uids in self.windows if among is None else map(uid_set, self.batches(among)):
@@ -133,34 +129,34 @@ class OpenFolder:
                 found.update(map(int, line.partition(b"(")[0].split()))
             for line in replies.get("ESEARCH", []):
                 for ranges in re.findall(rb"\bALL ([\d:,]+)", line):
-                    found.update(_expand(ranges))
+                    found.update(parse_uid_set(ranges))
         return sorted(found if among is None else found.intersection(among))
 
     def fetch(self, uids: str, items: str, modifier: str = "") -> dict[int, FetchItems]:
         return parse_fetch(self.connection.command("UID", f"FETCH {uids} (UID {items}){modifier}"))
 
     def fetch_available(self, uids: Sequence[int], items: str) -> dict[int, FetchItems]:
-        """A server may say NO because one message has gone or is damaged, having answered for the others."""
+        """Fetches what the server will give. It may say NO for one message, and answer for the others."""
         fetched: dict[int, FetchItems] = {}
         for batch in self.batches(uids):
             try:
                 fetched |= self.fetch(uid_set(batch), items)
-            except (CommandError, CommandBusyError) as error:
+            except REFUSALS as error:
                 self.refusal = error
                 fetched |= parse_fetch(error.replies)
         return {uid: fetched[uid] for uid in uids if uid in fetched}
 
     def batches(self, uids: Sequence[int]) -> Iterator[Sequence[int]]:
-        size = self._at_most(BATCH)
+        size = self._within_limit(BATCH)
         return (uids[start : start + size] for start in range(0, len(uids), size))
 
-    def _at_most(self, messages: int) -> int:
+    def _within_limit(self, messages: int) -> int:
         limit = re.search(r"MESSAGELIMIT=([1-9]\d*)", " ".join(self.connection.capabilities))  # RFC 9738
         return min(messages, int(limit[1])) if limit else messages
 
 
 def parse_fetch(replies: Replies) -> dict[int, FetchItems]:
-    """By UID. A server may split its answer on a message, and slip in updates about others."""
+    """Each message's items, by UID. A server may split them over replies, and slip in other updates."""
     messages: dict[int, FetchItems] = {}
     for reply in _fetch_replies(replies):
         with suppress(ValueError, TypeError, AttributeError, ProtocolError):  # it spoils only its own message
@@ -183,7 +179,7 @@ def _fetch_replies(replies: Replies) -> Iterator[list[Any]]:
 
 
 def _without_odd_keywords(text: bytes) -> bytes:
-    """A keyword may hold an unclosed "[" (RFC 9051, `atom`), on which imapclient's parser fails."""
+    """Drops the keywords on which imapclient's parser fails, such as one with an unclosed "[" (RFC 9051)."""
     return _FLAG_LIST.sub(
         lambda found: b"FLAGS (%s)" % b" ".join(re.findall(rb"(?<!\S)[\\$]?\w+(?!\S)", found[1])), text
     )
@@ -192,16 +188,16 @@ def _without_odd_keywords(text: bytes) -> bytes:
 def _matching(criterion: str, messages: dict[int, FetchItems]) -> list[int]:
     name, _, keyword = criterion.removeprefix("UN").lower().encode().partition(b" ")
     flag, wanted = keyword or b"\\" + name, not criterion.startswith("UN")
-    return sorted(uid for uid, items in messages.items() if (flag in _flag_names(items)) == wanted)
+    return sorted(uid for uid, items in messages.items() if (flag in flag_names(items)) == wanted)
 
 
-def _flag_names(items: FetchItems) -> set[bytes]:
+def flag_names(items: FetchItems) -> set[bytes]:
     return {name.lower() for name in items.get(b"FLAGS") or () if isinstance(name, bytes)}
 
 
 def flags_of(items: FetchItems) -> Flag | None:
-    """None for a message that is flagged as deleted."""
-    names = _flag_names(items)
+    """The message's flags, or None if it is flagged as deleted."""
+    names = flag_names(items)
     return None if rb"\deleted" in names else Flag(sum({_FLAGS[name] for name in names & _FLAGS.keys()}))
 
 
@@ -217,13 +213,14 @@ def server_id_of(items: FetchItems) -> str | None:
 
 
 def uid_set(uids: Iterable[int]) -> str:
+    """The UIDs as IMAP writes them, such as "1:3,7"."""
     runs = (
         [uid for _, uid in run] for _, run in groupby(enumerate(sorted(uids)), lambda pair: pair[1] - pair[0])
     )
     return ",".join(f"{run[0]}:{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def _expand(ranges: bytes) -> Iterator[int]:
+def parse_uid_set(ranges: bytes) -> Iterator[int]:
     for part in ranges.split(b","):
         ends = [int(end) for end in part.split(b":")]
         yield from range(min(ends), max(ends) + 1)

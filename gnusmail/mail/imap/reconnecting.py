@@ -43,7 +43,7 @@ class ReconnectingConnection:
         return self._read(work)
 
     def _read(self, work: Callable[[Connection], T]) -> T:
-        """Repeats the work if an old connection turns out to be dead."""
+        """Does the work, and once more on a new connection if an old one turns out to be dead."""
         old = self._connection
         connection = None
         try:
@@ -57,6 +57,7 @@ class ReconnectingConnection:
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:
+        """Gives the connection for this thread alone, and drops it after any failure but a refusal."""
         self.throttle.check()
         with self._in_use:
             if time.time() > self._trusted_until:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from gnusmail.core.mailbox import PIECE_SIZE
-from gnusmail.mail.imap.connection import CommandError
+from gnusmail.mail.imap.errors import CommandError
 from gnusmail.mail.imap.open_folder import FetchItems, OpenFolder
 
 
@@ -27,7 +27,7 @@ def stream_message(piece_at: Callable[[int], FetchItems]) -> Iterator[bytes]:
             # The size may be an estimate, so an empty string also marks the end. NIL does not.
             if offset and size and (piece == b"" or offset >= size):
                 return
-            raise CommandError("it did not give the whole of a message", {})
+            raise CommandError("it did not give the whole of a message")
         yield piece
         offset += len(piece)
         if offset == size and len(piece) < PIECE_SIZE:

@@ -16,7 +16,7 @@ def survey_folders(
     with_signatures: Collection[str],
     open_folder: Callable[[str], OpenFolder],
 ) -> dict[str, FolderSurvey]:
-    """Opens only the folders that have given out UIDs since their cursors."""
+    """Surveys each folder, and opens only those that have given out UIDs since their cursors."""
     # Some servers number all of a user's mail in one series, so that a folder's UIDs always have gaps.
     is_dense = any(0 < status.uidnext - 1 <= 2 * status.messages for status in statuses.values())
     surveys = {}
@@ -29,7 +29,7 @@ def survey_folders(
             continue
         uids = range(max(first or 1, status.uidnext - SURVEY_LIMIT), status.uidnext)
         with suppress(RefusedError):  # then it is tried again at the next poll
-            found = _describe(open_folder(name), uids) if status.messages else {}
+            found = _undeleted(open_folder(name), uids) if status.messages else {}
             surveys[name] = FolderSurvey(
                 cursor,
                 [signature for items in found.values() for signature in _signatures(items)]
@@ -47,7 +47,7 @@ def _first_new_uid(cursor: str | None, status: ImapStatus) -> int | None:
     return int(uid) if validity == str(status.uidvalidity) and int(uid) <= status.uidnext else None
 
 
-def _describe(folder: OpenFolder, uids: range) -> dict[int, FetchItems]:
+def _undeleted(folder: OpenFolder, uids: range) -> dict[int, FetchItems]:
     found = folder.fetch_available(uids, "FLAGS INTERNALDATE RFC822.SIZE")
     return {uid: items for uid, items in found.items() if flags_of(items) is not None}
 

@@ -67,12 +67,12 @@ class Throttle:
 
     def check(self) -> None:
         """Raises while nothing may be sent to the server."""
-        if until := _end_of(self._pauses):
+        if until := _paused_until(self._pauses):
             raise ThrottledError("The mail server is throttling this account.", _remedy(until), until)
 
     def check_download(self, *, bulk: bool) -> None:
         """Raises while no mail may be downloaded, or none that can wait."""
-        if bulk and (until := _end_of(self._bulk_pauses)):
+        if bulk and (until := _paused_until(self._bulk_pauses)):
             raise PostponedError(
                 "The mail server is throttling downloads, so older mail waits.", _remedy(until), until
             )
@@ -94,8 +94,8 @@ class Throttle:
         return None
 
 
-def _end_of(pauses: TrafficLog) -> float | None:
-    """A pause that starts in the future was noted by a clock that has since been put right."""
+def _paused_until(pauses: TrafficLog) -> float | None:
+    """When the pauses end, or None if they have. One that starts in the future came from a wrong clock."""
     now = time.time()
     until = max((at + seconds for at, seconds in pauses.last_day() if at < now + 1), default=0)
     return until if until > now else None
