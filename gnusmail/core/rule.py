@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gnusmail.core.domains import canonical_address
-from gnusmail.core.rule_conditions import CONDITIONS, comparable_text, matches_address, matches_list
+from gnusmail.core.rule_conditions import CONDITIONS
 
 
 class RuleInput(NamedTuple):
@@ -50,21 +49,3 @@ class Rule:
             for name, values in self.conditions.items()
         )
         return f"{conditions}: " + (f'always "{self.folder}"' if self.folder else "never move")
-
-    def matches(self, message: RuleInput) -> bool:
-        return all(
-            any(_holds(name, value, message) for value in values) for name, values in self.conditions.items()
-        )
-
-
-def _holds(condition: str, value: str, message: RuleInput) -> bool:
-    match condition:
-        case "sender":
-            return matches_address(value, canonical_address(message.sender))
-        case "domain":
-            return matches_address(f"*@{value}", canonical_address(message.sender))
-        case "receiver":
-            return any(matches_address(value, canonical_address(each)) for each in message.receivers)
-        case "list":
-            return matches_list(value, message.mailing_list, message.receivers)
-    return comparable_text(value) in comparable_text(message.subject)

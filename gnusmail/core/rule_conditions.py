@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from gnusmail.core.domains import ascii_domain, canonical_address
+from gnusmail.core.domains import ascii_domain
 from gnusmail.core.errors import GnusmailError
 
 _LONGEST = 10_000  # characters in one value
@@ -49,23 +49,6 @@ def read_condition(name: str, written: object) -> tuple[str, ...]:
             raise GnusmailError(f'has {name} = "{text[:200]}", which no message would match.', remedy)
         values += found
     return tuple(dict.fromkeys(values))
-
-
-def matches_address(pattern: str, address: str) -> bool:
-    """Whether a canonical address is this one or, for `*@domain`, lies at that domain or below it."""
-    if pattern.startswith("*@"):
-        return f".{address.rpartition('@')[2]}".endswith(f".{pattern[2:]}")
-    return address == pattern
-
-
-def matches_list(pattern: str, list_id: str, receivers: Sequence[str]) -> bool:
-    """Whether a message's list is the one with this id, first word or posting address."""
-    if not list_id:
-        return False
-    if "@" in pattern and pattern in map(canonical_address, receivers):
-        return True
-    wanted, actual = (ascii_domain(each.replace("@", ".")) for each in (pattern, list_id))
-    return wanted in (actual, actual.partition(".")[0])
 
 
 def comparable_text(text: str) -> str:

@@ -11,6 +11,7 @@ from gnusmail.core.figures import count
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.rule import Rule
 from gnusmail.core.rule_conditions import read_condition
+from gnusmail.core.rule_matching import Rules
 from gnusmail.daemon.client import Client
 from gnusmail.daemon.overview import Overview
 from gnusmail.storage.home import Home
@@ -28,11 +29,8 @@ def list_rules(home: Home) -> tuple[list[RuleView], dict[str, GnusmailError]]:
     for account, messages in overview.each(
         lambda state: (state.account, state.messages.received_since(since))
     ):
-        own = [
-            (number, rule) for number, rule in enumerate(settings.rules, 1) if rule.account in (None, account)
-        ]
-        for message in map(rule_input, messages):
-            matching = [number for number, rule in own if rule.matches(message)]
+        rules = Rules(settings.rules, account)
+        for matching in map(rules.matching, map(rule_input, messages)):
             matches.update(matching)
             decides.update(matching[:1])
     numbered = enumerate(settings.rules, 1)

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from gnusmail.core.account import Account
 from gnusmail.core.cancellation import WorkCancelledError
 from gnusmail.core.mailbox import Mailbox
+from gnusmail.core.rule_matching import Rules
 from gnusmail.engine.filing.automatic import AutomaticFiler
 from gnusmail.engine.filing.moving import Mover
 from gnusmail.engine.filing.replies import ReplyFiler
@@ -16,7 +17,7 @@ from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.model.model_cache import REBUILDING, ModelCache
 from gnusmail.engine.model.rebuilding import ModelRebuilder, adopt_learner
-from gnusmail.engine.model.suggesting import Rules, Suggester, SuggestionRefresher
+from gnusmail.engine.model.suggesting import Suggester, SuggestionRefresher
 from gnusmail.engine.policy.eligibility import Eligibility
 from gnusmail.engine.policy.lessons import review_recent_mail, update_stale_lessons
 from gnusmail.engine.sync.erasing import Eraser

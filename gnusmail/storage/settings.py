@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache
 from types import UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
@@ -151,7 +152,7 @@ def _with_lost_exclusions(settings: UserSettings, before: UserSettings) -> UserS
 
 def parse_settings(home: Home, text: str) -> UserSettings:
     try:
-        settings = _settings(parse_toml(text))
+        settings = _settings(text)
         home.check_distinct(account.name for account in settings.accounts)
         return settings
     except tomllib.TOMLDecodeError as error:
@@ -184,7 +185,9 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f"Use one of: {', '.join(names.values())}."
 
 
-def _settings(table: dict[str, Any]) -> UserSettings:
+@lru_cache(maxsize=2)  # the file is read before every automatic move, and may hold thousands of rules
+def _settings(text: str) -> UserSettings:
+    table = parse_toml(text)
     accounts = _expect(table.pop("accounts", {}), dict, "accounts")
     if not isinstance(rules := table.pop("rules", []), list):
         raise GnusmailError('"rules" is not a list.', "Head each rule with [[rules]], in double brackets.")

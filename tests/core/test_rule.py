@@ -3,8 +3,9 @@ import json
 import pytest
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.rule import RuleInput
+from gnusmail.core.rule import Rule, RuleInput
 from gnusmail.core.rule_conditions import read_condition
+from gnusmail.core.rule_matching import Rules
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import parse_settings
 
@@ -52,7 +53,23 @@ def rule(tmp_path):
     ],
 )
 def test_what_is_unambiguous_is_understood(rule, key, value):
-    assert (rule(key, value).matches(MEANT), rule(key, value).matches(OTHER)) == (True, False)
+    rules = Rules([rule(key, value)], "home")
+    assert (rules.matching(MEANT), rules.matching(OTHER)) == ([1], [])
+
+
+def test_every_condition_must_hold_however_often_another_does():
+    either = "*@xn--bcher-kva.example", MEANT.sender
+    listed = [
+        Rule(sender=either, subject=("tea",)),
+        Rule(sender=either, account="work"),
+        Rule(sender=either, subject=("café", "the"), account="home"),
+        Rule(receiver=either),
+        Rule(list=("me+shop@home.example",)),
+    ]
+    rules = Rules(listed, "home")
+    assert rules.matching(MEANT) == [3, 5]
+    assert rules.matching(MEANT._replace(mailing_list="")) == [3]
+    assert rules.first_match(MEANT) is listed[2]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Gives each waiting message its suggestion, and keeps it up to date."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
@@ -11,6 +11,7 @@ from gnusmail.core.example import Example
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import Prediction
 from gnusmail.core.rule import Rule, RuleInput
+from gnusmail.core.rule_matching import Rules
 from gnusmail.engine.failures import is_item_failure, record_failure
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.model.prequential import predict_all
@@ -28,19 +29,6 @@ _BATCH = 64  # a command may have to wait for one
 _WAITING_PER_LESSON_OF_LAG = 200
 _NOTICEABLE = 0.01
 _LONGEST_BACKLOG_GAP = DAY  # chosen on enron-tuning
-
-
-class Rules:
-    """The user's rules that apply to one account."""
-
-    def __init__(self, rules: Iterable[Rule], account: str) -> None:
-        self._rules = [rule for rule in rules if rule.account in (None, account)]
-
-    def __str__(self) -> str:
-        return str(self._rules)
-
-    def first_match(self, message: RuleInput) -> Rule | None:
-        return next((rule for rule in self._rules if rule.matches(message)), None)
 
 
 def rule_input(message: KnownMessage) -> RuleInput:
