@@ -7,7 +7,7 @@ legacy style, and the flat one in `A.B`.
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from gnusmail.core.mailbox import INBOX
@@ -73,34 +73,37 @@ def find_folders(root: Path) -> dict[str, Path]:
 
 def _walk(root: Path) -> Iterator[tuple[Path, tuple[str, ...]]]:
     """Each Maildir below the root, with the levels that its path spells out."""
-    visited = {root.resolve()}
-    pending: deque[tuple[Path, tuple[str, ...]]] = deque([(root, ())])
+    visited = {real_root := str(root.resolve())}
+    pending: deque[tuple[Path, str, bool, tuple[str, ...]]] = deque([(root, real_root, is_maildir(root), ())])
     while pending:
-        directory, levels = pending.popleft()
-        holds_mail = is_maildir(directory)
+        directory, real_directory, holds_mail, levels = pending.popleft()
         if holds_mail and levels:
             yield directory, levels
-        for child in _subdirectories(directory):
-            is_own = holds_mail and child.name in OWN_DIRECTORIES
-            is_private = child.name.startswith(".") and not is_maildir(child)  # such as .notmuch
-            if not is_own and not is_private and (real := child.resolve()) not in visited:
+        for is_link, name in _subdirectories(directory, OWN_DIRECTORIES if holds_mail else ()):
+            child, is_dotted = directory / name, name.startswith(".")
+            real = str(child.resolve()) if is_link else f"{real_directory}{os.sep}{name}"
+            if real not in visited and ((has_mail := is_maildir(child)) or not is_dotted):  # not .notmuch
                 visited.add(real)
-                name = child.name.removeprefix(".")
-                if not levels and name != child.name:
-                    top, *below = name.split(".")
-                    pending.append((child, (top or INBOX, *below)))
+                if is_dotted and not levels:
+                    top, *below = name[1:].split(".")
+                    pending.append((child, real, has_mail, (top or INBOX, *below)))
                 else:
-                    pending.append((child, (*levels, name)))
+                    pending.append((child, real, has_mail, (*levels, name.removeprefix("."))))
 
 
-def _subdirectories(directory: Path) -> list[Path]:
-    """Links come last, so that a folder goes by its own name and not by an alias."""
+def _subdirectories(directory: Path, without: Collection[str]) -> list[tuple[bool, str]]:
+    """Whether each is a link, and its name. Links come last, so that a folder does not go by an alias."""
     try:
         with os.scandir(directory) as entries:
-            found = sorted((entry.is_symlink(), entry.path) for entry in entries if entry.is_dir())
+            return sorted(
+                (entry.is_symlink(), entry.name)
+                for entry in entries
+                if entry.name not in without
+                and entry.is_dir()
+                and os.access(entry, os.X_OK)  # not lost+found
+            )
     except (FileNotFoundError, NotADirectoryError):  # renamed just now, or a wrong root
         return []
-    return [Path(path) for _, path in found if os.access(path, os.X_OK)]  # not lost+found
 
 
 def _shown(levels: tuple[str, ...]) -> str:

@@ -27,6 +27,7 @@ from gnusmail.mail.maildir.survey import survey_folder
 from gnusmail.mail.maildir.synchronisers import (
     Synchroniser,
     arrival_time,
+    find_synchroniser,
     objection_to_moving,
 )
 from gnusmail.mail.maildir.traits import traits_of
@@ -146,7 +147,11 @@ class MaildirMailbox:
             return None if transfer(source, entry.file, self._path(target)) else key
 
         with self._refusing(f'{"copy" if keeps_original else "move"} mail from "{folder}" to "{target}"'):
-            self._read_layout()  # a synchroniser may have run since the last poll
+            # A synchroniser may have run since the last poll. Only then is the whole tree worth reading.
+            if self._synchroniser or find_synchroniser(
+                self._root, {*map(self._path, (INBOX, folder, target))}
+            ):
+                self._read_layout()
             source = self._path(folder)
             if self._path(target) == source:
                 return
