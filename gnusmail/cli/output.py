@@ -77,15 +77,18 @@ def print_table(
     """
     from rich.cells import cell_len, set_cell_size
 
+    def width(cell: str) -> int:
+        return len(cell) if cell.isascii() else cell_len(cell)
+
     lines = [[plain(str(cell)) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
     if is_terminal := sys.stdout.isatty():
         widths = _shrunk(widths, shutil.get_terminal_size().columns - len(_GAP) * (len(widths) - 1))
     else:
-        widths = [min(width, _MOST_PADDED) for width in widths]
+        widths = [min(each, _MOST_PADDED) for each in widths]
 
     def fit(cell: str, column: int) -> str:
-        spare = widths[column] - cell_len(cell)
+        spare = widths[column] - width(cell)
         if spare < 0 and is_terminal:
             return set_cell_size(cell, widths[column] - 1) + "…"
         return " " * spare + cell if column in right else cell + " " * spare

@@ -9,4 +9,4 @@ def nest(**parts: Arrays) -> Arrays:
 
 def part(arrays: Arrays, name: str) -> Arrays:
     prefix = f"{name}."
-    return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}

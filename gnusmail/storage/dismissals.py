@@ -33,8 +33,8 @@ class Dismissals(Table):
         return self._where("batch = ?", batch)
 
     def _where(self, condition: str, *values: object) -> list[Dismissal]:
-        rows = self._db.execute(
-            f"""SELECT message, at, batch FROM dismissals JOIN messages ON number = message
+        rows = self._db.execute(  # CROSS keeps SQLite from going through all messages
+            f"""SELECT message, at, batch FROM dismissals CROSS JOIN messages ON number = message
                 WHERE state = ? AND {condition}""",
             (MessageState.DISMISSED, *values),
         )

@@ -78,7 +78,7 @@ class Folders(Table):
         return self._select("WHERE label = ?", label)[0]
 
     def names(self) -> dict[Label, str]:
-        return {label: folder.name for label, folder in self.all().items()}
+        return dict(self._db.execute("SELECT label, name FROM folders ORDER BY name"))
 
     def present(self) -> list[KnownFolder]:
         """Those that the mailbox has now, whatever their role."""

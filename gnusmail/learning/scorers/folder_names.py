@@ -24,6 +24,8 @@ class FolderNameScorer:
         self._adopt(np.empty(0, np.uint32), np.empty(0, np.int64))
 
     def name(self, label: Label, terms: NDArray[np.uint32]) -> None:
+        if np.array_equal(terms, self.terms_of(label)):  # as for every folder of a model that was just loaded
+            return
         others = self._labels != label
         self._adopt(
             np.append(self._terms[others], terms), np.append(self._labels[others], [label] * len(terms))
