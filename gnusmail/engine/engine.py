@@ -17,6 +17,7 @@ from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.model import Model
 from gnusmail.engine.model.model_cache import REBUILDING, ModelCache
 from gnusmail.engine.model.rebuilding import ModelRebuilder, adopt_learner
+from gnusmail.engine.model.spelling import KeywordSpeller
 from gnusmail.engine.model.suggesting import Suggester, SuggestionRefresher
 from gnusmail.engine.policy.eligibility import Eligibility
 from gnusmail.engine.policy.lessons import review_recent_mail, update_stale_lessons
@@ -74,11 +75,14 @@ class Engine:
         self.scanner = Scanner(state, mailbox, exclusions, self.provenance)
         self.eraser = Eraser(state, mailbox, exclusions, self._forget_spellings)
         version = cache(lambda: feature_version(settings.disabled_filters))
-        self._recorder = Recorder(state, Recogniser(state, mailbox), self.extractor, self.provenance, version)
+        self._speller = KeywordSpeller(state, mailbox, self.extractor)
+        self._recorder = Recorder(
+            state, Recogniser(state, mailbox), self.extractor, self._speller, self.provenance, version
+        )
         self._fetcher = Fetcher(state, mailbox, self._recorder)
         self._refetcher = Refetcher(state, self._fetcher, version)
         self._rebuilder = ModelRebuilder(
-            state, self.extractor, lambda: self._recorder.refetched, self.model.drop
+            state, self.extractor, self._speller, lambda: self._recorder.refetched, self.model.drop
         )
         self._first_sync = FirstSync(state, self._fetcher, self.model.drop)
         self._overflow = OverflowSearch(state)
@@ -264,7 +268,7 @@ class Engine:
         model = self.model()
         if not model.learn_next() or not model.unapplied_lessons:
             with self.state.db:
-                model.publish_keywords(self._spell)
+                model.publish_keywords(self._speller)
                 if has_outgrown_backtest(self.state) and not self._rebuilder.is_backtest_due:
                     self.state.metadata.set("backtest due", True)
                 self.state.metadata.set("learned revision", self.state.metadata.get("revision"))
@@ -290,10 +294,6 @@ class Engine:
             return False
         self._filed_at = None
         return True
-
-    def _spell(self, term: int) -> str | None:
-        """Only filters that have read mail know any words."""
-        return self.extractor().spell(term) if self.extractor.cache_info().currsize else None
 
     def _forget_spellings(self, terms: set[int]) -> None:
         if self.extractor.cache_info().currsize:

@@ -12,6 +12,7 @@ from gnusmail.engine.model.account_learner import AccountLearner, dump_format, l
 from gnusmail.engine.model.confined_learner import ConfinedLearner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
+from gnusmail.engine.model.spelling import KeywordSpeller
 from gnusmail.sketches.keywords import FolderKeywords
 from gnusmail.storage.checkpoint import drop_checkpoint, load_checkpoint, save_checkpoint
 from gnusmail.storage.lessons import LogEntry
@@ -44,14 +45,14 @@ def save_model(state: State, learner: AccountLearner, keywords: FolderKeywords) 
 
 
 def publish_keywords(
-    state: State, keywords: FolderKeywords, labels: set[Label], spell: Callable[[int], str | None]
+    state: State, keywords: FolderKeywords, labels: set[Label], speller: KeywordSpeller
 ) -> None:
     """Stores these folders' keywords, as far as their spellings are known, for `keywords` to read."""
     known = state.keywords.spellings() if labels else {}
     for label in labels:
         top = keywords.top(label, _KEYWORDS_KEPT)
-        spelt = [(term, known.get(term) or spell(term), weight) for term, weight in top]
-        state.keywords.replace(label, [(term, word, weight) for term, word, weight in spelt if word])
+        known |= speller.spell(label, [term for term, _ in top if term not in known])
+        state.keywords.replace(label, [(term, known[term], weight) for term, weight in top if term in known])
 
 
 def name_folders(state: State, namer: FolderNamer, extractor: Callable[[], FeatureExtractor]) -> None:
@@ -116,7 +117,7 @@ class Model:
             self._save_if_due()
         return True
 
-    def publish_keywords(self, spell: Callable[[int], str | None]) -> None:
+    def publish_keywords(self, speller: KeywordSpeller) -> None:
         """Publishes those of the folders that have had lessons, or whose keywords were erased."""
         state = self._state
         having_some = state.keywords.labels()
@@ -125,7 +126,7 @@ class Model:
             for folder in state.folders.offered().values()
             if folder.label in self._touched or (folder.learned and folder.label not in having_some)
         }
-        publish_keywords(state, self.keywords, labels, spell)
+        publish_keywords(state, self.keywords, labels, speller)
         self._touched.clear()
 
     def _can_rewind(self, entries: list[LogEntry]) -> bool:

@@ -15,6 +15,7 @@ from gnusmail.engine.model.confined_learner import ConfinedLearner
 from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.model import name_folders, publish_keywords, relearn_everything, save_model
+from gnusmail.engine.model.spelling import KeywordSpeller
 from gnusmail.engine.model.suggesting import invalidate_suggestions
 from gnusmail.engine.policy.attention import Timeline
 from gnusmail.engine.policy.lessons import apply_inferences, disposition_of, is_learners_choice
@@ -53,11 +54,13 @@ class ModelRebuilder:
         self,
         state: State,
         extractor: Callable[[], FeatureExtractor],
+        speller: KeywordSpeller,
         refetched: Callable[[], int],
         drop_model: Callable[[], None],
     ) -> None:
         self._state = state
         self._extractor = extractor
+        self._speller = speller
         self._refetched = refetched
         self._drop_model = drop_model
         self._steps: Iterator[bool] | None = None
@@ -112,7 +115,7 @@ class ModelRebuilder:
             state.examples.adopt_replacements()
             save_model(state, learner, keywords)
             state.lessons.log_changes_since(lessons)
-            publish_keywords(state, keywords, {folder.label for folder in offered}, self._extractor().spell)
+            publish_keywords(state, keywords, {folder.label for folder in offered}, self._speller)
             invalidate_suggestions(state)
             if with_backtest:
                 self._replace_track_record(predictions, last_outcome)

@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable, Collection
 
 from gnusmail.core.dates import DAY
-from gnusmail.core.example import Example
-from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.mailbox import Mailbox
+from gnusmail.engine.model.spelling import own_words
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.excluding import ExcludingMailbox
 from gnusmail.storage.database import compact
@@ -90,7 +89,7 @@ class Eraser:
             for label in set().union(*map(state.lessons.of, messages)) - {UNFILED}:
                 self._drop_keywords_of_erased_mail(label)
             state.metadata.set("erased at", now)
-        self._forget(set().union(*map(self._words, messages)))
+        self._forget({term for message in messages for term in own_words(state, message)})
         return True
 
     def _drop_keywords_of_erased_mail(self, label: Label) -> None:
@@ -99,11 +98,8 @@ class Eraser:
         for message in state.departures.unerased(label):
             if not unattested:
                 break
-            unattested -= self._words(message)
+            unattested -= own_words(state, message)
         state.keywords.remove(label, unattested)
-
-    def _words(self, message: int) -> set[int]:
-        return set(Example.unpack(*self._state.examples.latest(message)).terms_of(Field.OWN_WORDS).tolist())
 
     def _sweep_if_due(self, excluded: list[Label]) -> bool:
         """A sweep rewrites whole files, so it is weekly unless mail has just been excluded."""

@@ -12,13 +12,14 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Address, Message
 from gnusmail.engine.digest.recognition import recognise_digest
 from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.model.spelling import KeywordSpeller
 from gnusmail.engine.policy.lessons import forget_lessons
 from gnusmail.engine.policy.screener import record_origin
 from gnusmail.engine.sync.old_mail import OldMail
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.recognition import Recogniser
 from gnusmail.mail.origins import receivers_of
-from gnusmail.mail.parsing import parse, parse_unguarded
+from gnusmail.mail.parsing import parse_unguarded
 from gnusmail.mail.placeholders import is_placeholder
 from gnusmail.mail.time_sensitive import is_time_sensitive
 from gnusmail.storage.copies import Copy, UnfetchedCopy
@@ -69,12 +70,14 @@ class Recorder:
         state: State,
         recogniser: Recogniser,
         extractor: Callable[[], FeatureExtractor],
+        speller: KeywordSpeller,
         provenance: Provenance,
         version: Callable[[], int],
     ) -> None:
         self._state = state
         self._recogniser = recogniser
         self._extractor = extractor
+        self._speller = speller
         self._provenance = provenance
         self._version = version
         self.refetched = 0  # how many known messages it has given a new example
@@ -117,8 +120,7 @@ class Recorder:
         if self._needs_reading(number, batch):
             return self._put(batch, fetched, its_fingerprint, known=number)
         if folder.offered and state.messages.get(number).waiting:
-            # Its words may now become keywords, and an earlier process may have been the one to see them.
-            self._extractor().example(parse(fetched.raw, fetched.size).message, number, 0)
+            self._speller.note_filed(folder.label, number)
         return None
 
     def _record_new(
