@@ -117,6 +117,9 @@ class Journal(Table):
     def open(self) -> list[Move]:
         return self._where("stage != 'done'")
 
+    def open_move_of(self, message: int) -> Move | None:
+        return next(iter(self._where("message = ? AND stage != 'done' ORDER BY number DESC", message)), None)
+
     def of(self, message: int) -> list[Move]:
         """The times it was filed, oldest first."""
         return self._where("message = ? AND stage = 'done' AND kind != 'undo' ORDER BY number", message)

@@ -10,7 +10,7 @@ from gnusmail.core.message_state import MessageState
 from gnusmail.engine.filing.moving import Mover, MoveRequest
 from gnusmail.engine.model.suggesting import Suggester
 from gnusmail.engine.policy.calibration import expected_filing
-from gnusmail.engine.policy.eligibility import Eligibility
+from gnusmail.engine.policy.eligibility import Eligibility, stored_calibration
 from gnusmail.storage.assessments import Assessment
 from gnusmail.storage.auto_file import AutoFilePolicy, active_policies
 from gnusmail.storage.journal import MoveKind
@@ -56,16 +56,18 @@ class AutomaticFiler:
         state = self._state
         if not numbers:
             return False
-        record, silence = self._eligibility.record, self._eligibility.silence()
+        self._eligibility.refresh()
+        calibration, silence = stored_calibration(state), self._eligibility.silence()
         on, folders = active_policies(state), state.folders.all()
         predictions = self._suggester.predict(numbers)
         with state.db:
             for number, own in zip(numbers, predictions, strict=True):
-                prediction = record.calibration.apply(own)
+                prediction = calibration.apply(own)
                 risk, destination = 1 - prediction.chance, None
                 folder = folders.get(prediction.first or 0)
                 policy = on.get(folder.label) if folder and folder.role is Role.TOPIC else None
                 if policy and _is_covered(state.messages.get(number), policy):
+                    record = self._eligibility.record  # which is read only now
                     destination = record.destination(prediction, policy.precision, time.time(), silence)
                 if destination:
                     silence = silence._replace(risk=silence.risk + risk)

@@ -138,7 +138,6 @@ class Mover:
         found = self._confirm_copies(source, [request.message for request in chunk])
         keys: dict[str, int] = {}  # each one's move
         with state.db:
-            unfinished = {move.message: move for move in state.journal.open()}
             for message, _, _, needs, forbids, _, follows in chunk:
                 copy = found.get(message.number)
                 if not copy or needs & ~copy.flags or forbids & copy.flags:
@@ -146,7 +145,7 @@ class Mover:
                 if Trait.DRAFT in copy.traits and kind in (MoveKind.AUTOMATIC, MoveKind.BACKLOG):
                     state.messages.hold(message.number, Hold.DRAFT)
                     continue
-                if earlier := unfinished.get(message.number):
+                if earlier := state.journal.open_move_of(message.number):
                     if self._spares.is_half_made(earlier):
                         continue
                     state.journal.abandon(earlier.number)
