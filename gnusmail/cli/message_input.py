@@ -13,12 +13,16 @@ PIPED = "-"
 
 _START = 128 * 1024  # more than the parser reads
 _LARGEST_PIPED = 1_000_000_000
+_IF_MOVED = (
+    "A mail program pipes nothing for a message that it still lists after it has been filed. "
+    "See where it went: gnusmail history"
+)
 
 
 def read_start(file: str) -> tuple[bytes, int]:
     """The message's first bytes, and the size of all of it."""
     with _open(file) as stream:
-        start = _start(stream)
+        start = _start(stream, "Give a file that holds one message, or pipe one in.")
         if stat.S_ISREG((found := os.fstat(stream.fileno())).st_mode):
             return start, len(start) + max(0, found.st_size - stream.tell())
         return start, len(start) + sum(map(len, _rest(stream)))
@@ -33,7 +37,7 @@ def find_piped(account: str | None) -> tuple[str, str]:
             "- stands for a message on standard input, and none is piped.", "Give an id instead."
         )
     with _open(PIPED) as stream:
-        piped = PipedMessage.read(_start(stream), _rest(stream))
+        piped = PipedMessage.read(_start(stream, _IF_MOVED), _rest(stream))
     return client().find_piped(piped, account=account)
 
 
@@ -41,9 +45,9 @@ def _open(file: str) -> BinaryIO:
     return open(sys.stdin.fileno() if file == PIPED else file, "rb", closefd=file != PIPED)
 
 
-def _start(stream: BinaryIO) -> bytes:
+def _start(stream: BinaryIO, remedy: str) -> bytes:
     if not (start := stream.read(_START)).strip():
-        raise GnusmailError("The message is empty.", "Give a file that holds one message, or pipe one in.")
+        raise GnusmailError("The input is empty.", remedy)
     return start
 
 

@@ -13,6 +13,7 @@ Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 AccountName: TypeAlias = Annotated[str | None, Parameter(help="Which account, if there are several.")]
 
 _LARGEST = 10**9
+_UNIT_NAMES = {"d": "day", "h": "hour", "m": "minute"}
 _UNITS = {"d": DAY, "h": HOUR, "m": 60}
 
 
@@ -41,8 +42,10 @@ def seconds(duration: str, flag: str) -> float:
 
 
 def duration(length: float) -> str:
+    """So many seconds in words, such as "1 day" or "90 minutes"."""
     unit = next((unit for unit, size in _UNITS.items() if length % size == 0), "m")
-    return f"{length / _UNITS[unit]:g}{unit}"
+    number = length / _UNITS[unit]
+    return f"{number:g} {_UNIT_NAMES[unit]}{'s' * (number != 1)}"
 
 
 def fraction(value: float, flag: str, *, below_one: bool = False) -> float:

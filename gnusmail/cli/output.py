@@ -16,7 +16,7 @@ from gnusmail.core.plain import plain
 _GAP = "  "
 _NARROWEST = 6
 _WIDEST = 100
-_MOST_PADDED = 45
+_MOST_PADDED = 45  # in a pipe, if the rows would otherwise be wider than _WIDEST
 
 
 class Advance(Protocol):
@@ -84,7 +84,7 @@ def print_table(
     widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
     if is_terminal := sys.stdout.isatty():
         widths = _shrunk(widths, shutil.get_terminal_size().columns - len(_GAP) * (len(widths) - 1))
-    else:
+    elif sum(widths) > _WIDEST:
         widths = [min(each, _MOST_PADDED) for each in widths]
 
     def fit(cell: str, column: int) -> str:

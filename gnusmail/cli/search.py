@@ -100,7 +100,7 @@ def _find(query: Sequence[str], top: int, path: Path | None, account: str | None
 
 
 def _print_results(documents: list[dict[str, Any]], *, has_ids: bool, has_accounts: bool) -> None:
-    headings = [*["Id"] * has_ids, *["Account"] * has_accounts, "Folder", "Date", "From", "Subject"]
+    headings = [*["ID"] * has_ids, *["Account"] * has_accounts, "Folder", "Date", "From", "Subject"]
     rows = [document | {"date": _day(document["date"])} for document in documents]
     print_table(headings, [[row[heading.lower()] or "" for heading in headings] for row in rows])
 

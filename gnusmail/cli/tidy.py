@@ -61,13 +61,19 @@ def tidy(
 
 @app.command
 def show(pile: str, /, *, account: AccountName = None, as_json: Json = False) -> None:
-    """List the messages of a pile."""
+    """List the messages of a pile.
+
+    Parameters
+    ----------
+    pile
+        An id from "gnusmail tidy --list".
+    """
     members = _tidying(account).members(pile)
     if as_json:
         print_json(members)
     else:
         print_table(
-            ("Id", "From", "Subject"), [(each["id"], each["from"], each["subject"]) for each in members]
+            ("ID", "From", "Subject"), [(each["id"], each["from"], each["subject"]) for each in members]
         )
 
 

@@ -56,7 +56,7 @@ def test_nothing_moves_if_it_is_unknown_or_could_be_either_of_two(pipe, maildir)
         (without(b"Message-ID", one), "any of several"),
         (make_message("Report", date=DATE), "not in your inbox"),
         (b"Only a body.", "not in your inbox"),
-        (b"", "empty"),
+        (b"", "still lists after it has been filed"),  # which is what NeoMutt pipes for it
     ):
         assert said in pipe(raw, "accept", "-", "--folder", "Bills").err
     assert maildir.snapshot() == before

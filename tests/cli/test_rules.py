@@ -97,3 +97,9 @@ def test_a_bad_rule_changes_nothing(gnusmail, conditions, folder, account, cause
     with pytest.raises(GnusmailError, match="no rule 0"):
         remove_rule(gnusmail.home, 0)
     assert gnusmail.home.settings_file.read_text() == before
+
+
+def test_a_long_rule_keeps_the_columns_aligned_in_a_pipe(gnusmail):
+    gnusmail("rules", "add", "--domain", "brightside.example", "--subject", "statement", "--never-move")
+    heading, row = gnusmail("rules").splitlines()
+    assert heading.index("Last") == row.index("0 messages")

@@ -85,3 +85,9 @@ def test_it_does_not_talk_down_folders_that_already_file_by_themselves(tmp_path,
     with State.own(gnusmail.home, maildir.account.name) as state, state.db:
         state.metadata.set("backtest due", True)
     assert "worked out afresh, and new mail waits" in gnusmail("status")
+
+
+@pytest.mark.parametrize(("typed", "said"), [("24h", "1 day"), ("2h", "2 hours"), ("1.5h", "90 minutes")])
+def test_the_wait_is_said_in_words(tmp_path, maildir, typed, said):
+    gnusmail = Gnusmail(tmp_path / "home").add(maildir)
+    assert f"mail moves {said} after it is read" in gnusmail("auto", "on", "--after", typed)
