@@ -11,9 +11,9 @@ from gnusmail.cli.output import progress, say
 from gnusmail.core.account import Account
 from gnusmail.core.errors import GnusmailError, SignInError, UsageError
 from gnusmail.mail.imap.endpoint import Endpoint
-from gnusmail.mail.signin.discovery import find_maildirs, find_provider, provider_at
+from gnusmail.mail.signin.discovery import find_maildirs, find_provider
 from gnusmail.mail.signin.keychain import check_keyring
-from gnusmail.mail.signin.providers import Provider
+from gnusmail.mail.signin.providers import Provider, provider_at
 from gnusmail.onboarding.setup import free_name
 from gnusmail.storage.home import Home
 

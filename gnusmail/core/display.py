@@ -5,7 +5,7 @@ import sys
 
 
 def has_display() -> bool:
-    """A display that is forwarded over ssh is another machine's, and will not be there at login."""
+    """Whether there is a screen here. One forwarded over ssh does not count, as it is gone at login."""
     if os.environ.get("SSH_CONNECTION"):
         return False
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))

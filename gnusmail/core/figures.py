@@ -6,5 +6,5 @@ def count(number: int, noun: str) -> str:
 
 
 def percent(probability: float) -> str:
-    """Only what is certain reads as 100%."""
+    """A whole percentage, which is 100% only for what is certain."""
     return f"{min(probability, 0.99) if probability < 1 else probability:.0%}"

@@ -1,12 +1,13 @@
-"""File operations that differ between systems."""
+"""File operations that must be durable, or that differ between systems."""
 
 import errno
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import BinaryIO, TypeVar
 
 T = TypeVar("T")
 
@@ -40,10 +41,19 @@ def delete_file(file: Path) -> None:
     retry_while_in_use(lambda: file.unlink(missing_ok=True))
 
 
-def flush_file(stream: IO[Any]) -> None:
-    """Puts what was written on the disk. Windows does that only for a file that is open for writing."""
-    stream.flush()
-    os.fsync(stream.fileno())
+@contextmanager
+def atomic_write(file: Path, draft: Path | None = None) -> Iterator[BinaryIO]:
+    """Writes a private draft, and renames it to `file` once it is on the disk. Nobody sees half of it."""
+    draft = draft or file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    draft.touch(mode=0o600, exist_ok=False)
+    try:
+        with draft.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        replace_file(draft, file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def flush_directory(directory: Path) -> None:

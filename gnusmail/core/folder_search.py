@@ -21,12 +21,12 @@ class FolderMatch(NamedTuple):
 
 
 def matches(typed: str, folders: Sequence[str]) -> list[FolderMatch]:
-    """The closest first, and a new folder last, so that Enter makes one only if nothing resembles it."""
+    """The folders that match, closest first. A new one comes last, so Enter makes it only if none does."""
     name = "/".join(filter(None, (level.strip() for level in plain(typed).split("/"))))
-    wanted = _bare(name)
+    wanted = _folded(name)
 
     def distance(folder: str) -> tuple[bool, ...]:
-        whole = _bare(folder)
+        whole = _folded(folder)
         last = last_level(whole)
         return (
             folder != name,
@@ -44,18 +44,18 @@ def matches(typed: str, folders: Sequence[str]) -> list[FolderMatch]:
 
 def has_words(folder: str, typed: str) -> bool:
     """Whether every typed word is part of the folder's name. Case and accents do not count."""
-    name = _bare(folder)
-    return all(word in name for word in _bare(typed).replace("/", " ").split())
+    name = _folded(folder)
+    return all(word in name for word in _folded(typed).replace("/", " ").split())
 
 
 def _guesses(wanted: str, folders: Sequence[str]) -> list[FolderMatch]:
-    likeness = {folder: _likeness(wanted, _bare(folder)) for folder in folders}
+    likeness = {folder: _likeness(wanted, _folded(folder)) for folder in folders}
     close = sorted((each for each in folders if likeness[each] >= _ALIKE), key=lambda each: -likeness[each])
     return [FolderMatch(each, is_guess=True) for each in close[:_GUESSES]]
 
 
 def _likeness(typed: str, folder: str) -> float:
-    """That of the least alike level, counting from the last. Other digits, as in a new year, are no typo."""
+    """How alike the least alike levels are, from the last. Other digits, as in a new year, are no typo."""
     levels = [*zip(reversed(typed.split("/")), reversed(folder.split("/")), strict=False)]
     if len(levels) <= typed.count("/") or any(_digits(one) != _digits(other) for one, other in levels):
         return 0.0
@@ -66,7 +66,8 @@ def _digits(text: str) -> list[str]:
     return [each for each in text if each.isdigit()]
 
 
-def _bare(text: str) -> str:
+def _folded(text: str) -> str:
+    """The text without case or accents."""
     return "".join(
         each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each)
     )

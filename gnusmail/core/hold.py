@@ -29,7 +29,7 @@ class Hold(StrEnum):
 # These are worked out afresh with each suggestion, and give way to any other reason.
 SCREENING_HOLDS = (Hold.FAILED_DMARC, Hold.SPAM, Hold.COPIED_NAME, Hold.UNCHECKED)
 
-# It passes when the message is read, so it is no `Hold`.
+# This reason ends when the message is read, so it is not stored as a `Hold`.
 HELD_UNTIL_READ = (
     "It looks like a sign-in code, password reset or security alert, so it stays until you have read it."
 )

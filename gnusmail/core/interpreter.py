@@ -11,7 +11,7 @@ _FIRST_COLLECTION, _LATER_COLLECTIONS = 200_000, 5_000
 
 @cache
 def tune_interpreter() -> None:
-    """Call it before numpy is imported."""
+    """Limits numpy to one thread, and makes garbage collection rare. Call it before importing numpy."""
     # The products of small matrices are slower on several threads, which also cost memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(_FIRST_COLLECTION)

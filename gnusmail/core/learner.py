@@ -31,7 +31,7 @@ class Prediction:
 
     @property
     def chance(self) -> float:
-        """That the message belongs in the first folder, allowing that it may belong in none."""
+        """The probability that the message belongs in the first folder, as it may belong in none."""
         return self.ranking[0][1] * self.filed if self.ranking else 0.0
 
 
@@ -42,7 +42,7 @@ class Learner(Protocol):
     """
 
     def predict(self, example: "Example") -> Prediction:
-        """Changes nothing that a later answer depends on."""
+        """Ranks the folders, and changes nothing that a later answer depends on."""
 
     def learn(self, example: "Example", label: Label) -> None: ...
 
@@ -64,7 +64,7 @@ class FolderAware(Protocol):
         """Gives the hashed stems of a folder's own name, before its first lesson and after a rename."""
 
     def offer_folder(self, label: Label, offered: bool) -> None:
-        """A deleted or excluded folder is not ranked, but keeps what it learned in case it returns."""
+        """Sets whether a folder is ranked. A deleted or excluded one keeps what it has learned."""
 
 
 @runtime_checkable

@@ -131,13 +131,13 @@ class ReadableMailbox(Protocol):
     def changes(self, folder: str, since: str | None) -> Changes: ...
 
     def fetch(self, folder: str, keys: Sequence[str], *, bulk: bool = False) -> Iterator[Fetched]:
-        """Leaves out the messages that have gone, or cannot be read just now. The caller may stop early.
+        """Downloads the start of each message that is there and can be read. The caller may stop early.
 
         A `bulk` download can wait, and raises `PostponedError` if the provider's limits need it to.
         """
 
     def close(self) -> None:
-        """May be called from any thread, and does not block. The mailbox is not used again."""
+        """Closes it for good, from any thread and without blocking."""
 
 
 class Mailbox(ReadableMailbox, Protocol):
@@ -166,7 +166,7 @@ class Mailbox(ReadableMailbox, Protocol):
     def move(
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None
     ) -> None:
-        """Passes over keys that have gone. Cut off or refused, it may leave two copies, but never none."""
+        """Moves the messages that are still there. If it fails, it may leave two copies, but never none."""
 
     def copy(
         self, folder: str, keys: Sequence[str], target: str, on_copied: OnCopied = lambda keys: None

@@ -11,7 +11,7 @@ _SMALL = 1 << 16  # bytes
 
 
 def paged_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Like `np.zeros`, whose tables get pages of 2 MB, and may stay with the allocator once freed."""
+    """A table of zeros in small pages. Those of `np.zeros` are 2 MB, and may stay with the allocator."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if size < _SMALL:
         return np.zeros(shape, dtype)

@@ -1,11 +1,11 @@
 """Reads a rule's conditions as people write them, and refuses any that could never match."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 
 from gnusmail.core.domains import ascii_domain
 from gnusmail.core.errors import GnusmailError
+from gnusmail.core.plain import as_seen
 
 _LONGEST = 10_000  # characters in one value
 _DOMAIN = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*")
@@ -53,15 +53,12 @@ def read_condition(name: str, written: object) -> tuple[str, ...]:
 
 def comparable_text(text: str) -> str:
     """Text in one case and one Unicode form, with single spaces and no invisible characters."""
-    text = unicodedata.normalize("NFKC", text)
-    if not text.isascii():
-        text = "".join(each for each in text if unicodedata.category(each) != "Cf")
-    return " ".join(text.casefold().split())
+    return " ".join(as_seen(text).casefold().split())
 
 
 def _items(text: str) -> list[str]:
     """The addresses or ids in a text, without their names. Nothing, if some of it is left over."""
-    text, items, end = re.sub(r" ?@ ?", _tighten, comparable_text(text)).rstrip(" ,;"), [], 0
+    text, items, end = re.sub(r" ?@ ?", _join_address, comparable_text(text)).rstrip(" ,;"), [], 0
     while end < len(text):
         if not (item := _ITEM.match(text, end)):
             return []
@@ -70,7 +67,7 @@ def _items(text: str) -> list[str]:
     return [item.partition("?")[0].removeprefix("mailto:") if "mailto:" in item else item for item in items]
 
 
-def _tighten(at: re.Match[str]) -> str:
+def _join_address(at: re.Match[str]) -> str:
     """Drops the spaces in `a @ b`, which is one address, but not in `a@b @c`, which is two."""
     return at[0] if at[0] == " @" and "@" in at.string[: at.start()] else "@"
 

@@ -97,6 +97,7 @@ def _is_usual(suspicion: Suspicion, origin: Origin, folder: Label | None, filed:
 
 
 def _mostly(suspicion: Suspicion, mail: Sequence[FiledOrigin], folder: Label | None) -> bool:
+    """Whether most of this mail has the suspicion, and some of that is filed in the folder."""
     checked = [each for each in mail if not each.origin.suspicions & Suspicion.UNCHECKED]
     suspect = [each for each in checked if each.origin.suspicions & suspicion]
     return any(each.folder == folder for each in suspect) and 2 * _total(suspect) > _total(checked)
@@ -117,16 +118,17 @@ def _vouching_list(origin: Origin, folder: Label | None, filed: FiledMail) -> li
 
 
 def _copies_name(origin: Origin, filed: FiledMail) -> bool:
-    namesakes = filed.sharing("name", origin.name) if origin.name else ()
-    if any(each.origin.owner == origin.owner for each in namesakes):
+    """Whether its display name, or an address within it, belongs to another owner."""
+    same_name = filed.sharing("name", origin.name) if origin.name else ()
+    if any(each.origin.owner == origin.owner for each in same_name):
         return False
     if origin.suspicions & Suspicion.FOREIGN_ADDRESS:
         return True
-    addresses = {each.origin.address for each in namesakes}
-    return any(_goes_by(origin.name, filed.sharing("address", address)) for address in addresses)
+    addresses = {each.origin.address for each in same_name}
+    return any(_is_own_name(origin.name, filed.sharing("address", address)) for address in addresses)
 
 
-def _goes_by(name: int, mail: Sequence[FiledOrigin]) -> bool:
+def _is_own_name(name: int, mail: Sequence[FiledOrigin]) -> bool:
     """Whether the name is the address's own, and not one of many that it relays, as a bug tracker does."""
     uses = _total([each for each in mail if each.origin.name == name])
     return not _is_relay(mail) or uses >= _OWN_NAME_USES or _RELAY_NAMES * uses >= _total(mail)

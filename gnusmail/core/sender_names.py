@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from gnusmail.core.domains import canonical_address, registered_domain
-from gnusmail.core.plain import plain
+from gnusmail.core.plain import as_seen, plain
 
 _LONGEST = 200  # characters of a name that are compared
 
@@ -43,12 +43,12 @@ def skeleton(name: str) -> str:
     family, _, given = name[:_LONGEST].partition(",")
     letters = "".join(map(_plain_letter, f"{given} {family}")).casefold()
     words = re.findall(r"(?:[^\W_]|(?<=\w)\|(?=\w))+", letters)
-    return "".join(word for word in map(_as_read, words) if word not in _generic_as_read())
+    return "".join(word for word in map(_fold_look_alikes, words) if word not in _generic_words())
 
 
 def claims_other_domain(name: str, address: str) -> bool:
     """Whether a display name holds an address at another domain than its own, or is such a domain."""
-    seen, own = _as_seen(name[:_LONGEST]).strip().lower(), registered_domain(address)
+    seen, own = _as_shown(name[:_LONGEST]).strip().lower(), registered_domain(address)
     if (domain := _DOMAIN.fullmatch(seen)) and not seen.endswith(".js"):
         return registered_domain(seen) != own and domain[1] not in re.split(r"[@.]", address)
     return any(registered_domain(each) != own for each in addresses_in(name))
@@ -56,12 +56,12 @@ def claims_other_domain(name: str, address: str) -> bool:
 
 def addresses_in(name: str) -> list[str]:
     """Whatever in a display name reads as an address."""
-    return [canonical_address(found) for found in _ADDRESS.findall(_as_seen(name[:_LONGEST]))]
+    return [canonical_address(found) for found in _ADDRESS.findall(_as_shown(name[:_LONGEST]))]
 
 
 def full_sender(name: str, address: str) -> str:
     """`Name <address>`. A name that could pass for an address is left out."""
-    if not name or len(name) > _LONGEST or _ADDRESS_MARKS.search(_as_seen(name)) or addresses_in(name):
+    if not name or len(name) > _LONGEST or _ADDRESS_MARKS.search(_as_shown(name)) or addresses_in(name):
         return address
     return f"{name} <{address}>" if address else name
 
@@ -76,18 +76,17 @@ def sender_address(sender: str) -> str:
     return sender.rpartition("<")[2].removesuffix(">")
 
 
-def _as_read(word: str) -> str:
+def _fold_look_alikes(word: str) -> str:
     return word.translate(_ALIKE_IN_ASCII).replace("rn", "m").replace("vv", "w")
 
 
 @cache
-def _generic_as_read() -> frozenset[str]:
-    return frozenset(map(_as_read, _GENERIC_WORDS.split()))
+def _generic_words() -> frozenset[str]:
+    return frozenset(map(_fold_look_alikes, _GENERIC_WORDS.split()))
 
 
-def _as_seen(name: str) -> str:
-    visible = (each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
-    return plain("".join(visible))
+def _as_shown(name: str) -> str:
+    return plain(as_seen(name))
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ _UNQUOTABLE_ON_WINDOWS = re.compile(r'["“”„`$]|%.*%|\\$')
 
 
 def quote(word: str) -> str:
-    """One argument. On Windows, a word that its two shells cannot both take as text becomes NAME."""
+    """Quotes one argument. On Windows, a word that its two shells cannot both take as text becomes NAME."""
     if sys.platform != "win32":
         return shlex.quote(word)
     if _PLAIN_ON_WINDOWS.fullmatch(word):

@@ -26,7 +26,7 @@ from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.mail.parsing import parse
-from gnusmail.mail.signin.providers import PROVIDERS
+from gnusmail.mail.signin.providers import provider_at
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import UserSettings, load_settings
 from gnusmail.storage.state import State, state_file
@@ -51,7 +51,7 @@ class Finding(NamedTuple):
     remedy: str = ""
 
 
-_LAST_TROUBLE = Finding(Severity.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
+_LAST_FAILURE = Finding(Severity.PROBLEM, "The service met trouble when it last tried.", _IN_FULL)
 
 
 def versions() -> str:
@@ -62,7 +62,7 @@ def versions() -> str:
 
 
 def examine(home: Home) -> Iterator[tuple[str, Iterable[Finding]]]:
-    """Findings by title. They are made as they are read, since a server may be slow."""
+    """Yields each title with its findings, which are made as they are read, since a server may be slow."""
     try:
         settings = load_settings(home)
         finding = _settings(settings)
@@ -94,11 +94,11 @@ def _settings(settings: UserSettings) -> Finding:
 
 
 def _account(home: Home, settings: UserSettings, account: Account) -> Iterator[Finding]:
-    """The service's last trouble is left out after another problem, which is most likely the same one."""
+    """Checks one account. The service's last failure is left out after a problem: it is likely the same."""
     has_problem = False
     for check in _mailbox(home, account), _learner(account), _state(home, settings, account):
         for finding in _guarded(check, home, account):
-            if not (has_problem and finding == _LAST_TROUBLE):
+            if not (has_problem and finding == _LAST_FAILURE):
                 yield finding
             has_problem |= finding.severity is Severity.PROBLEM
 
@@ -106,7 +106,7 @@ def _account(home: Home, settings: UserSettings, account: Account) -> Iterator[F
 def _kind(account: Account) -> str:
     if account.maildir:
         return "Maildir"
-    known = (each.name for each in PROVIDERS if account.imap in (each.imap, each.imap.removesuffix(":993")))
+    known = [provider.name] if (provider := provider_at(account.imap or "")) else []
     return ", ".join(("IMAP", *known, "STARTTLS" if account.starttls else "TLS", account.sign_in_method))
 
 
@@ -174,13 +174,13 @@ def _state(home: Home, settings: UserSettings, account: Account) -> Iterator[Fin
     if not status["synced"] and not status["progress"]:
         yield Finding(Severity.NOTE, "The first sync has not finished.", "It goes on with: gnusmail run")
     if status["error"]:
-        yield _LAST_TROUBLE
+        yield _LAST_FAILURE
     if status["notice"]:
         yield Finding(Severity.NOTE, "There is a notice about a rule or the state file.", _IN_FULL)
 
 
 def _can_write_state(home: Home, account: Account) -> bool:
-    """SQLite also writes beside its file. For what does not exist yet, the folder above it counts."""
+    """Whether the state's files and folders are writable, or the folders above those not yet made."""
     file = state_file(home, account.name)
     needed = [home.lock_file, home.state_dir, file.parent, *file.parent.glob(f"{file.name}*")]
     existing = (next(each for each in (path, *path.parents) if each.exists()) for path in needed)
@@ -229,7 +229,7 @@ def _service(home: Home) -> Iterator[Finding]:
 
 
 def _desktop(home: Home) -> Iterator[Finding]:
-    """The service does without one, so nothing here is a problem."""
+    """Checks the desktop. The service works without one, so no finding is a problem."""
     try:
         check_desktop()
     except GnusmailError as error:

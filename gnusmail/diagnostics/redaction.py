@@ -8,8 +8,8 @@ from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.state import state_file
 
-# What follows a colon in a cause is someone else's text, which may hold anything. These are the system's.
-_SYSTEM_SPEAKS = ("Cannot reach ", "Cannot read ", "The certificate of ")
+# What follows a colon in a cause may be private, and is cut. After these starts it is the system's reason.
+_WITH_SYSTEM_REASON = ("Cannot reach ", "Cannot read ", "The certificate of ")
 _REST_OF_PATH = r".*?(?=: |\.?$)"
 _PATTERNS = {
     r"(?<=gnusmail account sign-in ).*": "NAME",
@@ -22,6 +22,7 @@ _PATTERNS = {
 
 
 def redact(error: Exception, home: Home, account: Account | None = None) -> GnusmailError:
+    """The error without the paths, addresses, names and server's words that it may hold."""
     if isinstance(error, MissingExtraError):  # all its words are gnusmail's own
         return error
     explained = to_user_error(error)
@@ -38,7 +39,7 @@ def redact(error: Exception, home: Home, account: Account | None = None) -> Gnus
 
     cause = scrub(explained.cause)
     own_words, colon, _ = cause.partition(": ")
-    if colon and not (isinstance(error, UnreachableError) and cause.startswith(_SYSTEM_SPEAKS)):
+    if colon and not (isinstance(error, UnreachableError) and cause.startswith(_WITH_SYSTEM_REASON)):
         cause = f"{own_words}{')' * (own_words.count('(') - own_words.count(')'))}."
     return GnusmailError(cause, scrub(explained.remedy))
 

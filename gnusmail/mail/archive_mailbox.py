@@ -53,7 +53,7 @@ class ArchiveMailbox:
         self._listed.clear()
 
     def _stamp(self, folder: str) -> str:
-        """Empty while the last change is too fresh to be told from the next."""
+        """The folder's change times, or nothing while the last change is too recent to tell from the next."""
         path = self._folders[folder][1].path
         parts = (path, *(path / part for part in MESSAGE_DIRECTORIES))
         times = [part.stat().st_ctime for part in parts if part.exists()]

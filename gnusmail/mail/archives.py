@@ -146,7 +146,7 @@ class MboxTree(Archive):
         return _with_roles({self._folder_name(file): file for file in files})
 
     def _folder_name(self, file: Path) -> str:
-        """Thunderbird keeps the subfolders of `A` in `A.sbd`. Apple Mail exports `A` as `A.mbox/mbox`."""
+        """The folder in this file. Thunderbird has subfolders in `A.sbd`, and Apple Mail `A.mbox/mbox`."""
         path = self._relative(file).as_posix().replace(".mbox/mbox", "")
         top, *below = (re.sub(r"(?i)\.(sbd|mbox|mbx)$", "", level) for level in path.split("/"))
         return _displayed("/".join((INBOX if top.upper() == INBOX else top, *below)))
@@ -156,7 +156,7 @@ class MboxTree(Archive):
 
 
 def find_archives(paths: Iterable[Path | str]) -> list[Archive]:
-    """Each path is one person's mailbox, or a directory of Enron-style mailboxes."""
+    """The archives at these paths. Each is one person's mailbox, or a directory of Enron-style ones."""
     return [archive for path in paths for archive in _archives_at(expand_path(path))]
 
 
@@ -203,7 +203,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def _raise(error: OSError) -> None:
-    """Skipping a folder that may not be read would skew every figure unnoticed."""
+    """Makes `os.walk` fail on a folder that it may not read, which would otherwise skew every figure."""
     raise error
 
 
@@ -223,9 +223,8 @@ def _start_of(file: Path) -> bytes:
 
 def _start_of_mbox(file: Path) -> bytes:
     start = _start_of(file)
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and "From " in start[:12].decode(
-        "utf-16"
-    ):
+    is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if is_utf16 and "From " in start[:12].decode("utf-16", "replace"):
         raise GnusmailError(
             f"The mbox file {file} was saved as UTF-16.", "Save it as UTF-8, or export it again."
         )

@@ -47,7 +47,7 @@ def refuse_digest(raw: bytes) -> None:
 
 
 def _checksum(raw: bytes) -> str:
-    """It leaves out white space and other headers, which servers and synchronisers change."""
+    """A checksum of the sender, subject and text, without the white space that servers may change."""
     message = parse(raw).message
     body = b"".join(HEADER_END.split(raw, maxsplit=1)[-1].split())[:_CHECKED_BYTES]
     return blake2b(

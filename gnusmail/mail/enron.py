@@ -38,7 +38,7 @@ def mailboxes(root: Path) -> list[Path]:
 
 
 def _is_mailbox(directory: Path) -> bool:
-    """A mailbox has folders and no messages of its own, though a few in the corpus have a stray one."""
+    """Whether it has a special folder, or else folders and no messages of its own."""
     folders = _subdirectories(directory)
     if any(role(folder.name) is not Role.TOPIC and folder.name != "sent" for folder in folders):
         return True

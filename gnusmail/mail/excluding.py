@@ -56,6 +56,6 @@ class ExcludingMailbox:
         return str(zlib.crc32(repr(sorted(self._hidden)).encode())) if self._hidden else ""
 
     def _own_stamp(self, stamp: str | None) -> str | None:
-        """None if other mail was hidden when it was taken."""
+        """The mailbox's own part of a stamp, or None if other mail was hidden when it was taken."""
         own, _, checksum = (stamp or "").partition(_SEPARATOR)
         return own if own and checksum == self._checksum else None

@@ -19,7 +19,7 @@ def encode_name(name: str) -> bytes:
 
 
 def decode_name(stored: bytes) -> str:
-    """Servers encode names and most other programs do not, so `R&-D` and `R&D` are both "R&D"."""
+    """Decodes a stored name. Only servers always encode, so `R&-D` and `R&D` are both "R&D"."""
     if b"&" in stored:
         from imapclient import imap_utf7
 

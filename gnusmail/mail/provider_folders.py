@@ -46,7 +46,7 @@ _EXCHANGE = """
     일정, 연락처, 작업, 메모, 업무 일지, 동기화 문제, rss 피드, 대화 내용
 """
 _EXCHANGE_LANGUAGES = [[name.strip() for name in names.split(",")] for names in _EXCHANGE.split(";")]
-_TELLING_NUMBER = 4  # of one language's names, where the calendar or the contacts are hidden
+_ENOUGH_NAMES = 4  # of one language's names, where the calendar or the contacts are hidden
 
 
 def provider_roles(top_level: Collection[str]) -> dict[str, Role]:
@@ -57,6 +57,6 @@ def provider_roles(top_level: Collection[str]) -> dict[str, Role]:
     spelled = {name.lower(): name for name in top_level}
     for names in _EXCHANGE_LANGUAGES:
         present = [name for name in names if name in spelled]
-        if present[:2] == names[:2] or len(present) >= _TELLING_NUMBER:
+        if present[:2] == names[:2] or len(present) >= _ENOUGH_NAMES:
             roles |= {spelled[name]: Role.NOT_MAIL for name in present}
     return roles

@@ -92,7 +92,7 @@ def assign_roles(names: Iterable[str], declared: Mapping[str, Role] | None = Non
 
 
 def _role(name: str, declared: Mapping[str, Role]) -> Role:
-    """The outermost special folder decides for those in it, unless they have a declared role of their own."""
+    """A folder's declared role, or else that of the outermost special folder that it is or lies in."""
     if name.upper() == INBOX:
         return Role.INBOX
     if name in declared:

@@ -52,7 +52,7 @@ def server_suspicions(message: Message) -> Suspicion:
 
 
 def _failed_dmarc(message: Message) -> bool:
-    """An earlier server's failure is passed over if it was for another domain: a list has rewritten From."""
+    """Whether a check failed. An earlier one for another domain does not count: a list rewrote From."""
     sender = registered_domain(message.sender.address if message.sender else "")
     return any(
         has_failed and (place == 0 or not domain or registered_domain(domain) == sender)
@@ -63,9 +63,8 @@ def _failed_dmarc(message: Message) -> bool:
 def _dmarc_results(message: Message) -> list[tuple[bool, str]]:
     """Whether each check failed, and the domain that it was for. The latest comes first."""
     results = []
-    headers = message.header_values("Authentication-Results") + message.header_values(
-        "ARC-Authentication-Results"
-    )
+    headers = message.header_values("Authentication-Results")
+    headers += message.header_values("ARC-Authentication-Results")
     for result in ";".join(headers).lower().split(";"):
         if "dmarc" in result and (verdict := _DMARC.search(_COMMENT.sub(" ", result))):
             domain = _CHECKED_DOMAIN.search(result)

@@ -18,7 +18,7 @@ _BACKLOG_AGES = (40 * DAY, 180 * DAY)
 
 
 class SampleMailbox:
-    """Writes itself as a Maildir at `root`."""
+    """The demo's mailbox, which is written as a Maildir at `root`."""
 
     def __init__(self, root: Path) -> None:
         self._script = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -44,7 +44,7 @@ class SampleMailbox:
                     _store(self._inbox, message, date, is_read=self._random.random() < 0.4)
 
     def deliver(self) -> str:
-        """A new message arrives. Gives its Message-ID."""
+        """Delivers the demo's new message, and gives its Message-ID."""
         message = self._compose(self._script["arrival"], now := time.time())
         _store(self._inbox, message, now, is_read=False)
         return str(message["Message-ID"])

@@ -20,6 +20,7 @@ _LARGE_INBOX = 100
 
 
 def free_name(wanted: str, taken: Collection[str]) -> str:
+    """A short account name made from `wanted`, with a number if it is taken."""
     name = re.sub(r"\W+", "-", wanted.lower())[:_LONGEST_NAME].strip("-") or "mail"
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
     return next(each for each in names if each not in taken)
@@ -30,6 +31,7 @@ def with_same_mailbox(account: Account, others: Iterable[Account]) -> Account | 
 
 
 def add_unless_interrupted(home: Home, account: Account) -> None:
+    """Saves the account, and takes it out again if Ctrl-C comes meanwhile."""
     try:
         add_account(home, account)
     except KeyboardInterrupt:
@@ -54,6 +56,7 @@ def follow_first_sync(home: Home, name: str) -> Iterator[AccountStatus]:
 
 
 def check_first_sync(status: AccountStatus) -> None:
+    """Raises if the first sync failed or was cut short."""
     if not _has_fetched_all_it_can(status):
         raise GnusmailError(
             status["error"] or "Learning was cut short.", "To carry on from there: gnusmail setup"

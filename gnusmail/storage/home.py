@@ -12,7 +12,7 @@ from urllib.parse import quote
 import platformdirs
 
 from gnusmail.core.errors import GnusmailError
-from gnusmail.core.files import flush_file, replace_file
+from gnusmail.core.files import atomic_write
 
 # What commands leave in an account's folder. They quote mail, so engine/sync/erasing.py must know each.
 INDEX_FILE = "search.sqlite"
@@ -80,7 +80,7 @@ class Home:
 
 
 def _ignores_case(directory: Path) -> bool:
-    """Tries the nearest existing folder that has letters in its name."""
+    """Whether the disk ignores case, as the nearest existing folder with letters in its name shows."""
     for folder in (directory, *directory.parents):
         if folder.name != folder.name.swapcase() and folder.exists():
             twin = folder.with_name(folder.name.swapcase())
@@ -90,8 +90,7 @@ def _ignores_case(directory: Path) -> bool:
 
 def make_private(file: Path) -> Path:
     """Creates the file if need be, and the folders above it, for their owner alone."""
-    for folder in reversed([folder for folder in file.parents if not folder.exists()]):
-        folder.mkdir(mode=0o700, exist_ok=True)
+    _make_parents(file)
     if not file.exists():
         file.touch(mode=0o600)
     return file
@@ -114,11 +113,12 @@ def lock_if_free(home: Home, timeout: float = 0) -> Iterator[bool]:
 def replace_text(file: Path, text: str) -> None:
     """Writes a private file whole or not at all."""
     file = file.resolve()  # a link into someone's dotfiles stays a link
-    draft = make_private(file.with_name(f".{file.name}.{os.getpid()}"))
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as stream:
-            stream.write(text)
-            flush_file(stream)
-        replace_file(draft, file)
-    finally:
-        draft.unlink(missing_ok=True)
+    _make_parents(file)
+    with atomic_write(file) as stream:
+        stream.write(text.encode())
+
+
+def _make_parents(file: Path) -> None:
+    """Makes each missing folder above the file private. `parents=True` would do that only for the last."""
+    for folder in reversed([folder for folder in file.parents if not folder.exists()]):
+        folder.mkdir(mode=0o700, exist_ok=True)

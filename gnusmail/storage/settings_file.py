@@ -12,7 +12,6 @@ import tomllib
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from gnusmail.core.errors import GnusmailError
@@ -25,8 +24,6 @@ _MEGABYTES = 2  # some 20,000 rules
 _LONG_KEY = re.compile(
     r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){30}""", re.MULTILINE
 )
-
-_keeping = Lock()
 
 
 class SettingsFile:
@@ -45,12 +42,12 @@ class SettingsFile:
     def keep(self, text: str) -> None:
         """Makes this the last good text."""
         if text != self.last_good:
-            with _keeping, suppress(OSError):  # settings can be read on a full disk
-                replace_text(_copy(self._home), text)
+            with suppress(OSError):  # settings can be read on a full disk
+                replace_text(_last_good_file(self._home), text)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Raises RecursionError for deep nesting, also by dotted keys, for which `tomllib` needs gigabytes."""
+    """Parses TOML. Raises RecursionError for deep dotted keys too, on which `tomllib` needs gigabytes."""
     if _LONG_KEY.search(text):
         raise RecursionError
     return tomllib.loads(text)
@@ -58,7 +55,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 def last_good_text(home: Home) -> str:
     try:
-        return read_text(_copy(home), _MEGABYTES)
+        return read_text(_last_good_file(home), _MEGABYTES)
     except (OSError, GnusmailError):
         return ""
 
@@ -71,7 +68,7 @@ def incomplete_notice(home: Home) -> str:
     )
 
 
-def _copy(home: Home) -> Path:
+def _last_good_file(home: Home) -> Path:
     return home.state_dir / "last-good-config.toml"
 
 
@@ -85,7 +82,7 @@ def _present_text(file: Path) -> str:
 
 
 def _seconds_unchanged(file: Path) -> float:
-    """A missing file went when its folder last changed, at the latest."""
+    """How long ago the file last changed or, if it is missing, its folder did."""
     for path in (file, file.parent):
         with suppress(OSError):
             return abs(time.time() - path.stat().st_mtime)
@@ -107,7 +104,7 @@ def _last_table(text: str) -> str:
 
 
 def _restraints(text: str) -> Counter[object]:
-    """Counts keys and not values, because a cut cannot change a value and an edit often does."""
+    """Counts the keys that restrain filing, and not their values, which only an edit would change."""
     table = parse_toml(text)
     found: Counter[object] = Counter(key for rule in table.get("rules", []) for key in rule)
     for name, account in table.get("accounts", {}).items():
@@ -116,7 +113,7 @@ def _restraints(text: str) -> Counter[object]:
 
 
 def _is_open_for_writing(file: Path) -> bool:
-    """Linux refuses a read lease on such a file. Other systems cannot tell."""
+    """Whether a program is writing the file. Only Linux can tell, by refusing a read lease on it."""
     if sys.platform == "linux":
         import fcntl
 

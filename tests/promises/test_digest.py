@@ -143,6 +143,8 @@ from unittest import mock
 from gnusmail.cli.app import main
 
 def killing(*arguments):
+    if original.__name__ == "replace_file" and arguments[1].parent.name != "new":
+        return original(*arguments)
     if sys.argv[2] == "after":
         original(*arguments)
     os.kill(os.getpid(), signal.SIGKILL)
@@ -157,7 +159,7 @@ with patch:
 @pytest.mark.parametrize(
     ("program", "step", "moment"),
     [
-        ("maildir", "gnusmail.mail.maildir.delivering.flush_file", "before"),
+        ("maildir", "gnusmail.core.files.replace_file", "before"),
         ("maildir", "gnusmail.mail.maildir.mailbox.write_new", "after"),
         ("gmail_user", "gnusmail.mail.imap.connection.Connection.append", "after"),
     ],

@@ -57,6 +57,6 @@ def read_start(path: str) -> bytes:
 
 
 def message_size(file_name: str, file_size: int) -> int:
-    """Dovecot states in a file's name how long the message is when decompressed."""
+    """The message's size when decompressed, which Dovecot states in the file's name."""
     stated = _STATED_SIZE.search(file_name)
     return max(file_size, int(stated[1])) if stated else file_size

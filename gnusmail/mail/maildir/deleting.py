@@ -9,7 +9,7 @@ _SERVER_FILES = ("dovecot", "courierimap", "maildirfolder")  # how the names of 
 
 
 def delete_if_empty(folder: Path) -> None:
-    """Only `rmdir` touches where mail lies, so a delivery at the last moment fails it and loses nothing."""
+    """Deletes the folder by `rmdir`, which fails if mail is delivered at the last moment."""
     others = [path for path in folder.iterdir() if path.name not in OWN_DIRECTORIES]
     if not all(path.is_file() and path.name.startswith(_SERVER_FILES) for path in others):
         return

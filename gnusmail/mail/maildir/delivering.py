@@ -4,20 +4,13 @@ import secrets
 import time
 from pathlib import Path
 
-from gnusmail.core.files import flush_file
+from gnusmail.core.files import atomic_write
 
 
 def write_new(folder: Path, raw: bytes) -> None:
-    """It is written in `tmp` and renamed into `new`, so that nobody sees half of it."""
+    """Writes the message in `tmp`, and renames it into `new`."""
     name = f"{int(time.time())}.R{secrets.token_hex(12)}.localhost"
-    draft = folder / "tmp" / name
     for directory in ("tmp", "new"):
         (folder / directory).mkdir(mode=0o700, exist_ok=True)
-    try:
-        draft.touch(mode=0o600, exist_ok=False)
-        with draft.open("wb") as stream:
-            stream.write(raw.replace(b"\r\n", b"\n"))
-            flush_file(stream)
-        draft.rename(folder / "new" / name)
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_write(folder / "new" / name, draft=folder / "tmp" / name) as stream:
+        stream.write(raw.replace(b"\r\n", b"\n"))

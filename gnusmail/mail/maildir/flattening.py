@@ -24,7 +24,7 @@ class Flattening(NamedTuple):
 
 
 def find_flattening(root: Path, folders: Sequence[Path], synchroniser: Synchroniser | None) -> Flattening:
-    """Goes by the synchroniser's settings where they can be found, and otherwise by the names."""
+    """Finds how flat the tree is, from the synchroniser's settings or else from the folders' names."""
     tops = [path.name for path in folders if path.parent == root and not path.name.startswith(".")]
     nested = [path for path in folders if path.parent != root]
     separator = synchroniser.separator if synchroniser else None
@@ -48,7 +48,7 @@ def _separator_in(names: Sequence[str]) -> str:
 
 
 def _is_in_special_folder(top: str, rest: str, names: Sequence[str]) -> bool:
-    """`INBOX.x` and `Trash.Old` are, in any layout, but `archive.org` is not."""
+    """Whether a dotted name is a subfolder in any layout: `INBOX.x` and `Trash.Old`, not `archive.org`."""
     role = assign_roles([top])[0].role
     if role is Role.INBOX or top in ("[Gmail]", "[Google Mail]"):
         return True

@@ -30,20 +30,21 @@ def translate_keywords(letters: str, source: Path, target: Path) -> str:
 def junk_letters(folder: Path) -> str:
     """The letters that mark a message as junk in this folder."""
     junk = {keyword.lower().encode() for keyword in JUNK_KEYWORDS}
-    try:
-        return "".join(letter for keyword, letter in _read(folder).items() if keyword.lower() in junk)
-    except OSError:  # Dovecot may keep the table to itself, and the mail is still there to be read
-        return ""
+    return "".join(letter for keyword, letter in _read_if_allowed(folder).items() if keyword.lower() in junk)
 
 
 def keywords_of(letters: str, folder: Path) -> list[bytes]:
     """The keywords that these letters stand for in this folder."""
     if not any(letter in ascii_lowercase for letter in letters):
         return []
+    return [keyword for keyword, letter in _read_if_allowed(folder).items() if letter in letters]
+
+
+def _read_if_allowed(folder: Path) -> dict[bytes, str]:
     try:
-        return [keyword for keyword, letter in _read(folder).items() if letter in letters]
-    except OSError:
-        return []
+        return _read(folder)
+    except OSError:  # Dovecot may keep the table to itself, and the mail is still there to be read
+        return {}
 
 
 def _read(folder: Path) -> dict[bytes, str]:

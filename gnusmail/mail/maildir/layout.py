@@ -36,7 +36,7 @@ class Layout:
         # By the name that a mail program shows, with the inbox, if any, as INBOX.
         self.folders: dict[str, Path] = {}
         for path, levels in found.items():
-            name = _shown(self._flattening.levels.get(path, levels))
+            name = _display_name(self._flattening.levels.get(path, levels))
             if name in self.folders and path.parent != root:  # `A/B` beside `A.B`
                 name = f"{name} (nested)"
             self.folders.setdefault(name, path)
@@ -50,7 +50,9 @@ class Layout:
             return None
         others = [path.relative_to(root).parts for folder, path in self.folders.items() if folder != INBOX]
         at_root, by_mbsync = self.folders[INBOX] == root, isinstance(self.synchroniser, Mbsync)
-        if at_root or any(_shown((part,)) != part for parts in others for part in parts if "&" in part):
+        if at_root or any(
+            _display_name((part,)) != part for parts in others for part in parts if "&" in part
+        ):
             levels = [encode_name(level).decode() for level in levels]
         if any(parts[0].startswith(".") for parts in others) or (at_root and not others):
             if by_mbsync and levels[0] == INBOX:
@@ -106,6 +108,6 @@ def _subdirectories(directory: Path, without: Collection[str]) -> list[tuple[boo
         return []
 
 
-def _shown(levels: tuple[str, ...]) -> str:
+def _display_name(levels: tuple[str, ...]) -> str:
     top = INBOX if levels[0].upper() == INBOX else levels[0]
     return "/".join(decode_name(os.fsencode(level)) for level in (top, *levels[1:]))

@@ -4,15 +4,17 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gnusmail.core.mailbox import Flag
 from gnusmail.mail.maildir.keywords import junk_letters
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
+
+T = TypeVar("T")
 
 UNRELIABLE_STAMP = "unsettled"  # a stamp that never shows a folder to be unchanged
 
@@ -20,6 +22,8 @@ _INFO = re.compile(r"[:;!]2,")  # ";" and "!" stand in where a file name cannot 
 _ADDED_LATER = re.compile(r",[USW]=\d+")  # a synchroniser's UID, and Dovecot's sizes
 _FLAG_LETTERS = {"S": Flag.SEEN, "R": Flag.ANSWERED, "F": Flag.FLAGGED}
 _MOST_PASSES = 8
+_MOST_RENAMES = 10  # of one file, while we reach for it
+_LISTINGS_KEPT = 4
 _SECOND = 10**9
 
 
@@ -46,24 +50,54 @@ class MaildirEntry(NamedTuple):
     flags: Flag
 
 
+class ListingCache:
+    """The listings of the last few folders, by which a key leads to its file."""
+
+    def __init__(self) -> None:
+        self._listings: dict[Path, dict[str, MaildirEntry]] = {}
+
+    def refresh(self, folder: Path) -> dict[str, MaildirEntry]:
+        listing = self._listings[folder] = _list_messages(folder, self._listings.pop(folder, {}))
+        if len(self._listings) > _LISTINGS_KEPT:
+            del self._listings[next(iter(self._listings))]
+        return listing
+
+    def each(self, folder: Path, keys: Sequence[str], act: Callable[[str, MaildirEntry], T]) -> Iterator[T]:
+        """Acts on each message that is still there, following its file through renames."""
+        listing = self._listings.get(folder, {})
+        if not all(key in listing for key in keys):
+            listing = self.refresh(folder)
+        for key in keys:
+            for _ in range(_MOST_RENAMES):
+                if key not in listing:
+                    break
+                try:
+                    result = act(key, listing[key])
+                except FileNotFoundError:
+                    listing = self.refresh(folder)
+                else:
+                    yield result
+                    break
+
+
 def stamp_of(folder: Path) -> str:
-    """Differs once anything in the folder has been added, renamed or removed."""
+    """A stamp that differs once anything in the folder has been added, renamed or removed."""
     stamp, is_stable = _directory_times(folder)
     return stamp if is_stable else UNRELIABLE_STAMP
 
 
-def list_messages(folder: Path, earlier: dict[str, MaildirEntry]) -> dict[str, MaildirEntry]:
+def _list_messages(folder: Path, earlier: dict[str, MaildirEntry]) -> dict[str, MaildirEntry]:
     """The messages that are not flagged as deleted, by key. `earlier` saves looking at each file again."""
     known = {entry.file: (key, entry) for key, entry in earlier.items() if "/" not in key}
     listing: dict[str, MaildirEntry] = {}
-    namesakes: dict[str, list[MaildirEntry]] = defaultdict(list)
+    duplicates: dict[str, list[MaildirEntry]] = defaultdict(list)
     files, junk = _files(folder), junk_letters(folder)  # in this order: a keyword is listed before it is used
     for file in files:
         if found := known.get(file) or _describe(folder, file, junk):
             key, entry = found
             if listing.setdefault(key, entry) is not entry:
-                namesakes[key].append(entry)
-    for key, entries in namesakes.items():
+                duplicates[key].append(entry)
+    for key, entries in duplicates.items():
         listing |= _tell_apart(folder, key, [listing.pop(key), *entries])
     return listing
 
@@ -81,7 +115,7 @@ def _describe(folder: Path, file: str, junk: str) -> tuple[str, MaildirEntry] | 
 
 
 def _tell_apart(folder: Path, key: str, entries: list[MaildirEntry]) -> dict[str, MaildirEntry]:
-    """Files with one key are one message met before and after a rename, or else several messages."""
+    """Gives files that share a key each their own, unless they are one file before and after a rename."""
     by_inode = {}
     for entry in entries:
         with suppress(OSError):
@@ -90,7 +124,7 @@ def _tell_apart(folder: Path, key: str, entries: list[MaildirEntry]) -> dict[str
 
 
 def _files(folder: Path) -> Iterable[str]:
-    """Reading a directory can miss a file that is being renamed, so a busy one is read several times."""
+    """The folder's files. A busy folder is read several times, as a listing can miss a file in mid-rename."""
     seen: set[str] = set()
     previous = None
     for _ in range(_MOST_PASSES):
@@ -116,7 +150,7 @@ def _files_in(folder: Path, directory: str) -> list[str]:
 
 
 def _may_be_file(entry: os.DirEntry[str]) -> bool:
-    """A link that cannot be followed is listed, so that reading it fails for that message alone."""
+    """Whether it is a file, or a link that cannot be followed, which then fails alone when it is read."""
     try:
         return entry.is_file()
     except OSError:
@@ -124,7 +158,7 @@ def _may_be_file(entry: os.DirEntry[str]) -> bool:
 
 
 def _directory_times(folder: Path) -> tuple[str, bool]:
-    """Also tells whether they are old enough for the next change to get a different time."""
+    """The times of `new` and `cur`, and whether they are old enough for the next change to differ."""
     now = time.time_ns()
     times: list[int] = []
     for directory in MESSAGE_DIRECTORIES:

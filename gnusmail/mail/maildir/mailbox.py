@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from gnusmail.core.errors import (
     FolderGoneError,
@@ -16,32 +16,21 @@ from gnusmail.core.errors import (
     UnreadableMessageError,
 )
 from gnusmail.core.mailbox import INBOX, PIECE_SIZE, Changes, Fetched, Folder, FolderSurvey, OnCopied
-from gnusmail.mail.maildir.compression import message_size, open_message, read_start
+from gnusmail.mail.maildir.compression import open_message
 from gnusmail.mail.maildir.deleting import delete_if_empty
 from gnusmail.mail.maildir.delivering import write_new
 from gnusmail.mail.maildir.layout import OWN_DIRECTORIES, Layout, is_maildir
-from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, MaildirEntry, list_messages, stamp_of
+from gnusmail.mail.maildir.listing import UNRELIABLE_STAMP, ListingCache, MaildirEntry, stamp_of
 from gnusmail.mail.maildir.moving import duplicate, transfer
+from gnusmail.mail.maildir.reading import read_message
 from gnusmail.mail.maildir.sampling import sample_checksums
 from gnusmail.mail.maildir.survey import survey_folder
-from gnusmail.mail.maildir.synchronisers import (
-    Synchroniser,
-    arrival_time,
-    find_synchroniser,
-    objection_to_moving,
-)
-from gnusmail.mail.maildir.traits import traits_of
+from gnusmail.mail.maildir.synchronisers import Synchroniser, find_synchroniser, objection_to_moving
 from gnusmail.mail.maildir.uploads import Uploads
-from gnusmail.mail.parsing import fingerprint
 from gnusmail.mail.roles import assign_roles
 
 if TYPE_CHECKING:
     from gnusmail.mail.maildir.watcher import MaildirWatcher
-
-T = TypeVar("T")
-
-_LISTINGS_KEPT = 4
-_MOST_RENAMES = 10  # of one file, while we reach for it
 
 
 class MaildirMailbox:
@@ -53,7 +42,7 @@ class MaildirMailbox:
         self._root = root
         self._paths: dict[str, Path] = {}
         self._synchroniser: Synchroniser | None = None
-        self._listings: dict[Path, dict[str, MaildirEntry]] = {}
+        self._listings = ListingCache()
         self._uploaded: dict[str, str] = {}  # the stamps at which folders had nothing left to upload
         self._watcher: MaildirWatcher | None = None
         self._changed = threading.Event()
@@ -72,7 +61,7 @@ class MaildirMailbox:
         with self._reading(folder):
             path = self._path(folder)
             stamp = stamp_of(path)
-            listing = self._list(path)
+            listing = self._listings.refresh(path)
         keys = sorted(listing, key=listing.__getitem__)
         checksums = cache(lambda: sample_checksums(path, (entry.file for entry in listing.values())))
         return Changes(stamp, keys, {key: entry.flags for key, entry in listing.items()}, checksums=checksums)
@@ -85,13 +74,13 @@ class MaildirMailbox:
 
         with self._reading(folder):
             path = self._path(folder)
-            yield from filter(None, self._each(path, keys, read))
+            yield from filter(None, self._listings.each(path, keys, read))
 
     def why_unreadable(self, folder: str, key: str) -> UnreadableMessageError | None:
         try:
             with suppress(OSError, FolderGoneError):
                 path = self._path(folder)
-                list(self._each(path, [key], partial(self._read, path)))
+                list(self._listings.each(path, [key], partial(self._read, path)))
         except UnreadableMessageError as error:
             return error
         return None
@@ -99,7 +88,7 @@ class MaildirMailbox:
     def stream(self, folder: str, key: str) -> Iterator[bytes]:
         with self._refusing(f'read the whole of a message in "{folder}"'), ExitStack() as stack:
             path = self._path(folder)
-            opened = self._each(
+            opened = self._listings.each(
                 path, [key], lambda _, entry: stack.enter_context(open_message(f"{path}/{entry.file}"))
             )
             if not (message := next(opened, None)):
@@ -110,17 +99,11 @@ class MaildirMailbox:
     def survey(
         self, cursors: Mapping[str, str | None], with_signatures: Collection[str]
     ) -> dict[str, FolderSurvey]:
-        def signature(file: str) -> bytes:
-            return fingerprint(read_start(file))
-
         surveys = {}
         for folder, since in cursors.items():
             with suppress(OSError, FolderGoneError):
                 surveys[folder] = survey_folder(
-                    self._path(folder),
-                    self._path(INBOX),
-                    since,
-                    signature if folder in with_signatures else None,
+                    self._path(folder), self._path(INBOX), since, with_signatures=folder in with_signatures
                 )
         return surveys
 
@@ -138,6 +121,7 @@ class MaildirMailbox:
         objections: list[RefusedError] = []
 
         def move_one(key: str, entry: MaildirEntry) -> str | None:
+            """Gives the key if the message had to be copied, so that its original is still to be removed."""
             if objection := objection_to_moving(self._synchroniser, self._read(source, key, entry)):
                 objections.append(objection)
                 return None
@@ -157,7 +141,7 @@ class MaildirMailbox:
                 return
             if self._synchroniser and target != INBOX:
                 Uploads(self._synchroniser, self._paths).check(target)
-            copied = list(filter(None, self._each(source, keys, move_one)))
+            copied = list(filter(None, self._listings.each(source, keys, move_one)))
             self.remove(folder, copied)
         if objections:  # only now, so that one message does not hold back the rest
             raise objections[0]
@@ -167,7 +151,7 @@ class MaildirMailbox:
             return
         with self._refusing(f'remove a spare copy from "{folder}"'):
             path = self._path(folder)
-            list(self._each(path, keys, lambda _, entry: (path / entry.file).unlink()))
+            list(self._listings.each(path, keys, lambda _, entry: (path / entry.file).unlink()))
 
     def create(self, folder: str) -> None:
         layout = self._read_layout()
@@ -199,7 +183,7 @@ class MaildirMailbox:
             write_new(self._path(INBOX), raw)
 
     def delete_if_empty(self, folder: str) -> None:
-        """Under a synchroniser it stays, since its twin on the server may hold mail that is not here yet."""
+        """Never deletes a synchronised folder, since the server may hold mail that is not here yet."""
         folders = self._read_layout().folders
         has_children = any(name.startswith(f"{folder}/") for name in folders)
         if folder in folders and not has_children and not self._synchroniser:
@@ -231,20 +215,7 @@ class MaildirMailbox:
         return layout
 
     def _read(self, folder: Path, key: str, entry: MaildirEntry) -> Fetched:
-        file = folder / entry.file
-        try:
-            status, raw = file.stat(), read_start(str(file))
-        except PermissionError:
-            raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
-        except FileNotFoundError:
-            raise
-        except OSError as error:
-            raise UnreadableMessageError(
-                f"Cannot read {file}: {error.strerror}.", "Mend or remove it."
-            ) from None
-        size = max(len(raw), message_size(file.name, status.st_size))
-        received = arrival_time(raw, status.st_mtime) if self._synchroniser else status.st_mtime
-        return Fetched(key, raw, size, received, entry.flags, traits=traits_of(file))
+        return read_message(folder / entry.file, key, entry.flags, is_synchronised=bool(self._synchroniser))
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:
         try:
@@ -259,29 +230,6 @@ class MaildirMailbox:
         if folder not in self._paths:
             raise FolderGoneError.named(folder)
         return self._paths[folder]
-
-    def _list(self, path: Path) -> dict[str, MaildirEntry]:
-        listing = self._listings[path] = list_messages(path, self._listings.pop(path, {}))
-        if len(self._listings) > _LISTINGS_KEPT:
-            del self._listings[next(iter(self._listings))]
-        return listing
-
-    def _each(self, path: Path, keys: Sequence[str], act: Callable[[str, MaildirEntry], T]) -> Iterator[T]:
-        """Acts on each message that is still there, following its file through renames."""
-        listing = self._listings.get(path, {})
-        if not all(key in listing for key in keys):
-            listing = self._list(path)
-        for key in keys:
-            for _ in range(_MOST_RENAMES):
-                if key not in listing:
-                    break
-                try:
-                    result = act(key, listing[key])
-                except FileNotFoundError:
-                    listing = self._list(path)
-                else:
-                    yield result
-                    break
 
     @contextmanager
     def _reading(self, folder: str | None = None) -> Iterator[None]:

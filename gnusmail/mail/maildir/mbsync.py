@@ -12,13 +12,7 @@ from gnusmail.core.mailbox import INBOX
 from gnusmail.mail.folder_names import encode_name
 from gnusmail.mail.maildir.mbsync_channels import MbsyncChannel
 from gnusmail.mail.maildir.mbsyncrc import parse_size, read_sections
-from gnusmail.mail.maildir.sync_paths import (
-    directories_beside,
-    entries_of,
-    expanded,
-    modified_at,
-    xdg_directory,
-)
+from gnusmail.mail.maildir.sync_paths import XDG, directories_beside, entries_of, expanded, modified_at
 
 _UID_FILE, _UID_DATABASE, _STATE_FILE = ".uidvalidity", ".isyncuidmap.db", ".mbsyncstate"
 _UID_RECORD = re.compile(rb"\x01(.{8})\x01UIDVALIDITY", re.DOTALL)  # as a Berkeley DB hash page holds it
@@ -55,7 +49,7 @@ class Mbsync:
         return min(filter(None, (parse_size(each.get("maxsize", "")) for each in settings)), default=None)
 
     @staticmethod
-    def unknown_among(folder: Path, files: list[str]) -> list[str]:
+    def without_uids(folder: Path, files: list[str]) -> list[str]:
         """Of the files with no UID in their names, those that have none in its database either."""
         with suppress(OSError):
             database = (folder / _UID_DATABASE).read_bytes()
@@ -63,19 +57,19 @@ class Mbsync:
         return files
 
     def last_run(self, folders: Mapping[str, Path]) -> float:
-        """When it last changed the inbox's state or, with that out of sight, downloaded into the inbox."""
+        """When it last changed the inbox's state or, if that cannot be found, downloaded into the inbox."""
         return modified_at(self._state_of(INBOX, folders) or folders[INBOX] / "tmp")
 
     def deletes_from_server(self, folders: Mapping[str, Path]) -> bool:
-        """Whether what leaves the inbox may leave the server's too."""
-        channels = self._covering(INBOX, folders)
+        """Whether mail that leaves the inbox on disk may be deleted from the server's."""
+        channels = self._channels_of(INBOX, folders)
         return not channels or any(channel.deletes for channel in channels)
 
     def objection_to(self, name: str, folders: Mapping[str, Path]) -> FolderNotOnServerError | None:
         """Why its settings do not let mail be moved to the folder, if they do not."""
         if not self._channels:  # its state must then tell, and mail that is not uploaded is put back
             return None
-        channels = self._covering(name, folders)
+        channels = self._channels_of(name, folders)
         if any(channel.uploads for channel in channels) or not self.deletes_from_server(folders):
             return None
         return FolderNotOnServerError(
@@ -93,16 +87,18 @@ class Mbsync:
         """
         if state := self._state_of(name, folders):
             return state.name != _STATE_FILE or not self._is_just_renamed(folders[name])
-        # With the state out of sight, the UIDs tell: mbsync gives out none until both sides are open.
+        # If no state can be found, the UIDs tell: mbsync gives out none until both sides are open.
         return not self._state_of(INBOX, folders) and _uids(folders[name])[1] > 0
 
     def _is_just_renamed(self, folder: Path) -> bool:
-        """A state that is kept in the folder goes along with it. Each sync makes a lock file there."""
+        """Whether it was renamed on disk, state and all, since a sync last made a lock file in it."""
         levels = (each.stat() for each in (folder, *folder.parents) if self._root in each.parents)
         return any(level.st_ctime > max(level.st_mtime, modified_at(folder)) for level in levels)
 
-    def _covering(self, name: str, folders: Mapping[str, Path]) -> list[MbsyncChannel]:
-        spelled = encode_name(name).decode() if "&" in str(folders[name].relative_to(self._root)) else name
+    def _channels_of(self, name: str, folders: Mapping[str, Path]) -> list[MbsyncChannel]:
+        """The channels that cover the folder. Their patterns spell it as the disk does, encoded or not."""
+        encoded, path = encode_name(name).decode(), str(folders[name].relative_to(self._root))
+        spelled = encoded if all(level in path for level in encoded.split("/") if "&" in level) else name
         return [each for each in self._channels if each.covers(self._stores[each.store] + spelled)]
 
     @cached_property
@@ -114,7 +110,7 @@ class Mbsync:
 
     @cached_property
     def _stores(self) -> dict[str, str]:
-        """Those that hold this Maildir, each with what it puts before the names of our folders."""
+        """The stores that hold this Maildir, each with the prefix that it gives our folders' names."""
         root, stores = self._root.resolve(), {}
         for store in (each for each in self._sections if "maildirstore" in each):
             places = [expanded(store[key]).resolve() for key in ("path", "inbox") if key in store]
@@ -133,24 +129,24 @@ class Mbsync:
         return None
 
     def _files_named_after(self, name: str, folders: Mapping[str, Path]) -> Iterator[Path]:
-        """A state file's name is any prefix and then the folder's, so the longest name that fits owns it."""
+        """The state files whose names end in this folder's name, and in no longer folder's."""
         ending = self._ending(folders[name])
         endings = map(self._ending, folders.values())
         longer = tuple(other for other in endings if other != ending and other.endswith(ending))
         for file in self._state_files:
-            if (plain := _plain(file.name)).endswith(ending) and not plain.endswith(longer):
+            if (own := _normalised(file.name)).endswith(ending) and not own.endswith(longer):
                 yield file
 
     def _ending(self, folder: Path) -> str:
         path = folder.relative_to(self._root).as_posix()
-        return _plain(INBOX if path == "." else re.sub(r"^\.\.", f"{INBOX}/", path)).lstrip("!")
+        return _normalised(INBOX if path == "." else re.sub(r"^\.\.", f"{INBOX}/", path)).lstrip("!")
 
     @cached_property
     def _state_files(self) -> list[Path]:
         prefixes = {each["syncstate"] for each in self._sections if each.get("syncstate", "*") != "*"}
         directories = {
             Path.home() / ".mbsync",
-            xdg_directory("XDG_STATE_HOME", ".local/state") / "isync",
+            XDG.user_state_path / "isync",
             *(expanded(f"{prefix}x").parent for prefix in prefixes),
             *directories_beside(self._root),
         }
@@ -173,5 +169,5 @@ def _uids(folder: Path) -> tuple[int, int]:
     return 0, 0
 
 
-def _plain(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(r"[./!]+", "!", name.lower())

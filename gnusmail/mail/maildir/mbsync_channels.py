@@ -58,7 +58,7 @@ def _side(section: Mapping[str, str], keyword: str, older_keyword: str) -> tuple
 
 
 def _matches(pattern: str, name: str) -> bool:
-    """`*` matches anything, and `%` anything within one level."""
+    """Whether a name fits a pattern, in which `*` matches anything, and `%` anything within one level."""
     wildcards = {"*": ".*", "%": "[^/]*"}
     parts = (wildcards.get(each) or re.escape(each) for each in re.sub(r"\*+", "*", pattern))
     return re.fullmatch("".join(parts), name) is not None

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from gnusmail.mail.maildir.sync_paths import entries_of, expanded, xdg_directory
+from gnusmail.mail.maildir.sync_paths import XDG, entries_of, expanded
 
 _OPENING_KEYWORDS = ("imapaccount", "imapstore", "maildirstore", "channel", "group")
 _SETTINGS_NAME = re.compile(r"(mb|i)sync|^rc$", re.IGNORECASE)
@@ -18,11 +18,11 @@ _UNITS = {"": 1, "k": 1024, "m": 1024**2}
 
 
 def read_sections(root: Path) -> list[dict[str, str]]:
-    """Each section as the argument of every keyword, from wherever settings are commonly kept.
+    """Reads the files where settings are commonly kept. A section maps each keyword to its argument.
 
-    All the arguments of `Patterns` and `Sync` are given, one a line.
+    `Patterns` and `Sync` have all their arguments, one a line.
     """
-    config = xdg_directory("XDG_CONFIG_HOME", ".config")
+    config = XDG.user_config_path
     files = [config / "isyncrc", expanded(os.environ.get("MBSYNCRC") or ".mbsyncrc")]
     files += [*entries_of(config / "isync"), *entries_of(config / "mbsync")]
     nearby = (*entries_of(Path.home()), *entries_of(root.parent), *entries_of(root))
@@ -32,13 +32,13 @@ def read_sections(root: Path) -> list[dict[str, str]]:
 
 
 def parse_size(written: str) -> int:
-    """In bytes. Zero means no limit, as it does to mbsync."""
+    """A size such as "2m" in bytes. Zero means no limit, as it does to mbsync."""
     size = _SIZE.fullmatch(written)
     return int(size[1]) * _UNITS[size[2].lower()] if size else 0
 
 
 def _sections_in(file: Path) -> list[dict[str, str]]:
-    """The first holds the global options. A blank line ends a section."""
+    """The sections of one file, each ended by a blank line. The first holds the global options."""
     sections: list[dict[str, str]] = [section := {}]
     with suppress(OSError), file.open("rb") as opened:
         for line in opened.read(_LONGEST).splitlines():

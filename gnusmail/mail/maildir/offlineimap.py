@@ -11,17 +11,15 @@ from pathlib import Path
 
 from gnusmail.core.mailbox import INBOX
 from gnusmail.mail.maildir.sync_paths import (
+    XDG,
     directories_beside,
     entries_of,
     expanded,
     file_names,
     modified_at,
-    xdg_directory,
 )
 
-_MARK = (
-    ",FMD5="  # in the name of each file that it has synchronised, followed by the MD5 of the folder's name
-)
+_MARK = ",FMD5="  # in the name of each synchronised file, before the MD5 of the folder's name
 _SAMPLED_FILES = 50
 
 
@@ -45,12 +43,12 @@ class Offlineimap:
         return self._configured[0] if self._configured else None
 
     @staticmethod
-    def unknown_among(folder: Path, files: list[str]) -> list[str]:
-        """It keeps UIDs only in file names."""
+    def without_uids(folder: Path, files: list[str]) -> list[str]:
+        """All of these files, which have no UID in their names: it keeps UIDs nowhere else."""
         return files
 
     def last_run(self, folders: Mapping[str, Path]) -> float:
-        """When it last changed the inbox's state or, with that out of sight, downloaded into the inbox."""
+        """When it last changed the inbox's state or, if that cannot be found, downloaded into the inbox."""
         times = (modified_at(status / folders[INBOX].name) for status in self._status_directories())
         return min(filter(None, times), default=modified_at(folders[INBOX] / "tmp"))
 
@@ -58,7 +56,7 @@ class Offlineimap:
         return True
 
     def objection_to(self, name: str, folders: Mapping[str, Path]) -> None:
-        """Its filters are Python code, which is not run here."""
+        """None is ever known, since its folder filters are Python code, which is not run here."""
 
     def has_paired(self, name: str, folders: Mapping[str, Path]) -> bool:
         """Whether offlineimap has found or made the folder on the server."""
@@ -71,7 +69,7 @@ class Offlineimap:
         return any(mark in file for file in file_names(folders[name]))
 
     def _status_directories(self) -> list[Path]:
-        """Each holds a file for every folder of an account."""
+        """The directories of its state, each with a file for every folder of an account."""
         if self._configured:
             accounts = self._configured[1]
         else:
@@ -87,10 +85,7 @@ class Offlineimap:
     def _configured(self) -> tuple[str, list[Path]] | None:
         """The separator, and where the account's state may be, if the settings name this Maildir."""
         settings = configparser.ConfigParser(interpolation=None, strict=False)
-        files = (
-            Path.home() / ".offlineimaprc",
-            xdg_directory("XDG_CONFIG_HOME", ".config") / "offlineimap/config",
-        )
+        files = Path.home() / ".offlineimaprc", XDG.user_config_path / "offlineimap/config"
         with suppress(configparser.Error, UnicodeError):
             settings.read(files, encoding="utf-8")
         metadata = settings.get("general", "metadata", fallback=None)
@@ -109,4 +104,4 @@ def has_many_files(folder: Path) -> bool:
 
 
 def _default_metadata() -> list[Path]:
-    return [Path.home() / ".offlineimap", xdg_directory("XDG_DATA_HOME", ".local/share") / "offlineimap"]
+    return [Path.home() / ".offlineimap", XDG.user_data_path / "offlineimap"]

@@ -3,31 +3,34 @@
 import heapq
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gnusmail.core.errors import UnreadableMessageError
 from gnusmail.core.mailbox import SURVEY_LIMIT, FolderSurvey
+from gnusmail.mail.maildir.compression import read_start
 from gnusmail.mail.maildir.layout import MESSAGE_DIRECTORIES
+from gnusmail.mail.parsing import fingerprint
 
 _TICK = 50_000_000  # nanoseconds by which one rename's times of a file and its directory may differ
 _INSTANT = 10_000_000  # by which they commonly do
 
 
 class _Cursor(NamedTuple):
-    """How a folder stood. Times are in nanoseconds."""
+    """A folder's state at its last survey. Times are in nanoseconds."""
 
     changed: int | None = None  # its directories' last change; None if that came during the survey
     files: int = 0
     newest: int = 0  # when a file last came in or was renamed
 
 
-def survey_folder(
-    folder: Path, inbox: Path, since: str | None, signature: Callable[[str], bytes] | None
-) -> FolderSurvey:
-    """A directory that keeps all its old files, and changed after its newest came, held another meanwhile."""
+def survey_folder(folder: Path, inbox: Path, since: str | None, *, with_signatures: bool) -> FolderSurvey:
+    """Finds what has come into the folder since the cursor, and whether a message has passed through.
+
+    One has if the folder keeps all its old files, and yet changed after its newest file came.
+    """
     old, (changed, touched) = _Cursor(*json.loads(since or "[]")), _last_change(folder)
     if since and changed == old.changed:
         return FolderSurvey(since)
@@ -39,7 +42,7 @@ def survey_folder(
     was_set = abs(touched - changed) > _TICK  # by a program, such as one that restores a backup
     has_passed = keeps_all and not was_set and (new.files == old.files or changed > new.newest + _TICK)
     signatures = []
-    if signature:
+    if with_signatures:
         seen = [
             file
             for _, file in heapq.nlargest(SURVEY_LIMIT, (each for each in files if each[0] >= old.newest))
@@ -51,7 +54,7 @@ def survey_folder(
             has_passed = bool(candidates)
         for file in seen:
             with suppress(OSError, UnreadableMessageError):
-                signatures.append(signature(file))
+                signatures.append(fingerprint(read_start(file)))
     return FolderSurvey(json.dumps(new), signatures, passed=int(has_passed), stayed=stayed)
 
 
@@ -70,7 +73,7 @@ def _last_change(folder: Path) -> tuple[int, int]:
 
 
 def _files(folder: Path) -> Iterator[tuple[int, str]]:
-    """Each file, after the time when it got its name."""
+    """Each file's path, with the time at which it got that name."""
     for directory in MESSAGE_DIRECTORIES:
         with suppress(FileNotFoundError), os.scandir(folder / directory) as entries:
             for entry in entries:

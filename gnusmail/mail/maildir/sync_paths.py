@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs.unix import Unix
+
+XDG = Unix()  # synchronisers use the XDG directories on macOS too
+
 _STATE_DIRECTORY = re.compile(r"sync|state|offlineimap|meta", re.IGNORECASE)
-
-
-def xdg_directory(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default)
 
 
 def expanded(path: str) -> Path:
@@ -25,7 +25,7 @@ def directories_beside(root: Path) -> list[Path]:
 
 
 def entries_of(directory: Path) -> list[Path]:
-    """Nothing, if it cannot be listed."""
+    """The directory's entries, or none if it cannot be listed."""
     try:
         return list(directory.iterdir())
     except OSError:
@@ -33,7 +33,7 @@ def entries_of(directory: Path) -> list[Path]:
 
 
 def modified_at(path: Path) -> float:
-    """Zero, if it is not there."""
+    """The modification time, or zero if there is no such file."""
     try:
         return path.stat().st_mtime
     except OSError:
@@ -41,7 +41,7 @@ def modified_at(path: Path) -> float:
 
 
 def file_names(folder: Path) -> Iterator[str]:
-    """Those of a Maildir's messages, each after `cur/` or `new/`. They carry the synchroniser's marks."""
+    """A folder's files, as `cur/NAME` or `new/NAME`. The names carry the synchroniser's marks."""
     for directory in ("cur", "new"):
         with suppress(OSError), os.scandir(folder / directory) as entries:
             yield from (f"{directory}/{entry.name}" for entry in entries)

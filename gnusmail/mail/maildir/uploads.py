@@ -26,7 +26,7 @@ _UPLOAD_TIME = 3600  # that we allow, since many synchronise the inbox more ofte
 
 
 class Uploads:
-    """The uploading of filed mail from these folders, by this synchroniser."""
+    """Checks that a synchroniser uploads the mail that is filed in these folders."""
 
     def __init__(self, synchroniser: Synchroniser, folders: Mapping[str, Path]) -> None:
         self._synchroniser = synchroniser
@@ -52,9 +52,9 @@ class Uploads:
                 "more was moved there.",
                 f"Check that the server still has the folder. {program.remedy}; then try again.",
             )
-        if successor := self._successor(name):
+        if new_name := self._renamed_to(name):
             raise FolderNotOnServerError(
-                f'"{name}" seems to be called "{successor}" on the server, so nothing was moved there: the '
+                f'"{name}" seems to be called "{new_name}" on the server, so nothing was moved there: the '
                 "mail would be deleted from the server.",
                 f"If so, remove {folder} from the disk. If the server has both, create {folder / ALLOW_FILE}",
             )
@@ -67,20 +67,20 @@ class Uploads:
         program, folder = self._synchroniser, self._folders[name]
         overdue, waiting = folder / _OVERDUE_FILE, self._not_uploaded(name, filed_before=time.time())
         last_run, noticed = program.last_run(self._folders), modified_at(overdue)
-        if not (stranded := [file for file, filed in waiting.items() if filed <= noticed]):
+        if not any(filed <= noticed for filed in waiting.values()):
             overdue.unlink(missing_ok=True)
-            if any(filed < last_run for filed in waiting.values()) and self._is_off_server(name):
+            if any(filed < last_run for filed in waiting.values()) and self._should_be_uploaded(name):
                 overdue.touch(0o600)
-        elif noticed < min(last_run, time.time() - _UPLOAD_TIME) and self._is_off_server(name):
+        elif noticed < min(last_run, time.time() - _UPLOAD_TIME) and self._should_be_uploaded(name):
             (folder / _RECALLED_FILE).touch(0o600)
-            for file in {*stranded, *waiting}:
+            for file in waiting:
                 if not transfer(folder, file, self._folders[INBOX]):
                     (folder / file).unlink()
             overdue.unlink()
         return bool(waiting)
 
     def recall_notice(self, name: str) -> FolderNotOnServerError | None:
-        """It stands from a recall until something is downloaded into the folder, or the user ends it."""
+        """Why the folder takes no mail since a recall, until a download into it or the user ends that."""
         folder = self._folders[name]
         if (
             modified_at(folder / _RECALLED_FILE) <= modified_at(folder / "tmp")
@@ -94,8 +94,8 @@ class Uploads:
             f"{self._synchroniser.name} synchronise it, and delete {folder / _RECALLED_FILE}",
         )
 
-    def _is_off_server(self, name: str) -> bool:
-        """A folder that was never synchronised, or that the user allows, is kept on disk on purpose."""
+    def _should_be_uploaded(self, name: str) -> bool:
+        """False for a folder that is kept on disk on purpose: never synchronised, or allowed."""
         return (
             not (self._folders[name] / ALLOW_FILE).exists()
             and self._synchroniser.has_paired(name, self._folders)
@@ -107,14 +107,14 @@ class Uploads:
         folder, found = self._folders[name], {}
         # A synchroniser adds a UID to the name of each file that it takes up, or keeps it in a database.
         own = [file for file in file_names(folder) if OWN_HOST in file and ",U=" not in file]
-        for file in self._synchroniser.unknown_among(folder, own) if own else ():
+        for file in self._synchroniser.without_uids(folder, own) if own else ():
             with suppress(FileNotFoundError):
                 if not _is_deleted(file) and (filed := (folder / file).lstat().st_ctime) < filed_before:
                     found[file] = filed
         return found
 
-    def _successor(self, name: str) -> str | None:
-        """A folder with much the same mail, all of it downloaded since this one's last download."""
+    def _renamed_to(self, name: str) -> str | None:
+        """The folder's likely new name: one with much the same mail, all downloaded since its own last."""
         folder = self._folders[name]
         since, files = modified_at(folder / "tmp"), list(_messages(folder))
         sample = cache(lambda: set(sample_checksums(folder, files)))

@@ -27,7 +27,7 @@ _STARTTLS_BY_SOCKET_TYPE = {"SSL": False, "STARTTLS": True}  # any other is unen
 
 
 def find_by_autoconfig(address: str) -> Provider | None:
-    """Asks both places at once. Threads bound what no timeout does: a name look-up, or a trickling reply."""
+    """Asks both usual places at once, on threads, since no timeout bounds a look-up or a slow reply."""
     domain = address.rpartition("@")[2].lower()
     if not _HOST.fullmatch(domain):
         return None
@@ -48,7 +48,7 @@ def find_by_autoconfig(address: str) -> Provider | None:
     return None
 
 
-class _SingleRequests(requests.Session):
+class _SessionWithoutRedirects(requests.Session):
     """A session that ignores redirects. An ordinary one reads a redirect's whole body, however long."""
 
     def get_redirect_target(self, _: requests.Response) -> None:
@@ -56,9 +56,9 @@ class _SingleRequests(requests.Session):
 
 
 def _download(place: str, domain: str) -> bytes:
-    """Empty unless the domain or a name under it gives a file of a sensible size."""
+    """The file, or nothing if it is too large or a redirect leaves the domain."""
     url = place.format(domain)
-    with _SingleRequests() as session:
+    with _SessionWithoutRedirects() as session:
         session.mount("https://", SystemTrustAdapter())
         for _ in range(_MOST_REQUESTS):
             parts = urlsplit(url)
@@ -84,7 +84,7 @@ def _bounded(reply: requests.Response) -> bytes:
 
 
 def _imap_server(document: bytes, address: str) -> Provider | None:
-    """The first that encrypts, since the file lists them in order of preference."""
+    """The first IMAP server in the file that encrypts. They are listed in order of preference."""
     local_part, _, domain = address.rpartition("@")
     placeholders = {"ADDRESS": address, "LOCALPART": local_part, "DOMAIN": domain.lower()}
 

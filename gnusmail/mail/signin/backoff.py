@@ -1,7 +1,6 @@
 """The wait after a refused password, since providers lock an account that keeps trying."""
 
 import json
-import os
 import time
 from contextlib import suppress
 from hashlib import blake2b
@@ -44,8 +43,8 @@ class SignInBackoff:
         refusal = _Refusal(_checksum(login), number, time.time(), error.cause, error.remedy)
         with suppress(OSError):  # a full disk must not hide the refusal
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with os.fdopen(os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as stream:
-                json.dump(refusal, stream)
+            self._file.touch(mode=0o600)
+            self._file.write_bytes(json.dumps(refusal).encode())
 
     def clear(self) -> None:
         with suppress(OSError):
@@ -60,5 +59,5 @@ class SignInBackoff:
 
 
 def _checksum(login: str) -> str:
-    """Sixteen bits show that a password has changed, and are too few to find it by."""
+    """A checksum of sixteen bits: enough to show that a password has changed, and too few to find it by."""
     return blake2b(login.encode(errors="replace"), digest_size=2).hexdigest()

@@ -77,7 +77,7 @@ class Credentials:
 
 
 def _first_line(command: str, kind: str) -> str:
-    """Neither the command nor its output is ever quoted: either may hold the secret."""
+    """Runs the command, and gives its first line. No error quotes it or its output, which hold secrets."""
     remedy = f"Run it yourself: it should print the {kind} on its first line."
     try:
         result = subprocess.run(

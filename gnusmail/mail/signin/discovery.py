@@ -11,26 +11,21 @@ import dns.resolver
 from gnusmail.core.mailbox import INBOX
 from gnusmail.mail.maildir.layout import is_maildir
 from gnusmail.mail.signin.autoconfig import find_by_autoconfig
-from gnusmail.mail.signin.providers import PROVIDERS, Provider
+from gnusmail.mail.signin.providers import PROVIDERS, Provider, provider_at
 
 _LOOKUP_SECONDS = 3.0
 _USUAL_PLACES = ("Maildir", "maildir", ".maildir", "Mail", "mail", ".mail", ".local/share/mail")
 
 
 def find_provider(address: str) -> Provider | None:
-    """Anyone on the network can forge DNS, so show the server to the user before signing in to it."""
+    """Finds the server for an address. DNS can be forged, so show it to the user before signing in."""
     domain = address.strip().rpartition("@")[2].lower()
     known = next((provider for provider in PROVIDERS if domain in provider.domains), None)
     if known:
         return known
     if announced := find_by_autoconfig(address.strip()) or _by_service_record(domain):
         return provider_at(announced.imap) or announced
-    return _by_exchanger(domain)
-
-
-def provider_at(imap: str) -> Provider | None:
-    """The well-known provider whose server this is, as HOST or HOST:PORT. It looks nothing up."""
-    return next((each for each in PROVIDERS if each.imap in (imap.lower(), f"{imap.lower()}:993")), None)
+    return _by_mx_record(domain)
 
 
 def find_maildirs(home: Path) -> list[Path]:
@@ -49,7 +44,7 @@ def _holds_inbox(root: Path) -> bool:
 
 
 def _by_service_record(domain: str) -> Provider | None:
-    """RFC 6186. A target of "." says that the service is not offered."""
+    """The server in the domain's SRV records (RFC 6186). A target of "." means that there is none."""
     for service, starttls in (("_imaps", False), ("_imap", True)):
         records = _look_up(f"{service}._tcp.{domain}", "SRV")
         for record in sorted(records, key=lambda record: (record.priority, -record.weight)):
@@ -58,10 +53,10 @@ def _by_service_record(domain: str) -> Provider | None:
     return None
 
 
-def _by_exchanger(domain: str) -> Provider | None:
+def _by_mx_record(domain: str) -> Provider | None:
     hosts = [_host(record.exchange) for record in _look_up(domain, "MX")]
     for provider in PROVIDERS:
-        if any(fnmatch(host, pattern) for host in hosts for pattern in provider.exchangers):
+        if any(fnmatch(host, pattern) for host in hosts for pattern in provider.mx_hosts):
             return provider
     return None
 

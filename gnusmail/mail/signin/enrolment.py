@@ -9,7 +9,13 @@ from gnusmail.core.errors import UsageError
 from gnusmail.core.mailbox import Folder
 from gnusmail.core.paths import expand_path
 from gnusmail.mail.mailboxes import open_mailbox
-from gnusmail.mail.signin.keychain import SecretKind, check_keyring, erase_secrets, store_secret, uses_keyring
+from gnusmail.mail.signin.keychain import (
+    SecretKind,
+    check_keyring,
+    erase_secrets,
+    has_stored_secrets,
+    store_secret,
+)
 from gnusmail.mail.signin.prompter import SignInPrompter
 
 
@@ -20,16 +26,8 @@ def checked(account: Account) -> Account:
         raise UsageError(
             "An account is one mailbox.", "Give either --maildir PATH, or --imap HOST and --user USER."
         )
-    if account.maildir and any(
-        [
-            account.user,
-            account.starttls,
-            account.cafile,
-            account.client_id,
-            account.secrets_dir,
-            *sign_in_methods,
-        ]
-    ):
+    imap_settings = [account.user, account.starttls, account.cafile, account.client_id, account.secrets_dir]
+    if account.maildir and any([*imap_settings, *sign_in_methods]):
         raise UsageError("A Maildir needs no signing in.", "Give --maildir PATH alone.")
     if account.imap and not account.user:
         raise UsageError(
@@ -55,10 +53,10 @@ def checked(account: Account) -> Account:
 
 def sign_in(account: Account, prompter: SignInPrompter) -> list[Folder]:
     """Asks for what is needed, and stores it once the mailbox has opened with it. Gives the folders."""
-    secret, lasting = _ask(account, prompter) if uses_keyring(account) else (None, {})
+    secret, to_store = _ask_secrets(account, prompter) if has_stored_secrets(account) else (None, {})
     with closing(open_mailbox(account, secret)) as mailbox:
         folders = mailbox.folders()
-    for kind, value in lasting.items():
+    for kind, value in to_store.items():
         store_secret(account, kind, value)
     return folders
 
@@ -80,7 +78,7 @@ def enrolling(account: Account, prompter: SignInPrompter) -> Iterator[list[Folde
         raise
 
 
-def _ask(account: Account, prompter: SignInPrompter) -> tuple[str, dict[SecretKind, str]]:
+def _ask_secrets(account: Account, prompter: SignInPrompter) -> tuple[str, dict[SecretKind, str]]:
     """What to sign in with now, and what to keep for later."""
     from gnusmail.mail.imap.endpoint import Endpoint
 
@@ -92,11 +90,11 @@ def _ask(account: Account, prompter: SignInPrompter) -> tuple[str, dict[SecretKi
 
     from gnusmail.mail.signin.oauth import ask_consent, authority_of
 
-    lasting: dict[SecretKind, str] = {}
+    to_store: dict[SecretKind, str] = {}
     if authority_of(account).needs_client_secret:
-        lasting["client secret"] = prompter.ask_secret("client secret").strip()
-    grant = ask_consent(account, lasting.get("client secret"), prompter)
-    return grant.access_token, lasting | {"refresh token": grant.refresh_token}
+        to_store["client secret"] = prompter.ask_secret("client secret").strip()
+    grant = ask_consent(account, to_store.get("client secret"), prompter)
+    return grant.access_token, to_store | {"refresh token": grant.refresh_token}
 
 
 def _absolute(path: str | None) -> str | None:

@@ -44,7 +44,7 @@ def store_secret(account: Account, kind: SecretKind, secret: str) -> None:
 
 
 def erase_secrets(account: Account) -> None:
-    if not uses_keyring(account):
+    if not has_stored_secrets(account):
         return
     import keyring.errors
 
@@ -54,7 +54,8 @@ def erase_secrets(account: Account) -> None:
                 store.delete_password(_SERVICE, _entry(account, kind))
 
 
-def uses_keyring(account: Account) -> bool:
+def has_stored_secrets(account: Account) -> bool:
+    """Whether gnusmail keeps its secrets, in the keyring or in files, instead of running a command."""
     return bool(account.imap and not account.password_command and not account.token_command)
 
 
@@ -66,8 +67,8 @@ def _entry(account: Account, kind: SecretKind) -> str:
     return f"{account.name}: {kind} of {account.user} at {account.imap}"
 
 
-def _look_again_if_none() -> None:
-    """keyring chooses its back end once a process, but one such as KeePassXC may start after the service."""
+def _redetect_backend() -> None:
+    """Looks for a keyring again if none was found. One such as KeePassXC may start after the service."""
     from keyring import backend, core
     from keyring.backends import fail
 
@@ -92,7 +93,7 @@ def _store_of(account: Account) -> Iterator["KeyringBackend | SecretFiles | Spli
         else '--password-command CMD, where CMD prints the password, such as "pass show mail"'
     )
     try:
-        _look_again_if_none()
+        _redetect_backend()
         yield SplitSecrets(get_keyring()) if sys.platform == "win32" else get_keyring()
     except NoKeyringError:
         raise SignInError("This system has no keyring to keep a secret in.", f"Use {instead}.") from None

@@ -57,4 +57,4 @@ class _Page(BaseHTTPRequestHandler):
         self.wfile.write(b"You can close this page, and go back to gnusmail.")
 
     def log_message(self, *_: object) -> None:
-        """Says nothing: the address holds the code."""
+        """Logs nothing, since the address holds the authorisation code."""

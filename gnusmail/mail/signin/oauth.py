@@ -84,7 +84,7 @@ def ask_consent(account: Account, client_secret: str | None, prompter: SignInPro
 def _by_device_code(
     account: Account, session: OAuth2Session, prompter: SignInPrompter
 ) -> dict[str, Any] | None:
-    """None if there is a browser here, or if the provider, the organisation or the app does not allow it."""
+    """Gets a token by a short code. None if a browser is here, or if that flow is not allowed."""
     authority = authority_of(account)
     if prompter.has_browser or not authority.device_url:
         return None
@@ -155,6 +155,7 @@ class Tokens:
 
 @contextmanager
 def _session(account: Account, client_secret: str | None, remedy: str) -> Iterator[OAuth2Session]:
+    """An OAuth session with the provider, whose failures come out as gnusmail's errors."""
     name = str(account.oauth).title()
     try:
         with OAuth2Session(

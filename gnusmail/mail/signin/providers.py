@@ -15,7 +15,7 @@ class Provider(NamedTuple):
     oauth: str | None = None
     oauth_steps: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
-    exchangers: tuple[str, ...] = ()  # patterns for the MX host of a domain that it hosts
+    mx_hosts: tuple[str, ...] = ()  # as patterns, for other domains that it hosts
     user: str | None = None  # the name to sign in with, where the domain says
 
 
@@ -34,7 +34,7 @@ PROVIDERS = (
             'Create an OAuth client of the type "Desktop app", and note its id and its secret.',
         ),
         domains=("gmail.com", "googlemail.com"),
-        exchangers=("*.google.com", "*.googlemail.com"),
+        mx_hosts=("*.google.com", "*.googlemail.com"),
     ),
     Provider(
         "Microsoft",
@@ -50,7 +50,7 @@ PROVIDERS = (
             "Note its application (client) id, and check that IMAP is switched on for your mailbox.",
         ),
         domains=("outlook.com", "hotmail.com", "hotmail.co.uk", "live.com", "msn.com"),
-        exchangers=("*.protection.outlook.com", "*.mx.microsoft"),
+        mx_hosts=("*.protection.outlook.com", "*.mx.microsoft"),
     ),
     Provider(
         "iCloud",
@@ -59,28 +59,28 @@ PROVIDERS = (
             "Make an app-specific password at https://account.apple.com, under Sign-In and Security.",
         ),
         domains=("icloud.com", "me.com", "mac.com"),
-        exchangers=("*.mail.icloud.com",),
+        mx_hosts=("*.mail.icloud.com",),
     ),
     Provider(
         "AOL",
         "imap.aol.com:993",
         password_steps=("Make an app password at https://login.aol.com/account/security",),
         domains=("aol.com",),
-        exchangers=("mx-aol.*.yahoodns.net",),
+        mx_hosts=("mx-aol.*.yahoodns.net",),
     ),
     Provider(
         "Yahoo",
         "imap.mail.yahoo.com:993",
         password_steps=("Make an app password at https://login.yahoo.com/account/security",),
         domains=("yahoo.com", "yahoo.co.uk", "ymail.com", "rocketmail.com"),
-        exchangers=("*.yahoodns.net",),
+        mx_hosts=("*.yahoodns.net",),
     ),
     Provider(
         "Fastmail",
         "imap.fastmail.com:993",
         password_steps=("Make an app password with access to mail, in Settings, under Privacy & Security.",),
         domains=("fastmail.com", "fastmail.fm"),
-        exchangers=("*.messagingengine.com",),
+        mx_hosts=("*.messagingengine.com",),
     ),
     Provider(
         "Proton Mail Bridge",
@@ -93,6 +93,11 @@ PROVIDERS = (
             "Use the password that Bridge shows, not your Proton one.",
         ),
         domains=("proton.me", "protonmail.com", "protonmail.ch", "pm.me"),
-        exchangers=("*.protonmail.ch",),
+        mx_hosts=("*.protonmail.ch",),
     ),
 )
+
+
+def provider_at(imap: str) -> Provider | None:
+    """The well-known provider whose server this is, as HOST or HOST:PORT."""
+    return next((each for each in PROVIDERS if each.imap in (imap.lower(), f"{imap.lower()}:993")), None)

@@ -1,12 +1,10 @@
 """Secrets as private files, in a folder that the user has named in place of a keyring."""
 
-import os
-import tempfile
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from gnusmail.core.files import delete_file, flush_file, replace_file
+from gnusmail.core.files import atomic_write, delete_file
 
 
 class SecretFiles:
@@ -21,16 +19,9 @@ class SecretFiles:
         return None
 
     def set_password(self, service: str, entry: str, secret: str) -> None:
-        """Writes it whole or not at all, since a refresh token that is lost means signing in again."""
         self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=self._directory)  # for its owner alone
-        try:
-            with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
-                stream.write(secret)
-                flush_file(stream)
-            replace_file(Path(draft), self._file(service, entry))
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with atomic_write(self._file(service, entry)) as stream:
+            stream.write(secret.encode())
 
     def delete_password(self, service: str, entry: str) -> None:
         delete_file(self._file(service, entry))

@@ -25,7 +25,7 @@ class SplitSecrets:
         return "".join(parts) if all(parts) else None
 
     def set_password(self, service: str, entry: str, secret: str) -> None:
-        """The head is written last, so the earlier secret stays whole until the new one is."""
+        """Writes the parts and then the head, so that the earlier secret stays whole until the new is."""
         earlier, head = self._keyring.get_password(service, entry), secret
         if len(secret) > _PART_LENGTH:
             parts = [secret[start : start + _PART_LENGTH] for start in range(0, len(secret), _PART_LENGTH)]

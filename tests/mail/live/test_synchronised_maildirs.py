@@ -8,6 +8,7 @@ from functools import partial
 
 import pytest
 
+from gnusmail.mail.maildir.mbsync import Mbsync
 from tests.support.messages import make_message, message_about, reply_to
 from tests.support.product import DAY, Gnusmail, arrive, message_id
 from tests.support.synchronisers import RealMbsync, RealOfflineimap
@@ -164,6 +165,14 @@ def test_mail_moves_only_where_mbsync_will_upload_it(channel, remedy, server, gn
     mbsync.sync_as_configured()
     assert on_server(server, raw)
     assert remedy in said(answer.err) if remedy else answer.status == 0
+
+
+@pytest.mark.parametrize("on_disk", ["R&D", "R&-D"])  # as it reads, and in modified UTF-7
+def test_a_pattern_names_a_folder_as_it_is_spelt_on_disk(on_disk, tmp_path):
+    root = tmp_path / "Mail"
+    channel = f"Channel all\nFar :far:\nNear :near:\nPatterns * !{on_disk}"
+    (tmp_path / "mbsyncrc").write_text(f"MaildirStore near\nPath {root}/\n\n{channel}\n")
+    assert Mbsync(root).objection_to("R&D", {"INBOX": root / "INBOX", "R&D": root / on_disk})
 
 
 def test_settings_that_are_kept_elsewhere_count_once_they_are_linked(server, gnusmail, synchronised):
