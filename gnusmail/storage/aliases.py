@@ -10,13 +10,12 @@ class Aliases(Table):
         self._db.execute("REPLACE INTO aliases VALUES (?, ?)", (alias, message))
 
     def message(self, alias: bytes) -> int | None:
-        row = self._db.execute("SELECT message FROM aliases WHERE alias = ?", (alias,)).fetchone()
-        return row[0] if row else None
+        message: int | None = self._value("SELECT message FROM aliases WHERE alias = ?", alias)
+        return message
 
     def share(self, fingerprint: bytes) -> None:
         """Records that different messages have this fingerprint."""
         self._db.execute("INSERT OR IGNORE INTO shared_fingerprints VALUES (?)", (fingerprint,))
 
     def is_shared(self, fingerprint: bytes) -> bool:
-        query = "SELECT 1 FROM shared_fingerprints WHERE fingerprint = ?"
-        return self._db.execute(query, (fingerprint,)).fetchone() is not None
+        return self._exists("SELECT 1 FROM shared_fingerprints WHERE fingerprint = ?", fingerprint)

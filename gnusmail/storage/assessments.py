@@ -47,26 +47,25 @@ class Assessments(Table):
 
     def missing(self, limit: int, *, undecided: bool = False) -> list[int]:
         """The arrivals that have none, oldest first: those that wait, or those not yet given a state."""
-        rows = self._db.execute(
+        return self._column(
             f"""SELECT number FROM messages WHERE {"lessons_stale" if undecided else "waiting"} AND arrived
                AND NOT EXISTS (SELECT 1 FROM assessments WHERE message = number)
                ORDER BY arrived, time LIMIT ?""",
-            (limit,),
+            limit,
         )
-        return [number for (number,) in rows]
 
     def filed_unseen(self, since: float, limit: int) -> list[int]:
         """New mail that has none, and was first seen in a folder that the user fills."""
-        rows = self._db.execute(
+        return self._column(
             """SELECT number FROM messages
                WHERE lessons_stale AND state = 'waiting' AND NOT inboxed AND received > ?
                AND NOT EXISTS (SELECT 1 FROM assessments WHERE message = number)
                AND EXISTS (SELECT 1 FROM copies JOIN folders ON label = folder
                            WHERE message = number AND role = 'topic' AND NOT filled_by_server)
                LIMIT ?""",
-            (since, limit),
+            since,
+            limit,
         )
-        return [number for (number,) in rows]
 
     def unreviewed(self, since: float) -> UnreviewedMoves:
         row = self._db.execute(

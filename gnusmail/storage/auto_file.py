@@ -39,7 +39,10 @@ def active_policies(state: State) -> dict[int, AutoFilePolicy]:
 
 
 def set_policy(state: State, policy: AutoFilePolicy | None, folder: KnownFolder | None) -> None:
-    """Changing what is already on keeps its starting time. Switching the account off switches all off."""
+    """Sets the policy of a folder or of the account. Switching the account off switches all folders off.
+
+    A policy that is already on keeps its starting time.
+    """
     account = account_policy(state)
     current = folder_policy(folder, account) if folder else account
     if policy and current:

@@ -33,7 +33,7 @@ def save_checkpoint(state: State, arrays: Arrays, version: str) -> None:
 
 
 def load_checkpoint(state: State, version: str) -> Arrays | None:
-    """Empty if there is none yet, and None if it is of another version or damaged."""
+    """The saved arrays: empty if there are none yet, and None if they are damaged or of another version."""
     if not (saved := state.metadata.get("checkpoint")):
         return {}
     if saved["version"] != version:
@@ -56,5 +56,5 @@ def drop_checkpoint(state: State) -> None:
 
 
 def _packed(piece: bytes) -> bytes:
-    """Only a sparse piece is worth compressing: a command must load them all within its half second."""
+    """Compresses a piece only if it is sparse, since a command must load them all within half a second."""
     return zlib.compress(piece, level=1 if piece.count(0) > 0.9 * len(piece) else 0)

@@ -58,7 +58,7 @@ class Copies(Table):
 
     def is_in_inbox(self, message: int) -> bool:
         query = "SELECT 1 FROM copies JOIN folders ON label = folder WHERE message = ? AND role = 'inbox'"
-        return self._db.execute(query, (message,)).fetchone() is not None
+        return self._exists(query, message)
 
     def add(self, folder: Label, copies: Iterable[tuple[str, Flag, str | None, Urgency | None]]) -> None:
         """Takes each copy's key, flags, server id and urgency."""
@@ -83,10 +83,10 @@ class Copies(Table):
 
     def count_inbox(self) -> int:
         query = "SELECT count(*) FROM copies JOIN folders ON label = folder WHERE role = 'inbox'"
-        return int(self._db.execute(query).fetchone()[0])
+        return int(self._value(query))
 
     def count_unfetched(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM copies WHERE urgency >= 0").fetchone()[0])
+        return int(self._value("SELECT count(*) FROM copies WHERE urgency >= 0"))
 
     def newest_time_before(self, copy: UnfetchedCopy, among: int) -> float | None:
         """The latest date of the few messages that were queued just before this copy, in its folder."""

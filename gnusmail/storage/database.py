@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.files import replace_file
@@ -21,12 +22,23 @@ class Table:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
+    def _value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        row = self._db.execute(query, values).fetchone()
+        return row and row[0]
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [value for (value,) in self._db.execute(query, values)]
+
+    def _exists(self, query: str, *values: object) -> bool:
+        return self._db.execute(query, values).fetchone() is not None
+
     def _update(self, table: str, key: str, value: int, columns: Mapping[str, object]) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
         self._db.execute(f"UPDATE {table} SET {assignments} WHERE {key} = ?", (*columns.values(), value))
 
 
-def connect(file: Path | None, migrations: Path = MIGRATIONS, *, copy: bool = False) -> sqlite3.Connection:
+def connect(file: Path | None, *, copy: bool = False) -> sqlite3.Connection:
     """Opens and migrates the file, or with `copy` a temporary copy. Without a file, gives an empty state."""
     check_sqlite()
     db = sqlite3.connect("" if copy else file or ":memory:", timeout=30)
@@ -35,7 +47,7 @@ def connect(file: Path | None, migrations: Path = MIGRATIONS, *, copy: bool = Fa
             with closing(sqlite3.connect(file)) as original:
                 original.backup(db)
         db.execute("PRAGMA fullfsync = ON")  # without which macOS leaves a commit in the drive's cache
-        _migrate(db, file, sorted(migrations.glob("*.sql")))
+        _migrate(db, file, sorted(MIGRATIONS.glob("*.sql")))
         # The intent to move must be on disk before the move is made, also if the power fails.
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")  # which is not every SQLite's default
@@ -54,7 +66,7 @@ def needs_migration(file: Path) -> bool:
 
 
 def is_garbled(db: sqlite3.Connection) -> bool:
-    """SQLite's own check finds broken pages, but not nonsense within them."""
+    """Whether the schema or the stored JSON is damaged. SQLite's own check finds only broken pages."""
     schema = "SELECT name, sql FROM sqlite_schema"
     with closing(connect(None)) as new:
         if not set(new.execute(schema)) <= set(db.execute(schema)):
@@ -103,7 +115,7 @@ def _migrate(db: sqlite3.Connection, file: Path | None, scripts: list[Path]) -> 
 
 
 def _statements(script: Path) -> Iterator[str]:
-    """`executescript` would end the transaction."""
+    """Splits a script into its statements, since `executescript` would end the transaction."""
     statement = ""
     for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
         statement += line

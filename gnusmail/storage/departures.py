@@ -1,7 +1,5 @@
 """Messages that have left the watched folders, and the erasing of what could be read of them."""
 
-from collections.abc import Iterator
-
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
 
@@ -12,20 +10,19 @@ class Departures(Table):
     """The `departures` table, which triggers keep to the messages that have no copy left."""
 
     def date_new(self, last_seen: float) -> None:
-        """`last_seen` is a time at which they had not yet gone."""
-        if self._db.execute("SELECT 1 FROM departures WHERE at IS NULL").fetchone():
+        """Gives the messages that have just gone a time at which they were still there."""
+        if self._exists("SELECT 1 FROM departures WHERE at IS NULL"):
             self._db.execute("UPDATE departures SET at = ? WHERE at IS NULL", (last_seen,))
 
     def count_new(self) -> int:
         """How many have gone since `date_new`."""
-        return int(self._db.execute("SELECT count(*) FROM departures WHERE at IS NULL").fetchone()[0])
+        return int(self._value("SELECT count(*) FROM departures WHERE at IS NULL"))
 
     def before(self, moment: float, limit: int) -> list[int]:
-        query = "SELECT message FROM departures WHERE at <= ? LIMIT ?"
-        return [message for (message,) in self._db.execute(query, (moment, limit))]
+        return self._column("SELECT message FROM departures WHERE at <= ? LIMIT ?", moment, limit)
 
     def erase(self, message: int) -> None:
-        """Keeps its id, hashes, lessons and moves. If it comes back, it is outdated, and so fetched again."""
+        """Erases a message's text, but not its id, hashes, lessons or moves. It is refetched on return."""
         self._db.execute(
             """UPDATE messages SET subject = ?, message_id = NULL, sender_name = '', sender_address = '',
                                    mailing_list = '', receivers = '' WHERE number = ?""",
@@ -53,13 +50,12 @@ class Departures(Table):
         )
         return bool(numbers)
 
-    def unerased(self, label: Label) -> Iterator[int]:
+    def unerased(self, label: Label) -> list[int]:
         """The messages with this lesson that still have their text, newest first."""
-        rows = self._db.execute(
+        return self._column(
             """SELECT message FROM lessons AS lesson WHERE label = ?
                AND (EXISTS (SELECT 1 FROM copies WHERE message = lesson.message)
                     OR EXISTS (SELECT 1 FROM departures WHERE message = lesson.message))
                ORDER BY message DESC""",
-            (label,),
+            label,
         )
-        return (message for (message,) in rows.fetchall())

@@ -39,6 +39,6 @@ class DigestLog:
         replace_text(account_dir / _FILE, json.dumps(asdict(self)))
 
     def is_due(self, days: int) -> bool:
-        """A digest from a whole period ahead was made by a wrong clock, and holds up nothing."""
+        """Whether a period has passed. A digest dated a whole period ahead, by a wrong clock, is ignored."""
         elapsed = (digest_day(time.time()) - digest_day(self.latest)).days if self.latest else days
         return not -days <= elapsed < days

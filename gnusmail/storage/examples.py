@@ -38,8 +38,7 @@ class Examples(Table):
         return self._get(message, "packed")
 
     def is_outdated(self, message: int, version: int) -> bool:
-        query = "SELECT 1 FROM examples WHERE message = ? AND version = ?"
-        return self._db.execute(query, (message, version)).fetchone() is None
+        return not self._exists("SELECT 1 FROM examples WHERE message = ? AND version = ?", message, version)
 
     def is_blank(self, message: int) -> bool:
         return self.latest(message)[-1] == BLANK
@@ -66,8 +65,7 @@ class Examples(Table):
         return list(map(Outdated._make, rows))
 
     def has_replacements(self) -> bool:
-        query = "SELECT 1 FROM examples WHERE replacement IS NOT NULL"
-        return self._db.execute(query).fetchone() is not None
+        return self._exists("SELECT 1 FROM examples WHERE replacement IS NOT NULL")
 
     def adopt_replacements(self) -> None:
         self._db.execute(

@@ -52,7 +52,7 @@ class Failures(Table):
 
     def unlearned(self) -> set[int]:
         query = "SELECT message FROM failures CROSS JOIN copies USING (folder, key) WHERE retry_at = ?"
-        return {message for (message,) in self._db.execute(query, (_NEVER,))}
+        return set(self._column(query, _NEVER))
 
     def clear_folder(self, folder: Label) -> None:
         self._db.execute("DELETE FROM failures WHERE folder = ? AND key = ?", (folder, WHOLE_FOLDER))
@@ -72,8 +72,7 @@ class Failures(Table):
 
     def miscounted_folders(self, due_by: float) -> set[Label]:
         """Those that were listed only in part, and whose retry is due."""
-        query = "SELECT folder FROM failures WHERE miscounted AND retry_at <= ?"
-        return {label for (label,) in self._db.execute(query, (due_by,))}
+        return set(self._column("SELECT folder FROM failures WHERE miscounted AND retry_at <= ?", due_by))
 
     def requeue_messages(self, due_by: float) -> None:
         """Has the messages whose retry is due fetched or predicted again."""
@@ -107,4 +106,4 @@ class Failures(Table):
                        SELECT 1 FROM copies WHERE folder = failed.folder AND message IS NOT NULL))
                    FROM (SELECT folder, max(key = ?) AS is_whole, count(urgency) AS unfetched
                          FROM failures GROUP BY folder) AS failed"""
-        return bool(self._db.execute(query, (min(messages_fetched, _FEW), WHOLE_FOLDER)).fetchone()[0])
+        return bool(self._value(query, min(messages_fetched, _FEW), WHOLE_FOLDER))

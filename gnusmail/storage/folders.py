@@ -101,7 +101,7 @@ class Folders(Table):
 
     def excluded(self) -> list[Label]:
         query = "SELECT label FROM folders WHERE role = ? AND present ORDER BY label"
-        return [label for (label,) in self._db.execute(query, (Role.EXCLUDED,))]
+        return self._column(query, Role.EXCLUDED)
 
     def inbox(self) -> KnownFolder | None:
         return next(iter(self._select("WHERE role = ?", Role.INBOX)), None)

@@ -140,7 +140,7 @@ class Journal(Table):
         return self._where(condition, since, automatic, limit)
 
     def last_number(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(number), 0) FROM moves").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(number), 0) FROM moves"))
 
     def after(self, number: int) -> list[Move]:
         """The finished moves that came after that one, those of `undo` included, oldest first."""
@@ -158,9 +158,7 @@ class Journal(Table):
 
     def made_folders(self, batch: int) -> list[str]:
         """The folders that were made for a batch, by the names that they were given."""
-        return [
-            name for (name,) in self._db.execute("SELECT name FROM made_folders WHERE batch = ?", (batch,))
-        ]
+        return self._column("SELECT name FROM made_folders WHERE batch = ?", batch)
 
     def _where(self, condition: str, *values: object) -> list[Move]:
         rows = self._db.execute(f"SELECT {', '.join(Move._fields)} FROM moves WHERE {condition}", values)

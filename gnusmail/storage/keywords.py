@@ -20,10 +20,10 @@ class Keywords(Table):
         return dict(self._db.execute("SELECT term, word FROM keywords"))
 
     def labels(self) -> set[Label]:
-        return {label for (label,) in self._db.execute("SELECT DISTINCT label FROM keywords")}
+        return set(self._column("SELECT DISTINCT label FROM keywords"))
 
     def terms(self, label: Label) -> set[int]:
-        return {term for (term,) in self._db.execute("SELECT term FROM keywords WHERE label = ?", (label,))}
+        return set(self._column("SELECT term FROM keywords WHERE label = ?", label))
 
     def remove(self, label: Label, terms: Iterable[int]) -> None:
         rows = ((label, term) for term in terms)

@@ -58,13 +58,13 @@ class Kinds(Table):
         self._db.execute("REPLACE INTO kinds VALUES (?, ?, ?)", (message, kind, list_name))
 
     def source_of(self, message: int) -> Source | None:
-        """None for mail that an earlier version stored, until it has been read again."""
+        """The message's source, or None if an earlier version stored it and it has not been read again."""
         query = "SELECT kind, address, mailing_list FROM kinds JOIN origins USING (message) WHERE message = ?"
         row = self._db.execute(query, (message,)).fetchone()
         return Source(_KINDS[row[0]], *row[1:]) if row else None
 
     def inbox(self, *, ruled_nowhere: bool = False) -> list[InboxMessage]:
-        """Newest first. It leaves out what is flagged, held or put back, and today's unread sign-in codes.
+        """The waiting mail, newest first, but not what is flagged, held, put back or an unread new code.
 
         Mail that a rule gives no existing folder is left out too. With `ruled_nowhere`, it gives only that.
         """
@@ -86,7 +86,7 @@ class Kinds(Table):
     def are_missing(self) -> bool:
         """Whether some waiting mail has yet to be read again since an upgrade."""
         query = "SELECT 1 FROM messages WHERE waiting AND number NOT IN (SELECT message FROM kinds)"
-        return self._db.execute(query).fetchone() is not None
+        return self._exists(query)
 
     def bulk_in(self, folders: Collection[Label]) -> dict[Label, Counter[MailKind]]:
         """How many lessons of each kind of bulk mail these folders have."""
@@ -120,11 +120,11 @@ class Kinds(Table):
 
     def nearest(self, chance: float, limit: int) -> list[int]:
         """The waiting messages whose chance is nearest to this. Bulk mail comes last."""
-        rows = self._db.execute(
+        return self._column(
             """SELECT number FROM messages JOIN predictions ON message = number
                LEFT JOIN kinds USING (message)
                WHERE waiting ORDER BY kind != 'person',
                abs(coalesce(json_extract(ranking, '$[0][1]') * filed, 0) - ?), received DESC LIMIT ?""",
-            (chance, limit),
+            chance,
+            limit,
         )
-        return [number for (number,) in rows]

@@ -25,9 +25,7 @@ class Lessons(Table):
     """The `lessons` and `lesson_log` tables."""
 
     def of(self, message: int) -> set[Label]:
-        return {
-            label for (label,) in self._db.execute("SELECT label FROM lessons WHERE message = ?", (message,))
-        }
+        return set(self._column("SELECT label FROM lessons WHERE message = ?", message))
 
     def last_decided(self, labels: Collection[Label]) -> dict[Label, float]:
         """When each folder's newest lesson was given, if that was since the first sync."""
@@ -38,7 +36,7 @@ class Lessons(Table):
     def newest_filed_time(self) -> float | None:
         """The date of the newest message that a folder has learned."""
         query = "SELECT max(time) FROM lessons JOIN messages ON number = message WHERE label != ?"
-        time: float | None = self._db.execute(query, (UNFILED,)).fetchone()[0]
+        time: float | None = self._value(query, UNFILED)
         return time
 
     def change(self, message: int, old: set[Label], new: set[Label], *, logged: bool) -> None:
@@ -54,9 +52,7 @@ class Lessons(Table):
         return list(map(LogEntry._make, self._db.execute(query, (position, limit))))
 
     def log_length(self, after: int = 0) -> int:
-        return int(
-            self._db.execute("SELECT count(*) FROM lesson_log WHERE position > ?", (after,)).fetchone()[0]
-        )
+        return int(self._value("SELECT count(*) FROM lesson_log WHERE position > ?", after))
 
     def cut_log(self, position: int) -> None:
         self._db.execute("DELETE FROM lesson_log WHERE position <= ?", (position,))

@@ -79,7 +79,7 @@ _STATE = KnownMessage._fields.index("state")
 
 
 def long_id(account: str, fingerprint: bytes) -> str:
-    """A message's id is the start of this, or all of it where that start is taken."""
+    """A message's id in full. Only its start is used, unless another message has that."""
     digest = hashlib.blake2b(account.encode() + fingerprint, digest_size=10).digest()
     return base64.b32encode(digest).decode().lower()
 
@@ -108,7 +108,7 @@ class Messages(Table):
         return row[0] if row else None
 
     def find_by_name(self, name: str) -> list[KnownMessage]:
-        """Those that an id, a Message-ID or a fingerprint in hex may mean. Inbox mail wins."""
+        """The messages that an id, a Message-ID or a fingerprint in hex may mean. Inbox mail wins."""
         name = name.strip()
         if "@" in name or name.startswith("<"):
             namesakes = self.with_message_id(name if name.startswith("<") else f"<{name}>")
@@ -131,7 +131,7 @@ class Messages(Table):
         return self._where("received >= ?", moment)
 
     def count(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(number), 0) FROM messages").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(number), 0) FROM messages"))
 
     def time_of_newest_filed(self, place: int) -> float:
         """Among the mail that was never seen in the inbox, the date of the one after this many, or 0."""
@@ -140,16 +140,12 @@ class Messages(Table):
         return float(row[0]) if row else 0
 
     def count_waiting(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM messages WHERE waiting").fetchone()[0])
+        return int(self._value("SELECT count(*) FROM messages WHERE waiting"))
 
     def count_missing(self) -> int:
         """How many have just lost their last copy."""
         has_copy = "EXISTS (SELECT 1 FROM copies WHERE message = number)"
-        return int(
-            self._db.execute(
-                f"SELECT count(*) FROM messages WHERE lessons_stale AND NOT {has_copy}"
-            ).fetchone()[0]
-        )
+        return int(self._value(f"SELECT count(*) FROM messages WHERE lessons_stale AND NOT {has_copy}"))
 
     def with_stale_lessons(self, limit: int) -> list[KnownMessage]:
         return self._where("lessons_stale LIMIT ?", limit)
@@ -164,12 +160,12 @@ class Messages(Table):
 
     def waiting(self, received_after: float, received_by: float, *, unpredicted: bool = False) -> list[int]:
         """Oldest first."""
-        rows = self._db.execute(
+        return self._column(
             f"""SELECT number FROM messages WHERE waiting AND received > ? AND received <= ?
                 {_UNPREDICTED if unpredicted else ""} ORDER BY received""",
-            (received_after, received_by),
+            received_after,
+            received_by,
         )
-        return [number for (number,) in rows]
 
     def arrivals(self, after: float = 0, *, unpredicted: bool = False) -> list[KnownMessage]:
         """Waiting messages that were seen to arrive, oldest first."""
@@ -194,7 +190,7 @@ class Messages(Table):
         ]
 
     def new_id(self, account: str, fingerprint: bytes) -> str:
-        """Made from the message itself, so that an id means the same even in a rebuilt state."""
+        """A new message's id, made from its fingerprint, so that it is the same in a rebuilt state."""
         whole = long_id(account, fingerprint)
         taken = self._db.execute("SELECT 1 FROM messages WHERE id = ?", (whole[:_ID_LENGTH],)).fetchone()
         return whole if taken else whole[:_ID_LENGTH]

@@ -50,12 +50,11 @@ class Metadata(Table):
     """The `metadata` table, whose values are JSON."""
 
     def get(self, name: MetadataKey, default: Any = None) -> Any:
-        row = self._db.execute("SELECT value FROM metadata WHERE name = ?", (name,)).fetchone()
-        value = json.loads(row[0]) if row else None
+        value = json.loads(self._value("SELECT value FROM metadata WHERE name = ?", name) or "null")
         return default if value is None else value
 
     def set(self, name: MetadataKey, value: object) -> None:
-        """Writes nothing if the value is the same, so that a quiet account leaves the disk alone."""
+        """Stores the value, unless it is unchanged, so that a quiet account leaves the disk alone."""
         text = json.dumps(value)
         if text != json.dumps(self.get(name)):
             self._db.execute("REPLACE INTO metadata VALUES (?, ?)", (name, text))

@@ -21,7 +21,7 @@ class Origins(Table):
     def missing(self) -> list[tuple[int, Address, str]]:
         """The number, sender and mailing list of each message that was stored without an origin."""
         counting = "SELECT (SELECT count(*) FROM messages) = (SELECT count(*) FROM origins)"
-        if self._db.execute(counting).fetchone()[0]:  # which is far quicker than comparing them
+        if self._value(counting):  # which is far quicker than comparing them
             return []
         rows = self._db.execute(
             """SELECT number, sender_name, sender_address, mailing_list FROM messages

@@ -78,7 +78,7 @@ class Outcomes(Table):
         self._db.execute("DELETE FROM outcomes WHERE message = ?", (message,))
 
     def last_position(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(position), 0) FROM outcomes").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(position), 0) FROM outcomes"))
 
     def clear(self) -> None:
         self._db.execute("DELETE FROM outcomes")

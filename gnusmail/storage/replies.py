@@ -10,7 +10,7 @@ class Replies(Table):
 
     def changed(self, limit: int) -> list[int]:
         """Messages whose thread is due another look."""
-        return [each for (each,) in self._db.execute("SELECT message FROM thread_changes LIMIT ?", (limit,))]
+        return self._column("SELECT message FROM thread_changes LIMIT ?", limit)
 
     def mark_seen(self, messages: Iterable[int]) -> None:
         self._db.executemany("DELETE FROM thread_changes WHERE message = ?", ((each,) for each in messages))
@@ -23,6 +23,4 @@ class Replies(Table):
         self._db.execute("INSERT OR IGNORE INTO recalled_replies VALUES (?)", (message,))
 
     def is_recalled(self, message: int) -> bool:
-        return bool(
-            self._db.execute("SELECT 1 FROM recalled_replies WHERE message = ?", (message,)).fetchone()
-        )
+        return self._exists("SELECT 1 FROM recalled_replies WHERE message = ?", message)

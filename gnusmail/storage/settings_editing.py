@@ -34,7 +34,7 @@ def update_account(home: Home, name: str, change: Callable[[Account], Account]) 
 
 
 def drop_account(home: Home, name: str) -> None:
-    """The rules that are for it alone go with it."""
+    """Removes the account, and the rules that are for it alone."""
     with _editing(home) as (document, settings):
         document.get("accounts", {}).pop(settings.account(name).name)
         for place in reversed(range(len(settings.rules))):
@@ -43,10 +43,7 @@ def drop_account(home: Home, name: str) -> None:
 
 
 def save_rule(home: Home, rule: Rule) -> tuple[int, Rule | None]:
-    """Gives the rule's number, and the rule that it replaced.
-
-    It goes last, unless one has the same conditions: behind that it could never apply.
-    """
+    """Adds a rule last, or in the place of one with the same conditions. Gives its number, and that one."""
     action = {"folder": rule.folder} if rule.folder else {"never_move": True}
     with _editing(home) as (document, settings):
         rules = document.setdefault("rules", tomlkit.aot())
@@ -138,7 +135,7 @@ def _editing(home: Home) -> Iterator[tuple[tomlkit.TOMLDocument, UserSettings]]:
 
 
 def _wait_until_complete(home: Home) -> SettingsFile:
-    """Editing a half-written file would lose the rest of it for good."""
+    """Waits until the file is not half-written, since an edit would then lose the rest for good."""
     deadline = time.monotonic() + _TIMEOUT
     while (file := SettingsFile(home)).is_open or (file.may_be_cut and file.age < _QUIET_TIME):
         if time.monotonic() > deadline:

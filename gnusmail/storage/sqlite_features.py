@@ -15,7 +15,7 @@ _REMEDY = (
 
 
 def check_sqlite(*, search: bool = False) -> None:
-    """Raises before any file is touched. Only `search` needs FTS5."""
+    """Raises if SQLite is too old or lacks an extension. Only `search` needs FTS5."""
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
         raise GnusmailError(f"This Python has SQLite {found}, and gnusmail needs {needed} or later.", _REMEDY)

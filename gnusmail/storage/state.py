@@ -37,7 +37,7 @@ def state_file(home: Home, account: str) -> Path:
 
 
 def folders_last_seen(account_dir: Path) -> list[str]:
-    """Their names, from a state of any version. Empty if there is no state to tell."""
+    """The names of the folders that a state of any version last saw, or none if there is no state."""
     uri = f"{(account_dir / _FILE).absolute().as_uri()}?mode=rw"  # which makes no file
     with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as db:
         return [name for (name,) in db.execute("SELECT name FROM folders WHERE present")]
@@ -104,7 +104,7 @@ class State:
         return Path(self.db.execute("PRAGMA database_list").fetchone()[2]).parent
 
     def check(self, *, thoroughly: bool = False) -> None:
-        """Unless `thoroughly`, passes over the large tables, whose damage shows when they are used."""
+        """Raises if the state is damaged. The large tables are checked only `thoroughly`."""
         read_by_commands = ("metadata", "folders", "messages", "predictions", "outcomes", "moves", "keywords")
         for table in [""] if thoroughly else [f"({table})" for table in read_by_commands]:
             if self.db.execute(f"PRAGMA quick_check{table}").fetchone() != ("ok",):

@@ -36,22 +36,21 @@ class Surveys(Table):
 
     def has_signature(self, signature: bytes, older_than: float = -math.inf) -> bool:
         query = "SELECT 1 FROM survey_signatures WHERE signature = ? AND at <= ?"
-        return self._db.execute(query, (signature, time.time() - older_than)).fetchone() is not None
+        return self._exists(query, signature, time.time() - older_than)
 
     def arrivals_from(self, first: int) -> list[int]:
         """The arrivals from this message number on, in the inbox's order. Its newest are fetched first."""
         query = "SELECT number FROM messages WHERE number >= ? AND arrived ORDER BY number DESC"
-        return [number for (number,) in self._db.execute(query, (first,))]
+        return self._column(query, first)
 
     def last_received_before(self, first: int) -> float:
         """The latest received time among the messages fetched just before this number."""
         query = "SELECT max(received) FROM messages WHERE number BETWEEN ? AND ?"
-        return self._db.execute(query, (first - _NEWEST, first - 1)).fetchone()[0] or 0
+        return self._value(query, first - _NEWEST, first - 1) or 0
 
     def not_junk_from(self, first: int) -> list[int]:
         """The messages from this number on that came with a keyword that says they are not junk."""
-        query = "SELECT number FROM messages WHERE number >= ? AND not_junk AND arrived"
-        return [number for (number,) in self._db.execute(query, (first,))]
+        return self._column("SELECT number FROM messages WHERE number >= ? AND not_junk AND arrived", first)
 
     def is_not_junk_usual(self, first: int) -> bool:
         """Whether most inbox mail before this number came with a keyword that says it is not junk."""

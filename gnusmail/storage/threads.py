@@ -23,7 +23,7 @@ class Threads(Table):
     """The `thread_links` table, which holds only hashes."""
 
     def put(self, number: int, message: Message) -> None:
-        """It may be called again for a message that is read again."""
+        """Stores a message's links to its thread. It may be called again when the message is read again."""
         ancestors = dict.fromkeys((*message.ancestors[::-1][:_NEAREST], *message.ancestors[:1]))
         self._db.executemany(
             "INSERT OR IGNORE INTO thread_links VALUES (?, ?, ?)",
@@ -36,10 +36,10 @@ class Threads(Table):
 
     def members(self, number: int) -> list[int]:
         """The messages of its thread, itself included, in the order in which they were first seen."""
-        return sorted(member for (member,) in self._db.execute(_MEMBERS, (number,)))
+        return sorted(self._column(_MEMBERS, number))
 
     def parents(self, number: int) -> set[int]:
         """The known messages with the Message-ID that it answers."""
         query = """SELECT parent.message FROM thread_links AS link JOIN thread_links AS parent USING (token)
                    WHERE link.message = ? AND link.distance = 1 AND parent.distance = 0"""
-        return {parent for (parent,) in self._db.execute(query, (number,))}
+        return set(self._column(query, number))

@@ -8,6 +8,7 @@ import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -69,14 +70,15 @@ def state(tmp_path):
 
 @pytest.fixture
 def with_migration(tmp_path):
-    """Gives the real migrations and a made-up one after them."""
+    """Opens a state with the real migrations and a made-up one after them."""
 
-    def add(script):
+    def connect(file, script):
         folder = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations", dirs_exist_ok=True)
         (folder / f"{LATEST + 1:03}.sql").write_text(script)
-        return folder
+        with mock.patch.object(database, "MIGRATIONS", folder):
+            return database.connect(file)
 
-    return add
+    return connect
 
 
 @pytest.mark.parametrize(("kind", "batch"), [("accepted", 1), ("backlog", DATE * 10**9)])
@@ -111,9 +113,9 @@ def test_a_migrated_state_has_the_schema_of_a_new_one(version, tmp_path):
 
 
 def test_a_migration_runs_once(state, with_migration):
-    migrations = with_migration("-- a comment; and a statement\nUPDATE folders SET name = name || ';'")
+    script = "-- a comment; and a statement\nUPDATE folders SET name = name || ';'"
     for _ in range(2):
-        with closing(database.connect(state, migrations)) as db:
+        with closing(with_migration(state, script)) as db:
             assert sorted(db.execute("SELECT name FROM folders")) == [("INBOX;",), ("Travel;",)]
     assert contents(state)[0] == LATEST + 1
 
@@ -133,7 +135,7 @@ def test_a_reader_migrates_only_if_it_can_take_the_lock(maildir, tmp_path):
 def test_a_migration_that_fails_halfway_changes_nothing(state, with_migration, mistake):
     before = contents(state)
     with pytest.raises(sqlite3.Error):
-        database.connect(state, with_migration(f"DROP TABLE moves;\nDELETE FROM lessons;\n{mistake};\n"))
+        with_migration(state, f"DROP TABLE moves;\nDELETE FROM lessons;\n{mistake};\n")
     assert contents(state) == before
 
 
@@ -143,7 +145,7 @@ def test_a_state_from_a_newer_version_is_refused_untouched(maildir, tmp_path, wi
     gnusmail = Gnusmail(tmp_path / "home").add(maildir)
     gnusmail.catch_up()
     file = state_file(gnusmail.home, "test")
-    database.connect(file, with_migration("CREATE TABLE novelty (x);")).close()
+    with_migration(file, "CREATE TABLE novelty (x);").close()
     before = file.read_bytes()
     for command in (("run", "--once"), ("accept", message_id(WAITING), "--folder", "Travel"), ("auto", "on")):
         ran = gnusmail.attempt(*command)
