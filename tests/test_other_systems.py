@@ -168,7 +168,7 @@ def test_an_account_that_cannot_be_erased_says_what_is_left(gnusmail, monkeypatc
 def test_the_log_rotates_while_a_viewer_has_it_open(gnusmail, monkeypatch):
     foreign_systems.protect_open_files(monkeypatch)
     monkeypatch.setattr(logs, "LOG_SIZE", 500)
-    logs.start_logging(gnusmail.home, to_terminal=False)
+    logs.log_to_file(gnusmail.home)
     with make_private(gnusmail.home.log_file).open():
         for number in range(20):
             logging.getLogger("gnusmail").info("line %d.", number)

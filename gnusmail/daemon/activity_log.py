@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def log_moves(moves: Sequence[PastMove]) -> None:
-    """A large batch is only summed up on the terminal, and listed in the file."""
+    """Logs each move. On the terminal, a large batch is only summed up."""
     is_large = len(moves) > _MOST_AS_NEWS
     for move in reversed(moves):
         how = how_it_moved(move)

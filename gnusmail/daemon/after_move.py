@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def is_within_after_move() -> bool:
-    """Whether the command started this process. Its moves must then not start the command again."""
+    """Whether `after_move` started this process, whose moves must then not start it again."""
     return _MARKER in os.environ
 
 
@@ -56,12 +56,12 @@ class AfterMoveQueue:
                 Thread(target=self._drain, daemon=True).start()
 
     def start(self) -> None:
-        """Until this is called, moves are only collected."""
+        """Lets the command run. Until then, moves are only collected."""
         self._is_open = True
         self.add(self._command, [])
 
     def wait(self, seconds: float) -> bool:
-        """False if it is still running after that long."""
+        """Waits for the command to end. False if it is still running after that long."""
         with self._changed:
             return self._changed.wait_for(lambda: not self._is_running, seconds)
 
@@ -82,7 +82,7 @@ class AfterMoveQueue:
 
 
 def _run(command: str, moves: list[PastMove], stopping: Event) -> str | None:
-    """Returns what went wrong."""
+    """Runs the command, and gives what went wrong, if anything."""
     with tempfile.TemporaryFile() as document:  # a pipe would fill up if the command did not read it
         document.write(f"{json.dumps(moves)}\n".encode())
         document.seek(0)

@@ -1,7 +1,7 @@
-"""`auto off`, which must work whatever else does not.
+"""Switches automatic filing off, which must work whatever else does not.
 
-It is first a file in the account's folder, which needs no lock, settings, service or database. Nothing moves
-automatically while that is there. Whoever next holds the lock carries it into the state.
+The request is a file in the account's folder, which needs no lock, settings, service or database. Nothing
+moves automatically while it is there. Whoever next holds the lock carries it into the state.
 """
 
 import sqlite3
@@ -76,14 +76,14 @@ class AutoOffRequests:
         return False
 
     def _check_state(self, statement: str) -> None:
-        """Fails soon where an ordinary connection would wait for half a minute."""
+        """Raises soon if the state is locked, where an ordinary connection would wait half a minute."""
         if (file := state_file(self._home, self._account)).exists():
             with closing(sqlite3.connect(file, timeout=_STATE_TIMEOUT)) as db:
                 db.execute(statement)
 
 
 def accounts_to_switch_off(home: Home, folder: str | None, account: str | None) -> list[str]:
-    """Settings that are broken or have lost an account do not matter, since its state is still there."""
+    """The accounts that are meant. Where settings are broken or lack one, its stored state names it."""
     settings, _, broken = settings_in_force(home)
     prefix = home.account_dir("").name
     stored = sorted(unquote(each.name.removeprefix(prefix)) for each in home.state_dir.glob(f"{prefix}*"))
@@ -108,7 +108,7 @@ def switch_off(home: Home, accounts: Sequence[str], folder: str | None) -> dict[
 
 
 def _tell_first_release(home: Home, accounts: Sequence[str], folder: str | None) -> None:
-    """A service of the first release ignores the files, so it gets its own request, or else is paused."""
+    """Switches off or pauses a running service of the first release, which ignores the files."""
     try:
         if service_version(home) == FIRST_VERSION and (connection := connect_to_service(home)):
             with connection:

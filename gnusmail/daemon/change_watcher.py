@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 def retry_delay(error: Exception, failures: int) -> float:
-    """Seconds to wait. Refused sign-ins are retried slowly, since providers lock accounts out."""
+    """The seconds until a retry. A refused sign-in waits long, since providers lock accounts out."""
     if isinstance(error, SignInError):
         return sign_in_delay(failures)
     asked = error.until - time.time() if isinstance(error, ThrottledError) else 0

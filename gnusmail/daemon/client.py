@@ -20,6 +20,7 @@ from gnusmail.daemon.isolation import for_each_account, of_account
 from gnusmail.daemon.lookup import find_messages, find_piped
 from gnusmail.daemon.overview import Overview, ServiceStatus
 from gnusmail.daemon.undo_selection import select_batch, select_last_action, select_since
+from gnusmail.storage.auto_file import DEFAULT_PRECISION
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.settings import load_settings, settings_in_force
 from gnusmail.views.results import HandledMessage, LeftMessage, OperationResult
@@ -88,7 +89,7 @@ class Client:
         return Overview(self._home, load_settings(self._home), account)
 
     def status(self, account: str | None = None) -> tuple[ServiceStatus, GnusmailError | None]:
-        """If the settings are broken, it goes by the last good ones, and also gives what is wrong."""
+        """The status and, if the settings are broken, what is wrong. It then goes by the last good ones."""
         settings, _, broken = settings_in_force(self._home)
         if broken and not settings.accounts:
             raise broken
@@ -104,7 +105,7 @@ class Client:
         batch: int | None = None,
         account: str | None = None,
     ) -> CommandResult:
-        """With `refile`, also moves mail that lies in a folder. Calls with one `batch` are undone as one."""
+        """Files messages, with `refile` also those in a folder. Calls with one `batch` are undone as one."""
         batch = batch or _batch_for(ids)
         return self._for_messages(
             ids,
@@ -123,7 +124,7 @@ class Client:
         batch: int | None = None,
         account: str | None = None,
     ) -> CommandResult:
-        """Also files the rest of each message's thread in the inbox, all as one batch."""
+        """Files each message with the rest of its thread in the inbox, all as one batch."""
         is_alone, shared = not batch and len(set(ids)) == 1, batch or new_batch()
         return self._for_messages(
             ids,
@@ -140,7 +141,7 @@ class Client:
         return self._for_messages(ids, account, lambda engine, ids: engine.dismiss(ids=ids, batch=batch))
 
     def undo(self, ids: Sequence[str], *, account: str | None = None) -> CommandResult:
-        """Of a message that was dismissed, takes that back instead."""
+        """Takes back each message's last move, or its dismissal."""
         return self._for_messages(ids, account, lambda engine, ids: engine.undo(ids=ids, moves=None))
 
     def undo_recent(
@@ -188,14 +189,14 @@ class Client:
 
     def auto_on(
         self,
-        precision: float = 0.95,
+        precision: float = DEFAULT_PRECISION,
         when: Literal["read", "arrival"] = "read",
         after: float = DAY,
         *,
         folder: str | None = None,
         account: str | None = None,
     ) -> dict[str, GnusmailError]:
-        """Returns the accounts that failed. The others are switched on."""
+        """Switches automatic filing on, and gives the accounts that failed."""
         policy = precision, when, after
         names = [load_settings(self._home).account(account).name] if folder else self._names(account)
         return for_each_account(
@@ -203,7 +204,7 @@ class Client:
         )[1]
 
     def auto_off(self, *, folder: str | None = None, account: str | None = None) -> dict[str, GnusmailError]:
-        """Takes effect at once, without the lock or the mailbox. Returns the accounts that failed."""
+        """Switches it off at once, without the lock or the mailbox. Gives the accounts that failed."""
         names = accounts_to_switch_off(self._home, folder, account)
         known = [
             name for name in names if not folder or not AutoOffRequests(self._home, name).is_unknown(folder)
@@ -316,5 +317,5 @@ class Client:
 
 
 def _batch_for(ids: Sequence[str]) -> int | None:
-    """One message alone was handled by hand, which the filing policy tells by its having no batch."""
+    """A new batch for several messages. One alone has none, which tells the policy that it was seen."""
     return new_batch() if len(set(ids)) > 1 else None

@@ -16,7 +16,7 @@ from gnusmail.storage.home import Home
 from gnusmail.storage.settings import UserSettings
 from gnusmail.views.digest import failing_accounts
 
-_PATIENCE = 120  # seconds for which it waits to hear whether the other accounts work
+_WAIT_FOR_OTHERS = 120  # seconds for which it waits to hear whether the other accounts work
 _RETRY_SOON, _RETRY_LATER = 60, 3600
 
 log = logging.getLogger(__name__)
@@ -32,12 +32,12 @@ class _Attempt:
 
 
 class DigestScheduler:
-    """Looks once a day for each account. It never waits, so one account holds up no other."""
+    """Checks once a day whether each account's digest is due. It never waits, so none holds up another."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._attempts: dict[Worker, _Attempt] = {}
-        self._patient_until = time.monotonic() + _PATIENCE
+        self._wait_until = time.monotonic() + _WAIT_FOR_OTHERS
 
     @property
     def is_busy(self) -> bool:
@@ -46,7 +46,7 @@ class DigestScheduler:
     def tick(self, settings: UserSettings, workers: Collection[Worker]) -> None:
         self._attempts = {worker: self._attempts.get(worker) or _Attempt() for worker in workers}
         today = digest_day(time.time())
-        may_ask = all(each.caught_up.is_set() for each in workers) or time.monotonic() > self._patient_until
+        may_ask = all(each.caught_up.is_set() for each in workers) or time.monotonic() > self._wait_until
         for worker, attempt in self._attempts.items():
             if attempt.job:
                 _conclude(worker, attempt, attempt.job)

@@ -15,7 +15,7 @@ from gnusmail.storage.settings import did_you_mean, load_settings
 
 
 def choose_folder(home: Home, name: str, account_name: str | None, *, wanted: bool) -> None:
-
+    """Includes or excludes a folder and those under it."""
     account = load_settings(home).account(account_name)
     if name.upper() == INBOX:
         raise GnusmailError("The inbox is always watched, and never filed to.", "Name another folder.")
@@ -33,7 +33,7 @@ def choose_folder(home: Home, name: str, account_name: str | None, *, wanted: bo
 
 
 def folders_of(home: Home, account: Account) -> list[Folder]:
-
+    """The mailbox's folders, with the roles that the user has chosen."""
     directory = home.account_dir(account.name)
     with closing(open_mailbox(account, account_dir=directory)) as mailbox:
         return Exclusions(directory, account).chosen_folders(mailbox)

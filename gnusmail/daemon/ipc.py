@@ -191,7 +191,7 @@ def service_version(home: Home) -> str | None:
 
 
 def connect_to_service(home: Home) -> IpcConnection | None:
-    """None if no service is running."""
+    """A connection to the service, or None if none is running."""
     try:
         service = json.loads(home.service_file.read_bytes())
         return IpcConnection(_connect(service["address"]), home, service["token"])
@@ -221,7 +221,7 @@ def check_machine(home: Home) -> None:
 
 
 def _connect(address: str) -> Connection:
-    """For a service that takes no more connections, `Client` would wait 20 s, or on Unix for ever."""
+    """Connects with a timeout. `Client` would wait 20 s for a stalled service, or on Unix for ever."""
     if sys.platform == "win32":
         import _winapi
 
@@ -288,7 +288,7 @@ def _address(home: Home) -> Iterator[str]:
 
 
 def _can_be_socket(file: Path) -> bool:
-    """Such a path must be short, and many network disks hold no sockets."""
+    """Whether a socket can be made there. Its path must be short, and many network disks hold none."""
     file.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as trial:
         try:

@@ -21,7 +21,7 @@ class _PrivateLog(RotatingFileHandler):
         return super()._open()
 
     def rotate(self, source: str, dest: str) -> None:
-        """Windows renames no file that a viewer or another command has open, but lets it be emptied."""
+        """Renames the log, or copies and empties it where Windows will not rename a file that is open."""
         try:
             super().rotate(source, dest)
         except PermissionError:
@@ -29,7 +29,7 @@ class _PrivateLog(RotatingFileHandler):
             os.truncate(source, 0)
 
     def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
-        """A full disk is reported by whatever it stops, not once for each line of the log."""
+        """Ignores a failure to log. A full disk is reported by the work that it stops."""
 
 
 class _MessageOnly(logging.Formatter):
@@ -37,7 +37,15 @@ class _MessageOnly(logging.Formatter):
         return plain(record.getMessage())
 
 
-def start_logging(home: Home, *, to_terminal: bool = True, with_news: bool = False) -> None:
+def start_logging(home: Home, *, with_news: bool = False) -> None:
+    """Logs to the file, and shows warnings, or also news, on the terminal."""
+    terminal = logging.StreamHandler()
+    terminal.setLevel(NEWS if with_news else logging.WARNING)
+    terminal.setFormatter(_MessageOnly())
+    log_to_file(home).addHandler(terminal)
+
+
+def log_to_file(home: Home) -> logging.Logger:
     """Logs gnusmail's own records to its file. Those of libraries are left out, as they may quote mail."""
     logging.addLevelName(NEWS, "NEWS")
     logger = logging.getLogger("gnusmail")
@@ -47,9 +55,5 @@ def start_logging(home: Home, *, to_terminal: bool = True, with_news: bool = Fal
     file = _PrivateLog(home.log_file, maxBytes=LOG_SIZE, backupCount=LOGS_KEPT, encoding="utf-8", delay=True)
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     logger.addHandler(file)
-    if to_terminal:
-        terminal = logging.StreamHandler()
-        terminal.setLevel(NEWS if with_news else logging.WARNING)
-        terminal.setFormatter(_MessageOnly())
-        logger.addHandler(terminal)
     logger.setLevel(logging.INFO)
+    return logger

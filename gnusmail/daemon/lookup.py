@@ -50,7 +50,7 @@ def find_messages(
 
 
 def find_piped(overview: Overview, piped: "PipedMessage", catch_up: _CatchUp) -> tuple[str, str]:
-    """Gives the account and the id. Headers are gone by only once all new mail is known."""
+    """Gives a piped message's account and id. It goes by headers only once all new mail is known."""
 
     def look_up(find: Callable[[State], list[KnownMessage]]) -> list[_Match]:
         def present(state: State) -> list[_Match]:

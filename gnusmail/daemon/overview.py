@@ -67,7 +67,7 @@ class Overview:
     def suggestions(
         self, *, backlog: bool = False, only_suggested: bool = False, limit: int = -1
     ) -> list[SuggestionView]:
-        """Newest first. The limit is for each account."""
+        """The waiting mail, newest first. The limit is for each account."""
         found = self.each(
             lambda state: suggestions(state, backlog=backlog, only_suggested=only_suggested, limit=limit)
         )
@@ -76,7 +76,7 @@ class Overview:
     def history(
         self, *, since: float = 0, automatic: bool = False, folder: str | None = None, limit: int = -1
     ) -> list[PastMove]:
-        """Newest first. The limit is for each account."""
+        """The moves, newest first. The limit is for each account."""
         if folder is not None:
             names = [
                 name for each in self.each(lambda state: state.folders.names()) for name in each.values()

@@ -62,7 +62,7 @@ class PipedMessage(NamedTuple):
         )
 
     def _has_subject(self, known: KnownMessage) -> bool:
-        """Folding a header again moves its spaces."""
+        """Compares subjects without their spaces, which move when a header is folded again."""
         return "".join(known.subject.split()) == "".join(self.subject.split())
 
     def _has_date(self, known: KnownMessage) -> bool:

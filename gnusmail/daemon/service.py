@@ -72,11 +72,11 @@ class Service:
         self._is_stopping = self._was_told_to_stop = False
 
     def stop(self) -> None:
-        """Safe in a signal handler."""
+        """Asks the service to stop. It is safe in a signal handler."""
         self._is_stopping = self._was_told_to_stop = True
 
     def run(self) -> dict[str, GnusmailError]:
-        """Returns what failed, by account."""
+        """Runs until it is stopped or, with `once`, has caught up. Gives what failed, by account."""
         load_settings(self._home).at_least_one()
         try:
             with suppress(InterruptedError), service_or_lock(self._home, lambda: self._is_stopping) as other:
@@ -129,7 +129,7 @@ class Service:
             self._reload()
 
     def _finish_after_move(self) -> None:
-        """A single catch-up runs the command only now, so that it can call even `run --once`."""
+        """Runs `after_move` to its end. With `once` it starts only now, so that it can call gnusmail too."""
         self._after_move.start()
         while not self._after_move.wait(_GRACE) and not self._was_told_to_stop:
             pass
@@ -163,7 +163,7 @@ class Service:
         return None
 
     def _start_workers(self, settings: UserSettings) -> None:
-        """Restarts those that these settings concern. The others look again for mail that had to wait."""
+        """Starts or restarts the workers that these settings concern, and notifies the others."""
         outdated = [worker for worker in self._workers.values() if not worker.matches_settings(settings)]
         _stop_and_join(outdated, timeout=_GRACE)
         workers = {}
@@ -271,7 +271,7 @@ class Service:
 
 
 def _stop_and_join(workers: list[Worker], timeout: float) -> None:
-    """A step that is cut off loses nothing: the journal finishes it at the next start."""
+    """Stops the workers, and cuts off those that are slow. The journal finishes their moves later."""
     for worker in workers:
         worker.stop()
     for cut_off in (False, True):

@@ -89,7 +89,7 @@ class AccountSession:
             return since
 
     def wait_for_change(self) -> None:
-        """Call only once the engine has worked."""
+        """Blocks until the mailbox may have changed. Call it only once the engine has worked."""
         assert self._mailbox
         self._mailbox.wait()
 
@@ -100,7 +100,7 @@ class AccountSession:
 
     @contextmanager
     def engine(self) -> Iterator[Engine]:
-        """Whatever fails inside comes out as a `GnusmailError`, and leaves the session fit to try again."""
+        """Gives the engine. Any failure comes out as a `GnusmailError`, and leaves the session usable."""
         try:
             engine = self._engine = self._engine or self._open()
             self._auto_off.apply(engine.state)
@@ -155,7 +155,7 @@ class AccountSession:
             raise
 
     def _diagnose(self, error: Exception) -> GnusmailError:
-        """Damage can show as any kind of fault. A full check is slow, so a lasting fault gets only one."""
+        """The error to report. It checks the state once, as damage can show as any kind of fault."""
         if not self._was_checked:
             self._was_checked = True
             try:
@@ -167,7 +167,7 @@ class AccountSession:
         return to_user_error(error)
 
     def _recover(self, error: GnusmailError) -> GnusmailError:
-        """Gives what to report."""
+        """Sets a damaged state aside, and gives the error to report."""
         try:
             if isinstance(error, DamagedStateError):
                 self._start_afresh()

@@ -63,7 +63,7 @@ class TidySession:
         self.inbox_before = self.inbox + sum(step.filed.total() for step in self._steps)
 
     def select(self, pile: PileView) -> PileSelection:
-        """What was taken out of a pile for the same folder stays out."""
+        """The pile's members. What was taken out of an earlier pile for the same folder stays out."""
         return PileSelection(
             pile, self._tidying.members(pile["id"]), self._taken_out(pile), is_sequel=self._is_sequel(pile)
         )
@@ -83,7 +83,7 @@ class TidySession:
         keep: bool = False,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> TidyOutcome:
-        """With `keep`, later mail of the kind is filed automatically."""
+        """Files the pile. With `keep`, later mail of the kind is filed automatically."""
         accepted = self._tidying.accept(
             [pile["id"]], folder=folder, without=without, only=only, archive=archive, on_progress=on_progress
         )
@@ -175,6 +175,7 @@ class TidySession:
         return key != self._in_front, turn, pile["kind"] == "people", _is_unsure(pile), self._is_sequel(pile)
 
     def _is_sequel(self, pile: PileView) -> bool:
+        """Whether it is another pile for a folder that this sitting has already filed to."""
         own = (step for step in self._steps if step.pile["account"] == pile["account"])
         return pile["kind"] == "folder" and any(pile["folder"] in step.filed for step in own)
 

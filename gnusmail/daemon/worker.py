@@ -82,7 +82,7 @@ class Worker(Thread):
         self._reported_progress: Progress | None = None
 
     def commands_only(self) -> None:
-        """Call before it starts, and it works only on commands."""
+        """Makes it do nothing but answer commands. Call it before the worker starts."""
         self._once, self._may_file, self._work_at = True, False, None
         self.caught_up.set()
 
@@ -113,7 +113,7 @@ class Worker(Thread):
         return job.answer.done()
 
     def stop(self) -> None:
-        """It ends after the step in hand."""
+        """Has it end after the current step."""
         self._stopping.set()
         self._watcher.healthy.set()
         self.notify()

@@ -94,7 +94,7 @@ class Actions:
         return report._replace(restored=restored)
 
     def switch(self, accounts: Sequence[AccountStatus], folder: str | None, *, on: bool) -> ActionResult:
-        """A folder takes on its account's terms, where those have been set."""
+        """Switches automatic filing on or off. A folder takes its account's settings, if it has any."""
         switches = {account["name"]: account["auto"] or {} for account in accounts}
 
         def switch_account(account: str) -> None:

@@ -115,7 +115,7 @@ class Announcer:
         view_model.filed.connect(self._moves.add)
 
     def tell_failure(self, failure: GnusmailError) -> None:
-        """The user asked for what failed, so this is shown whatever the settings."""
+        """Shows why an action of the user's failed, whatever the settings."""
         self._replace("failure", self._notices.error("That did not work", failure.one_line))
 
     def _on_arrival(self, keys: list[MessageRef]) -> None:

@@ -84,7 +84,7 @@ def _view_model(home: Home) -> Iterator[ViewModel]:
 
 @contextmanager
 def _quitting_on_signals() -> Iterator[None]:
-    """Python sees a signal only while it runs, so the signal's byte on a socket wakes Qt's loop."""
+    """Quits on SIGINT or SIGTERM. Python runs no handler inside Qt's loop, so a socket wakes that."""
     reader, writer = socket.socketpair()
     with reader, writer:
         writer.setblocking(False)

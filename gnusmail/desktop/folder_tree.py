@@ -36,7 +36,7 @@ class TreeRow(NamedTuple):
 
 
 def tree_rows(accounts: Sequence[AccountStatus], typed: str, closed: Collection[FolderRef]) -> list[TreeRow]:
-    """A search shows what it finds with the levels above, whether they were closed or not."""
+    """The rows to show. A search shows what it finds with the levels above, even closed ones."""
     return [
         row
         for account in accounts

@@ -12,7 +12,7 @@ Request: TypeAlias = Literal["window", "quit"]
 
 
 def lock_tray(home: Home, timeout: float) -> AbstractContextManager[object] | None:
-    """None if a tray is running."""
+    """Takes the tray's lock, or gives None if a tray is running."""
     try:
         return FileLock(make_private(_file(home, "lock")), mode=0o600).acquire(timeout=timeout)
     except Timeout:
@@ -20,7 +20,7 @@ def lock_tray(home: Home, timeout: float) -> AbstractContextManager[object] | No
 
 
 def ask_tray(home: Home, request: Request) -> bool:
-    """False if there is none to ask. The request is a file, in a folder that the tray watches."""
+    """Leaves a request as a file, in a folder that the tray watches. False if no tray is running."""
     if not _file(home, "lock").exists():
         return False
     if lock := lock_tray(home, timeout=0):

@@ -61,7 +61,7 @@ class Notifier:
         self._start(self._clear(self._names.pop(notice)))
 
     def close(self) -> None:
-        """Buttons do nothing once the tray has gone, so no notice is left behind."""
+        """Withdraws every notice, since its buttons would do nothing once the tray has gone."""
         with suppress(TimeoutError):
             self._start(self._system.clear_all()).exception(timeout=2)
 
@@ -112,7 +112,7 @@ class PlainNotifier(SilentNotifier):
 
 
 def start_notifier(icon: Path, on_click: Callable[[], object]) -> Notifier | SilentNotifier:
-    """The best that this system offers. The tray is of use without one, so a failure is only reported."""
+    """The best notifier for this system. A failure is only reported, as the tray works without one."""
     if sys.platform == "darwin":
         return PlainNotifier()
     try:

@@ -1,12 +1,10 @@
 """Starts the service from the desktop."""
 
-import subprocess
-
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.control import is_running, wait_until
 from gnusmail.desktop import autostart
 from gnusmail.desktop.actions import ActionResult
-from gnusmail.desktop.autostart.entry import SERVICE
+from gnusmail.desktop.autostart.entry import SERVICE, spawn
 from gnusmail.storage.home import Home
 
 
@@ -16,8 +14,7 @@ def start_service(home: Home) -> ActionResult:
         if (entry := autostart.service_entry()) and entry.can_start():
             entry.start()
         else:
-            quiet = subprocess.DEVNULL
-            subprocess.Popen(SERVICE.command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+            spawn(SERVICE.command, detached=True)
         if not wait_until(lambda: is_running(home)):
             raise GnusmailError("The service did not start.", "See why, in a terminal: gnusmail run")
     return ActionResult("The service is running.")

@@ -28,7 +28,7 @@ class TidyState(NamedTuple):
 
 
 class TidyModel(QObject):
-    """Nothing here blocks. While `is_busy`, it takes no decision, as its pile could not have been seen."""
+    """Runs the session without blocking. While `is_busy` it ignores decisions, whose pile is unseen."""
 
     changed = Signal()
     progressed = Signal(int, int)
@@ -77,7 +77,7 @@ class TidyModel(QObject):
             self.changed.emit()
 
     def on_progress(self, done: int, total: int) -> None:
-        """May be called on any thread."""
+        """Reports progress, from any thread."""
         self._dispatcher.call(partial(self.progressed.emit, done, total))
 
     def select(self, pile: PileView, then: Callable[[PileSelection, list[str]], object]) -> None:

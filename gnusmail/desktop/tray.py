@@ -121,5 +121,5 @@ def _add_switch(menu: QMenu, text: str, is_on: bool, switch: Callable[[bool], ob
 
 
 def _literal(text: str) -> str:
-    """In a menu, one ampersand would underline the next letter."""
+    """Escapes ampersands, which in a menu would underline the next letter."""
     return text.replace("&", "&&")

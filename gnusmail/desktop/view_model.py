@@ -47,11 +47,9 @@ class ViewModel(QObject):
         self._actions = Actions(home)
         self.tidying = TidyModel(home, self)
         self.tidying.reported.connect(lambda _: self.refresh())  # without the service, nobody else tells
-        self._read_executor, self._action_executor, self._fetch_executor = (
-            SerialExecutor(),
-            SerialExecutor(),
-            SerialExecutor(),
-        )
+        self._read_executor = SerialExecutor()
+        self._action_executor = SerialExecutor()
+        self._fetch_executor = SerialExecutor()
         self._dispatcher = GuiThreadDispatcher()
         self._has_backlog = False
         self._leaving: Counter[MessageRef] = Counter()
@@ -65,7 +63,7 @@ class ViewModel(QObject):
         self.refresh()  # a suspended service would leave the listener waiting
 
     def refresh(self, then: Callable[[], object] = lambda: None) -> None:
-        """`then` runs with a snapshot that was read after this call. Calls in quick succession share one."""
+        """Reads a new snapshot, and then runs `then`. Calls in quick succession share one read."""
         self._after_next_read.append(then)
         self._dispatcher.call(self._read_if_due)
 
@@ -80,7 +78,7 @@ class ViewModel(QObject):
         self._act(partial(self._actions.file_threads, folders, create=create), leaving=list(folders))
 
     def file_always(self, folders: Mapping[MessageRef, str], *, create: bool = False) -> None:
-        """Also makes a rule of it, for each message's sender."""
+        """Files the messages, and makes a rule for each one's sender."""
         senders = {message_ref(each): sender_address(each["from"]) for each in self.snapshot.listed}
         self._act(partial(self._actions.file_always, folders, senders, create=create), leaving=list(folders))
 
@@ -131,7 +129,7 @@ class ViewModel(QObject):
         ask: Callable[[str, str], T],
         then: Callable[[T | GnusmailError | None], None],
     ) -> None:
-        """Gives None if another message was asked about before this one's turn came."""
+        """Asks about a message in the background. `then` gets None if a later request overtakes it."""
         self._to_fetch = wanted
         self._fetch_executor.add(lambda: ask(*wanted) if self._to_fetch == wanted else None, then)
 

@@ -1,7 +1,7 @@
 """Short forms of other people's text, and of times, for a line in a window, a menu or a notification."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from gnusmail.core.dates import local_time
@@ -23,7 +23,7 @@ def truncate(text: str, most: int = 200) -> str:
 
 
 def bidi_isolate(text: str, most: int = 48) -> str:
-    """For use among our own words, which text that runs from right to left must not reorder."""
+    """Cuts the text, and isolates it, so that a right-to-left script cannot reorder our own words."""
     text = truncate(text, most)
     return text if text.isascii() else f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
 
@@ -33,20 +33,21 @@ def subject(message: SuggestionView | PastMove | HandledMessage) -> str:
 
 
 def sender(message: SuggestionView) -> str:
-    """The name alone, unless the message is held: then the address matters too."""
+    """The sender's name, with the address too if the message is held."""
     return (
         truncate(message["from"] if message["held"] else short_sender(message["from"]), 60) or "(no sender)"
     )
 
 
-def describe_messages(messages: list[HandledMessage]) -> str:
+def describe_messages(messages: Sequence[SuggestionView | PastMove | HandledMessage]) -> str:
+    """One message's subject in quotes, or else how many there are."""
     return (
         f"“{bidi_isolate(subject(messages[0]))}”" if len(messages) == 1 else count(len(messages), "message")
     )
 
 
 def desktop_error(error: GnusmailError, messages: Iterable[SuggestionView | PastMove]) -> GnusmailError:
-    """The command line names a message by its id, which the desktop never shows."""
+    """The error with subjects in place of ids, and without a remedy that the window itself offers."""
     words = set(re.findall(r"\w+", error.cause))
     names = {each["id"]: f"“{bidi_isolate(subject(each))}”" for each in messages if each["id"] in words}
     cause = re.sub(r"(?:^Message )?(\w+)", lambda word: names.get(word[1], word[0]), error.cause)

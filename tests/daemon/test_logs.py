@@ -7,7 +7,7 @@ from tests.support.product import arrive
 
 def test_logs_rotate_stay_private_and_leave_out_what_libraries_say(tmp_path, monkeypatch):
     monkeypatch.setattr(logs, "LOG_SIZE", 1000)
-    logs.start_logging(home := Home.under(tmp_path), to_terminal=False)
+    logs.log_to_file(home := Home.under(tmp_path))
     for number in range(200):
         logging.getLogger("gnusmail.engine").info("line %d", number)
     logging.getLogger("imapclient").error("the text of a message")

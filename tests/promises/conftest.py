@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from gnusmail.daemon.logs import start_logging
+from gnusmail.daemon.logs import log_to_file
 from gnusmail.daemon.service import Service
 from tests.support.product import Gnusmail, eventually, fill_folders
 
@@ -26,7 +26,7 @@ class InUse(Gnusmail):
     def serving(self, caught_up=True):
         """The service on a thread of this process, where a test can shorten its waits. Gives its events."""
         events = []
-        start_logging(self.home, to_terminal=False)
+        log_to_file(self.home)
         service = Service(self.home, on_event=events.append)
         thread = threading.Thread(target=service.run, daemon=True)
         thread.start()

@@ -67,12 +67,12 @@ class AutostartEntry(ABC):
 
 
 def module_command(module: str, *arguments: str) -> list[str]:
-    """-P keeps a folder called gnusmail, such as a clone in the home folder, from being imported."""
+    """The command that runs a module. -P keeps a clone in the home folder from being imported."""
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
 def environment() -> dict[str, str]:
-    """What a login would lack: where gnusmail's files are, and where the user's commands are found."""
+    """The variables that a login would lack: where gnusmail's files and the user's commands are."""
     kept = {name: os.environ.get(name) for name in ("PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME")}
     if home := os.environ.get("GNUSMAIL_HOME"):
         kept["GNUSMAIL_HOME"] = str(Path(home).expanduser().absolute())
@@ -86,6 +86,12 @@ def packaged(name: str) -> Path:
 
 def fill(template: str, **values: str) -> str:
     return Template(packaged(template).read_text(encoding="utf-8")).substitute(values)
+
+
+def spawn(command: list[str], *, detached: bool) -> subprocess.Popen[bytes]:
+    """Starts a process with no input or output. A `detached` one outlives this session."""
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=detached)
 
 
 def succeeds(*command: str) -> bool:

@@ -4,11 +4,10 @@ Users' start-up files name this module and `keep_running`, so neither can be ren
 """
 
 import signal
-import subprocess
 import sys
 import time
 
-from gnusmail.desktop.autostart.entry import module_command
+from gnusmail.desktop.autostart.entry import module_command, spawn
 
 _STARTS = 10
 _PAUSE = 2
@@ -19,10 +18,9 @@ _DELIBERATE_EXITS = (0, 1, 2, 130, -signal.SIGTERM)
 def keep_running() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     command = module_command("gnusmail", *sys.argv[1:])
-    quiet = subprocess.DEVNULL
     for attempt in range(_STARTS):
         time.sleep(attempt * _PAUSE)
-        child = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+        child = spawn(command, detached=False)
         try:
             if child.wait() in _DELIBERATE_EXITS:
                 return

@@ -39,7 +39,7 @@ class LaunchAgent(AutostartEntry):
         return succeeds("launchctl", "print", self._domain)  # over ssh there may be no such session
 
     def start(self) -> None:
-        """launchd refuses a job until its earlier process has ended, which is seconds after `bootout`."""
+        """Restarts the job. launchd refuses it until the earlier process has ended, which takes seconds."""
         self._unload()
         bootstrap = "launchctl", "bootstrap", self._domain, str(self.file)
         deadline = time.monotonic() + EXIT_TIMEOUT

@@ -31,7 +31,7 @@ class LogonTask(AutostartEntry):
 
     @property
     def _task(self) -> tuple[str, str]:
-        """All users of a machine share one list of tasks."""
+        """The task's name, which holds the user's, since all users share one list of tasks."""
         return "/TN", f"{self.program.name} for {getpass.getuser()}"
 
     def content(self) -> bytes:

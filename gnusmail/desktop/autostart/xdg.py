@@ -2,13 +2,19 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import platformdirs
 
 from gnusmail.core.display import has_display
-from gnusmail.desktop.autostart.entry import AutostartEntry, environment, fill, module_command, packaged
+from gnusmail.desktop.autostart.entry import (
+    AutostartEntry,
+    environment,
+    fill,
+    module_command,
+    packaged,
+    spawn,
+)
 
 
 class DesktopEntry(AutostartEntry):
@@ -38,8 +44,7 @@ class DesktopEntry(AutostartEntry):
         return has_display()
 
     def start(self) -> None:
-        quiet = subprocess.DEVNULL
-        subprocess.Popen(self._command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        spawn(self._command, detached=True)
 
 
 def _argument(word: str) -> str:
@@ -49,5 +54,5 @@ def _argument(word: str) -> str:
 
 
 def _string(text: str) -> str:
-    """A reader undoes this before it splits a command into arguments, so backslashes double twice."""
+    """Escapes a value of a desktop entry. Arguments are split only after that is undone."""
     return text.replace("\\", r"\\").replace("\n", r"\n")

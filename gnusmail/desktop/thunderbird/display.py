@@ -62,7 +62,7 @@ def notice_only(notice: str, *, can_dismiss: bool = False) -> Display:
 
 
 def option(folder: str, account: MatchedAccount, messages: list[int], figure: str = "") -> FilingOption:
-    """It has no moves if Thunderbird lacks the folder."""
+    """The row that moves these messages to a folder. It has no moves if Thunderbird lacks the folder."""
     target = account.folders.get(folder)
     return FilingOption(
         command=None,
@@ -100,7 +100,7 @@ def for_one(advice: Advice) -> Display:
 
 
 def for_several(advised: Sequence[Advice], selected: int) -> Display:
-    """Each goes to its first folder. Suspect mail stays, because its warning is not in view."""
+    """The display for several messages. Each goes to its first folder, and suspect mail stays."""
     moves: defaultdict[str, list[int]] = defaultdict(list)
     totals: Counter[str] = Counter()
     for advice in advised:
@@ -149,7 +149,7 @@ def _together(advised: Sequence[Advice], selected: int, totals: Counter[str]) ->
 
 
 def _shorten(folder: str, among: int = 1) -> str:
-    """A long name loses its parents first."""
+    """Shortens a folder's name for the label, first by dropping its parents."""
     most = _LABEL_LETTERS // among
     name = folder if len(folder) <= most else last_level(folder)
     return bidi_isolate(name, most)

@@ -100,7 +100,7 @@ class Helper:
 
     def _inbox_mail(self, selection: Selection) -> list[tuple[MatchedAccount, list[SelectedMessage]]]:
         """The selected inbox mail of each account that gnusmail knows."""
-        self._need_service()
+        self._require_service()
         found = [
             (account, [each for each in selection["messages"] if each["account"] == key and each["in_inbox"]])
             for key, theirs in selection["accounts"].items()
@@ -110,8 +110,8 @@ class Helper:
             raise UnknownAccountError
         return found
 
-    def _need_service(self) -> None:
-        """Without it, nothing would learn from the moves, and suggestions would go stale."""
+    def _require_service(self) -> None:
+        """Raises unless the service runs. Without it, nothing would learn from the moves."""
         if not (connection := connect_to_service(self._home)):
             raise GnusmailError("gnusmail is not running.", "To start it, run: gnusmail service install")
         with connection:
@@ -139,7 +139,7 @@ class Helper:
 
 
 def _recognise(state: State, message: SelectedMessage) -> KnownMessage | None:
-    """A Message-ID can be repeated or copied, so it must name one message, and the sender must agree."""
+    """The known message with that name and sender, if there is just one. Message-IDs can be copied."""
     match state.messages.find_by_name(_lasting_name(message)):
         case [known] if known.sender_address.lower() in message["author"].lower():
             return known

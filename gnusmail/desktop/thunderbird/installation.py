@@ -50,7 +50,7 @@ def manifest_file() -> Path:
 
 
 def install() -> Path:
-    """Returns the add-on's file."""
+    """Registers the helper and packs the add-on. Gives the add-on's file."""
     for folder in (_own_folder(), manifest_file().parent):
         folder.mkdir(parents=True, exist_ok=True)
     manifest = {
@@ -99,7 +99,7 @@ def _own_folder() -> Path:
 
 
 def _write_launcher() -> Path:
-    """A manifest names a program, but can give it neither arguments nor variables."""
+    """Writes a script that starts the helper, since a manifest can give no arguments or variables."""
     command = module_command("gnusmail.desktop.thunderbird")
     variables = [f"{name}={value}" for name, value in environment().items() if name != "PATH"]
     if sys.platform == "win32":

@@ -53,7 +53,7 @@ def match_account(home: Home, theirs: ThunderbirdAccount) -> MatchedAccount | No
 
 @lru_cache(maxsize=64)  # a name that one side lacks is compared with every path
 def _match_folders(names: tuple[str, ...], paths_and_ids: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    """Thunderbird's paths are the server's: in modified UTF-7, and on some servers all under the inbox."""
+    """Thunderbird's id for each name. Its paths are in modified UTF-7, and may all be under the inbox."""
     ids = {decode_name(path.removeprefix("/").encode()): folder for path, folder in paths_and_ids}
     ids = {path.removeprefix(f"{INBOX}/"): folder for path, folder in ids.items()} | ids
     return {name: ids[path] for name in names if (path := find_name(name, ids))}

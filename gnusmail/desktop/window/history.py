@@ -14,7 +14,6 @@ from gnusmail.desktop.window.folder_picker import FolderPicker
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.window.widgets import (
-    SHORTCUT_MODIFIERS,
     STRETCH,
     button,
     column,
@@ -22,8 +21,9 @@ from gnusmail.desktop.window.widgets import (
     label,
     panel,
     row,
+    typed_text,
 )
-from gnusmail.desktop.wording import bidi_isolate, subject, truncate, when
+from gnusmail.desktop.wording import bidi_isolate, describe_messages, subject, truncate, when
 from gnusmail.views.history import PastMove, stands
 
 
@@ -74,11 +74,9 @@ class HistoryView(View[PastMove]):
             if not event.isAutoRepeat():
                 self._undo()
             return True
-        typed = event.text()
-        if event.modifiers() & SHORTCUT_MODIFIERS or not typed.strip() or not typed.isprintable():
-            return False
-        self._find(typed.lstrip("/"))
-        return True
+        if typed := typed_text(event):
+            self._find(typed.lstrip("/"))
+        return bool(typed)
 
     def _undoable(self) -> list[PastMove]:
         return list(filter(stands, self.rows.chosen()))
@@ -92,9 +90,8 @@ class HistoryView(View[PastMove]):
         self._picking_for = moves
         folders = self._view_model.snapshot.folders_for(moves)
         order = sorted(folders, key=lambda name: (name != moves[0]["runner_up"], name.casefold()))
-        what = f"“{bidi_isolate(subject(moves[0]))}”" if len(moves) == 1 else f"{len(moves):,} messages"
         self._side.show()
-        self._picker.start(f"Move {what} to…", order, typed)
+        self._picker.start(f"Move {describe_messages(moves)} to…", order, typed)
 
     def _found(self, match: FolderMatch | None) -> None:
         moves, self._picking_for = self._picking_for, []

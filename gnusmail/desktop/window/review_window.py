@@ -128,7 +128,7 @@ class ReviewWindow(QFrame):
         self._view_model.show_backlog(self._has_backlog)
 
     def _follow_snapshot(self) -> None:
-        """Only what is in sight keeps up."""
+        """Brings the view that is in sight up to date."""
         if not self.isVisible():
             return
         snapshot = self._view_model.snapshot

@@ -74,7 +74,7 @@ class RowList(QListView, Generic[T]):
         self.choose(map(self._identify, self.items[:1]))
 
     def replace(self, items: Sequence[T]) -> None:
-        """If all that was selected has gone, the selection passes to the next row that is still there."""
+        """Shows these items. If all that was selected has gone, the next row that is left is selected."""
         if items == self.items:
             return
         old, place = self.items, max(self.currentIndex().row(), 0)

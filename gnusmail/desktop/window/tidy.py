@@ -68,7 +68,7 @@ class TidyView(View[PileView]):
             self._model.refresh()
 
     def follow_snapshot(self) -> None:
-        """The piles stay as they are while the user looks at them."""
+        """Does nothing, so that the piles stay as they are while the user looks at them."""
 
     def undo(self) -> None:
         self._model.decide(TidySession.undo, can_undo=False)
@@ -185,7 +185,7 @@ class TidyView(View[PileView]):
 
 
 def _sample(pile: PileView) -> str:
-    """A few senders. A list's many say less than where it goes."""
+    """A few of the pile's senders or, for a list, its folder."""
     if pile["kind"] == "list":
         return f"To {pile['folder']}"
     return ", ".join(short_sender(each["from"]) for each in pile["senders"][:6])

@@ -39,5 +39,5 @@ class View(QStackedWidget, Generic[T]):
             wanted.setFocus()
 
     def _account_of(self, name: str) -> str:
-        """Nothing, unless there are several."""
+        """The account's name if there are several, and otherwise nothing."""
         return name if len(self._view_model.snapshot.accounts) > 1 else ""

@@ -16,7 +16,7 @@ from gnusmail.desktop.window.folder_picker import FolderPicker
 from gnusmail.desktop.window.rows import RowList
 from gnusmail.desktop.window.view import View
 from gnusmail.desktop.window.widgets import confirm_bulk, row, shortcut, typed_text
-from gnusmail.desktop.wording import bidi_isolate, sender, subject, truncate, when
+from gnusmail.desktop.wording import bidi_isolate, describe_messages, sender, subject, truncate, when
 from gnusmail.views.piles import LIKELY
 from gnusmail.views.suggestion_wording import in_place_of_folder, likeliest_first, offered
 from gnusmail.views.suggestions import SuggestionView
@@ -110,8 +110,7 @@ class WaitingView(View[SuggestionView]):
         self._start_picker(f"File {self._what()} in…", self._view_model.file, typed)
 
     def _what(self) -> str:
-        chosen = self.rows.chosen()
-        return f"“{bidi_isolate(subject(chosen[0]))}”" if len(chosen) == 1 else f"{len(chosen):,} messages"
+        return describe_messages(self.rows.chosen())
 
     def _start_picker(self, heading: str, file: Callable[..., None], typed: str = "") -> None:
         if not (chosen := self.rows.chosen()):

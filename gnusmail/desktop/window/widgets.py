@@ -24,7 +24,7 @@ _NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
 def label(text: str = "", style: str = "", *, wraps: bool = False) -> QLabel:
-    """Every label is made here, since Qt would otherwise take a subject with tags in it for HTML."""
+    """A label of plain text. Qt's own would take a subject with tags in it for HTML."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
     made.setObjectName(style)
     made.setAlignment(
@@ -51,7 +51,7 @@ def button(text: str, act: Callable[[], object]) -> QPushButton:
 
 
 def shortcut(owner: QWidget, keys: str, act: Callable[[], object]) -> None:
-    """It works while its owner is visible. Holding the keys down does not repeat it."""
+    """Binds keys while their owner is visible. Holding them down does not repeat the action."""
     made = QShortcut(QKeySequence(keys), owner)
     made.setAutoRepeat(False)
     made.activated.connect(act)
@@ -100,7 +100,7 @@ class Clickable(QFrame):
         self._is_pressed = event.button() == Qt.MouseButton.LeftButton
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second click would act on the next message, unseen."""
+        """Ignores a second click, which would act on the next message unseen."""
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         was_pressed, self._is_pressed = self._is_pressed, False
