@@ -6,12 +6,11 @@ from typing import Any
 
 from gnusmail.cli.output import print_json, print_table, progress, say
 from gnusmail.cli.replay_results import report_left_out, write_predictions
-from gnusmail.core.errors import UsageError
+from gnusmail.core.errors import UsageError, did_you_mean
 from gnusmail.lab.multi_label.run import METHODS, SetResult, replay_sets, summary
 from gnusmail.lab.multi_label.stream import load_labelled
 from gnusmail.mail.archives import find_archives
 from gnusmail.replay.run import ReplayPlan
-from gnusmail.storage.settings import did_you_mean
 
 _MEASURES = {
     "accuracy": "Accuracy",

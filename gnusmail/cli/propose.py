@@ -9,10 +9,10 @@ from gnusmail.cli.mailbox_options import check_options, open_chosen_mailbox
 from gnusmail.cli.options import AccountName, Json
 from gnusmail.cli.output import print_error, print_json, progress, say, warn
 from gnusmail.core import shell
-from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.errors import GnusmailError, UsageError, did_you_mean
 from gnusmail.core.figures import count
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import did_you_mean, load_settings
+from gnusmail.storage.settings import load_settings
 from gnusmail.views.piles import sample_subjects
 
 if TYPE_CHECKING:

@@ -13,10 +13,10 @@ from gnusmail.cli.run import print_early_preview, serve
 from gnusmail.cli.status import print_preview
 from gnusmail.core.account import Account
 from gnusmail.core.display import has_display
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import GnusmailError, did_you_mean
 from gnusmail.core.figures import count
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import did_you_mean, load_settings
+from gnusmail.storage.settings import load_settings
 
 if TYPE_CHECKING:
     from gnusmail.core.mailbox import Folder

@@ -1,4 +1,6 @@
-"""Failures that a person can act on."""
+"""The exceptions that all layers share. Most are failures that a person can act on."""
+
+from collections.abc import Iterable
 
 
 class GnusmailError(Exception):
@@ -76,3 +78,17 @@ class MissingExtraError(GnusmailError):
             f"{feature} needs the {extra} extra, which is not installed.",
             f'In a clone of gnusmail, run: pipx install --force ".[{extra}]" (or pip install ".[{extra}]")',
         )
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The remedy for a misspelt name."""
+    from difflib import get_close_matches
+
+    names = {each.lower(): each for each in sorted(known)}
+    if close := get_close_matches(name.lower(), names, n=1):
+        return f'Did you mean "{names[close[0]]}"?'
+    return f"Use one of: {', '.join(names.values())}."
+
+
+class WorkCancelledError(Exception):
+    """Stops work whose caller has gone, or whose automatic filing was switched off. It is never shown."""

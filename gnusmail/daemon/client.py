@@ -10,12 +10,8 @@ from gnusmail.core.dates import DAY
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import run_after_move
 from gnusmail.daemon.auto_off import AutoOffRequests, accounts_to_switch_off, switch_off
-from gnusmail.daemon.ipc import (
-    ServiceStoppedError,
-    ServiceUnresponsiveError,
-    connect_to_service,
-    service_or_lock,
-)
+from gnusmail.daemon.errors import ServiceStoppedError, ServiceUnresponsiveError
+from gnusmail.daemon.ipc import connect_to_service, service_or_lock
 from gnusmail.daemon.isolation import for_each_account, of_account
 from gnusmail.daemon.lookup import find_messages, find_piped
 from gnusmail.daemon.overview import Overview, ServiceStatus

@@ -4,14 +4,14 @@ from contextlib import closing
 from dataclasses import replace
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import GnusmailError, did_you_mean
 from gnusmail.core.folder_spelling import is_within
 from gnusmail.core.mailbox import INBOX, Folder
 from gnusmail.daemon.accounts import change_account
 from gnusmail.engine.sync.exclusions import Exclusions
 from gnusmail.mail.mailboxes import open_mailbox
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import did_you_mean, load_settings
+from gnusmail.storage.settings import load_settings
 
 
 def choose_folder(home: Home, name: str, account_name: str | None, *, wanted: bool) -> None:

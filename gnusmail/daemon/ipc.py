@@ -19,6 +19,7 @@ from typing import Any, Literal, Self, TypedDict, cast
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.files import delete_file
 from gnusmail.daemon.after_move import is_within_after_move
+from gnusmail.daemon.errors import ServiceStoppedError, ServiceUnresponsiveError, VersionMismatchError
 from gnusmail.storage.database import SCHEMA_VERSION
 from gnusmail.storage.errors import USE_A_LOCAL_DISK
 from gnusmail.storage.home import Home, lock_if_free, replace_text
@@ -131,37 +132,6 @@ class IpcConnection:
 
     def __exit__(self, *_: object) -> None:
         self._connection.close()
-
-
-class VersionMismatchError(GnusmailError):
-    """The service and its client are different versions of gnusmail, as after an upgrade."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "The running service is another version of gnusmail than this command.",
-            "Use the newer one for both. To restart the service with it: gnusmail service install "
-            "(or, if you started it by hand, stop it and use: gnusmail run)",
-        )
-
-
-class ServiceStoppedError(GnusmailError):
-    """The connection closed before the answer came."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "The service stopped before it answered. No mail was lost.",
-            "Run the command again, or see what was done: gnusmail history",
-        )
-
-
-class ServiceUnresponsiveError(GnusmailError):
-    """The service's socket is there, but nothing answers on it."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "The service does not answer.",
-            "If it was suspended, as by Ctrl-Z, resume it. Otherwise end its process, and start it again.",
-        )
 
 
 class _StallTimer:

@@ -6,13 +6,8 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.daemon.auto_off import AutoOffRequests, show_as_off
-from gnusmail.daemon.ipc import (
-    ServiceInfo,
-    ServiceUnresponsiveError,
-    VersionMismatchError,
-    check_machine,
-    connect_to_service,
-)
+from gnusmail.daemon.errors import ServiceUnresponsiveError, VersionMismatchError
+from gnusmail.daemon.ipc import ServiceInfo, check_machine, connect_to_service
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.storage.database import connect
 from gnusmail.storage.errors import to_user_error

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gnusmail.core.dates import DAY
-from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.errors import GnusmailError, UsageError, did_you_mean
 from gnusmail.core.figures import count
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.rule import Rule
@@ -15,7 +15,7 @@ from gnusmail.core.rule_matching import Rules
 from gnusmail.daemon.client import Client
 from gnusmail.daemon.overview import Overview
 from gnusmail.storage.home import Home
-from gnusmail.storage.settings import did_you_mean, load_settings
+from gnusmail.storage.settings import load_settings
 from gnusmail.storage.settings_editing import drop_rule, save_rule
 from gnusmail.views.rules import RECENT_DAYS, RuleView, rule_view
 

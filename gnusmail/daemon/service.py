@@ -15,13 +15,12 @@ from typing import Any
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.after_move import AfterMoveQueue
 from gnusmail.daemon.digest_scheduler import DigestScheduler
+from gnusmail.daemon.errors import ServiceStoppedError, VersionMismatchError
 from gnusmail.daemon.ipc import (
     VERSION,
     IpcConnection,
     Request,
     ServiceInfo,
-    ServiceStoppedError,
-    VersionMismatchError,
     connect_to_service,
     listening,
     service_or_lock,

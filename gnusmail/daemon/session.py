@@ -8,8 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from gnusmail.core.account import Account
-from gnusmail.core.cancellation import WorkCancelledError
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import GnusmailError, WorkCancelledError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.daemon.activity_log import log_moves
 from gnusmail.daemon.auto_off import AutoOffRequests

@@ -12,8 +12,7 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 
 from gnusmail.core.account import Account
-from gnusmail.core.cancellation import WorkCancelledError
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import GnusmailError, WorkCancelledError
 from gnusmail.daemon.activity_log import log_recovery
 from gnusmail.daemon.change_watcher import ChangeWatcher, retry_delay
 from gnusmail.daemon.session import AccountSession

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeAlias
 
 from gnusmail.core.account import Account
-from gnusmail.core.cancellation import WorkCancelledError
+from gnusmail.core.errors import WorkCancelledError
 from gnusmail.core.mailbox import Mailbox
 from gnusmail.core.rule_matching import Rules
 from gnusmail.engine.filing.automatic import AutomaticFiler

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import TypeAlias
 from unicodedata import normalize
 
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import GnusmailError, did_you_mean
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.storage.home import PHRASES_FILE
-from gnusmail.storage.settings import did_you_mean
 
 ByFolder: TypeAlias = dict[str, list[tuple[str, float]]]  # keywords and their weights, best first
 PhrasesByWord: TypeAlias = dict[str, dict[str, str]]  # by folder: words, and the phrases that they stand in

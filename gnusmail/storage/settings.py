@@ -1,25 +1,23 @@
 """Reads `config.toml`, and says what is wrong with it."""
 
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from types import UnionType
-from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+from typing import Any, Literal, NamedTuple
 
 from gnusmail.core.account import Account
 from gnusmail.core.dates import DAY
-from gnusmail.core.errors import GnusmailError, UsageError
+from gnusmail.core.errors import GnusmailError, UsageError, did_you_mean
 from gnusmail.core.rule import Rule
 from gnusmail.core.rule_conditions import CONDITIONS, read_condition
 from gnusmail.storage.errors import to_user_error
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings_file import SettingsFile, last_good_text, parse_toml
+from gnusmail.storage.toml_tables import build_dataclass, expect
 
-T = TypeVar("T")
 RepliesSetting = Literal["leave", "copy", "move"]
-_KINDS = {str: "text in quotes", bool: "true or false", float: "a number", dict: "a table", list: "a list"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +140,7 @@ def settings_in_force(home: Home) -> SettingsInForce:
 
 
 def _with_lost_exclusions(settings: UserSettings, before: UserSettings) -> UserSettings:
-    """Reading an excluded folder could not be taken back. A file without accounts counts for nothing yet."""
+    """Keeps the exclusions of the earlier settings, as reading such a folder could not be undone."""
     excluded = {account.name: account.exclude for account in before.accounts}
     accounts = [
         replace(each, exclude=each.exclude or excluded.get(each.name, ())) for each in settings.accounts
@@ -175,36 +173,26 @@ def parse_settings(home: Home, text: str) -> UserSettings:
         raise GnusmailError(f"In {home.settings_file}, {error.cause}", error.remedy) from error
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The remedy for a misspelt name."""
-    from difflib import get_close_matches
-
-    names = {each.lower(): each for each in sorted(known)}
-    if close := get_close_matches(name.lower(), names, n=1):
-        return f'Did you mean "{names[close[0]]}"?'
-    return f"Use one of: {', '.join(names.values())}."
-
-
 @lru_cache(maxsize=2)  # the file is read before every automatic move, and may hold thousands of rules
 def _settings(text: str) -> UserSettings:
     table = parse_toml(text)
-    accounts = _expect(table.pop("accounts", {}), dict, "accounts")
+    accounts = expect(table.pop("accounts", {}), dict, "accounts")
     if not isinstance(rules := table.pop("rules", []), list):
         raise GnusmailError('"rules" is not a list.', "Head each rule with [[rules]], in double brackets.")
-    return _build(
+    return build_dataclass(
         UserSettings,
         accounts=tuple(_account(name, keys) for name, keys in accounts.items()),
         rules=tuple(_rule(number, keys, accounts) for number, keys in enumerate(rules, 1)),
         notifications=_notifications(table.pop("notifications", {})),
-        digest=_build(DigestSettings, table.pop("digest", {}), "digest."),
-        filters=_filters(_expect(table.pop("filters", {}), dict, "filters")),
+        digest=build_dataclass(DigestSettings, table.pop("digest", {}), "digest."),
+        filters=_filters(expect(table.pop("filters", {}), dict, "filters")),
         table=table,
         where="",
     )
 
 
 def _account(name: str, table: object) -> Account:
-    account = _build(Account, table, f"accounts.{name}.", name=name)
+    account = build_dataclass(Account, table, f"accounts.{name}.", name=name)
     if bool(account.maildir) == bool(account.imap and account.user):
         raise GnusmailError(
             f'the account "{name}" does not say where its mail is.', 'Give "maildir", or "imap" and "user".'
@@ -213,12 +201,12 @@ def _account(name: str, table: object) -> Account:
 
 
 def _rule(number: int, table: object, accounts: Collection[str]) -> Rule:
-    keys = dict(_expect(table, dict, "rules"))
+    keys = dict(expect(table, dict, "rules"))
     try:
         conditions = {name: read_condition(name, keys.pop(name)) for name in CONDITIONS if name in keys}
     except GnusmailError as error:
         raise GnusmailError(f"rule {number} {error.cause}", error.remedy) from error
-    rule = _build(Rule, keys, "rules.", **conditions)
+    rule = build_dataclass(Rule, keys, "rules.", **conditions)
     if rule.account and rule.account not in accounts:
         raise GnusmailError(
             f'rule {number} is for "{rule.account}", which is not an account.',
@@ -237,7 +225,7 @@ def _rule(number: int, table: object, accounts: Collection[str]) -> Rule:
 
 
 def _notifications(table: object) -> Notifications:
-    notifications = _build(Notifications, table, "notifications.")
+    notifications = build_dataclass(Notifications, table, "notifications.")
     if not 0 <= notifications.floor <= 1:
         raise GnusmailError(
             '"notifications.floor" is out of range.', "Give a number from 0 to 1, such as 0.5."
@@ -254,42 +242,4 @@ def _filters(table: dict[str, Any]) -> dict[str, bool]:
             raise GnusmailError(
                 f'"filters.{name}" is not an installed filter.', did_you_mean(name, installed)
             )
-    return {name: _expect(value, bool, f"filters.{name}") for name, value in table.items()}
-
-
-def _build(kind: type[T], table: object, where: str, **given: object) -> T:
-    """Makes a dataclass from a table, checking each key against the field of its name."""
-    types = {each.name: each.type for each in fields(kind)}  # type: ignore[arg-type]
-    values = {}
-    for key, value in _expect(table, dict, where.rstrip(".")).items():
-        if key not in types or key in given:
-            stray = where and key in ("after_move", "replies")  # added at the end, so inside the last table
-            remedy = (
-                "Move it above the first [table]." if stray else did_you_mean(key, types.keys() - {"name"})
-            )
-            raise GnusmailError(f'"{where}{key}" is not a setting.', remedy)
-        values[key] = _convert(value, types[key], where + key)
-    return kind(**values, **given)
-
-
-def _convert(value: object, kind: Any, name: str) -> object:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        if _expect(value, str, name) not in arguments:
-            raise GnusmailError(f'"{name}" cannot be "{value}".', did_you_mean(str(value), arguments))
-        return value
-    if origin is tuple:
-        return tuple(_expect(item, arguments[0], name) for item in _expect(value, list, name))
-    if kind is float and type(value) is int:
-        return float(value)
-    if isinstance(value, str) and "\0" in value and not name.startswith("accounts."):  # that stops it alone
-        raise GnusmailError(
-            f'"{name}" holds a NUL character.', "Take it out. A path with backslashes goes in single quotes."
-        )
-    return _expect(value, arguments[0] if origin is UnionType else kind, name)
-
-
-def _expect(value: object, kind: type[T], name: str) -> T:
-    if not isinstance(value, kind):
-        raise GnusmailError(f'"{name}" has the wrong kind of value.', f"It must be {_KINDS[kind]}.")
-    return value
+    return {name: expect(value, bool, f"filters.{name}") for name, value in table.items()}

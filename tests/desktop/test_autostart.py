@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gnusmail.daemon.ipc import ServiceStoppedError, connect_to_service
+from gnusmail.daemon.errors import ServiceStoppedError
+from gnusmail.daemon.ipc import connect_to_service
 from gnusmail.desktop import autostart
 from gnusmail.desktop.autostart import SERVICE, TRAY, DesktopEntry, LaunchAgent, LogonTask, SystemdUnit
 from tests.support.newcomer import FreshMachine

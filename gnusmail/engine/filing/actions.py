@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from gnusmail.core import shell
-from gnusmail.core.errors import GnusmailError
+from gnusmail.core.errors import GnusmailError, did_you_mean
 from gnusmail.core.folder_spelling import find_name, is_within
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Flag, Role
@@ -19,7 +19,6 @@ from gnusmail.storage.dismissals import Dismissal
 from gnusmail.storage.folders import KnownFolder
 from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.messages import KnownMessage
-from gnusmail.storage.settings import did_you_mean
 
 # By message number: why it stayed. Every other message asked for has moved.
 Refusals: TypeAlias = dict[int, GnusmailError]

@@ -9,8 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gnusmail.core.cancellation import WorkCancelledError
-from gnusmail.core.errors import GnusmailError, RefusedError
+from gnusmail.core.errors import GnusmailError, RefusedError, WorkCancelledError
 from gnusmail.core.hold import Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.mailbox import Fetched, Flag, Mailbox, Trait

@@ -71,6 +71,7 @@ class Endpoint(NamedTuple):
 
     @contextmanager
     def connecting(self) -> Iterator[None]:
+        """Turns a failure to connect or to start TLS into an error with a remedy."""
         try:
             yield
         except ssl.SSLCertVerificationError as error:

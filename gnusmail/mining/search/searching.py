@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gnusmail.core.errors import GnusmailError, SignInError, UnreachableError
+from gnusmail.core.errors import GnusmailError, SignInError, UnreachableError, did_you_mean
 from gnusmail.core.mailbox import ReadableMailbox
 from gnusmail.core.progress import ProgressBar
 from gnusmail.core.text import words
@@ -18,7 +18,6 @@ from gnusmail.mining.search.query import Query
 from gnusmail.mining.search.ranking import SearchResult, search
 from gnusmail.mining.search.upgrading import read_addresses
 from gnusmail.storage.digest_log import DigestLog
-from gnusmail.storage.settings import did_you_mean
 
 
 class Findings(NamedTuple):
