@@ -105,7 +105,7 @@ class Grouper:
         else:
             learned = self._suggested(message, _STRANGER_CHANCE)
         ruled = self._suggested(message, 1) if message.from_user_rule else None
-        folder = ruled or self.home(source) or learned or usual
+        folder = ruled or self._new_home([message]) or self.home(source) or learned or usual
         return cast("PileKind", source.kind.value) if folder == usual else "folder", folder, False
 
     def _find_senders_own(self, kind: MailKind) -> set[Label]:
@@ -115,11 +115,29 @@ class Grouper:
 
     def _find_home(self, source: Source) -> str | None:
         """The folder that the user has chosen for this list or sender, or that holds its mail."""
-        route = self._route(source)
-        if route and route.source != ANY_SOURCE and route.folder in self._folders:
-            return self._folders[route.folder].name
-        label = usual_folder(self._router, source)
+        label = self._chosen_for(source) or usual_folder(self._router, source)
         return self._folders[label].name if label in self._folders else None
+
+    def _chosen_for(self, source: Source) -> Label | None:
+        route = self._route(source)
+        is_its_own = route and route.source != ANY_SOURCE and route.folder in self._folders
+        return route.folder if route and is_its_own else None
+
+    def _new_home(self, members: list[InboxMessage]) -> str | None:
+        """Where the user now files this list's or sender's mail, even if most of the older lies elsewhere.
+
+        It must be likely for most of these messages, and hold some such mail already.
+        """
+        source = members[0].source
+        if self._chosen_for(source):
+            return None
+        filed = self._router.folders_of(source)
+        likely = Counter(
+            self._suggested(each, LIKELY)
+            for each in members
+            if not each.from_user_rule and filed[each.folder or UNFILED] >= _HOME_MESSAGES
+        )
+        return next((folder for folder, votes in likely.items() if 2 * votes > len(members)), None)
 
     def _find_kind_folder(self, kind: MailKind, *, is_exempt: bool) -> str:
         """A sender that `is_exempt` was taken out of its kind's pile, so that pile's folder is not for it."""
@@ -142,7 +160,7 @@ class Grouper:
         piles = []
         for name, members in named:
             source = members[0].source._replace(address=0)
-            folder = self.home(source)
+            folder = self._new_home(members) or self.home(source)
             if not folder and namesakes[name.casefold()] == 1:
                 folder = self._free_for(source, f"Lists/{name}")
             whole_id = safe_name(members[0].list_id) or str(source.key)

@@ -1,4 +1,6 @@
+import re
 import time
+from email.utils import formatdate
 
 import pytest
 
@@ -261,3 +263,17 @@ def test_a_backlog_is_no_less_likely_for_having_come_long_after_the_filed_mail(m
     gnusmail.catch_up()
     soon, late = (gnusmail.suggestion(raw)["folders"][0]["probability"] for raw in later)
     assert late == pytest.approx(soon, abs=0.002)
+
+
+@pytest.mark.parametrize("make", [notification, post])
+def test_mail_that_the_user_now_files_elsewhere_is_piled_for_its_new_folder(maildir, tmp_path, make):
+    for number in range(50):
+        folder, received = "Old" if number < 42 else "New", time.time() - (51 - number) * DAY
+        raw = re.sub(rb"Date: [^\r]*", f"Date: {formatdate(received)}".encode(), make("volt", number))
+        maildir.deliver(raw, folder, "S", received)
+    for number in range(50, 54):
+        maildir.deliver(make("volt", number))
+    gnusmail = Tidier(tmp_path / "home").add(maildir)
+    piles = gnusmail.piles()
+    assert {each["folders"][0]["name"] for each in gnusmail.json("suggestions")} == {"New"}
+    assert {folder: len(pile["ids"]) for folder, pile in piles.items()} == {"New": 4}
