@@ -171,8 +171,10 @@ def _print_automatic_filing(account: "AccountStatus") -> None:
         terms = describe_policy(account["auto"])
         say(f"Automatic filing is on: {terms}. {earned}")
     elif switched_on:
-        which = "each folder" if switched_on == len(account["folders"]) else "some folders"
-        say(f"Automatic filing is on for {which}. {earned}")
+        if switched_on == len(account["folders"]):
+            say(f"Automatic filing is on for each folder. {earned}")
+        else:
+            say(f"Automatic filing is on for some folders. {earned} For the others: gnusmail auto on")
     else:
         say("Automatic filing is off. Turn it on: gnusmail auto on")
     if account["caution"]:

@@ -80,6 +80,9 @@ def test_it_does_not_talk_down_folders_that_already_file_by_themselves(tmp_path,
     gnusmail.catch_up()
     status = gnusmail("status")
     assert "on for each folder. Earned by 1 of 1" in status
+    maildir.create_folder("Bills")
+    gnusmail.catch_up()
+    assert "For the others: gnusmail auto on" in gnusmail("status")
     assert "will follow as you file more" in status
 
     with State.own(gnusmail.home, maildir.account.name) as state, state.db:
