@@ -9,8 +9,8 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
 
 if TYPE_CHECKING:
-    from gnusmail.daemon.client import Client, CommandResult
-    from gnusmail.views.results import HandledMessage
+    from gnusmail.daemon.client import Client
+    from gnusmail.views.results import CommandResult, HandledMessage
 
 _LISTED = 20
 

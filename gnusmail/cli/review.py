@@ -14,7 +14,7 @@ from gnusmail.core.errors import GnusmailError
 from gnusmail.views.suggestion_wording import likeliest_first
 
 if TYPE_CHECKING:
-    from gnusmail.daemon.client import CommandResult
+    from gnusmail.views.results import CommandResult
     from gnusmail.views.suggestions import SuggestionView
 
 _FILED, _LEFT, _SKIPPED = "Filed", "Left", "Skipped"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from gnusmail.core.batches import new_batch
 from gnusmail.core.dates import DAY
@@ -19,7 +19,7 @@ from gnusmail.daemon.undo_selection import select_batch, select_last_action, sel
 from gnusmail.storage.auto_file import DEFAULT_PRECISION
 from gnusmail.storage.home import Home, make_private
 from gnusmail.storage.settings import load_settings, settings_in_force
-from gnusmail.views.results import HandledMessage, LeftMessage, OperationResult
+from gnusmail.views.results import CommandResult, OperationResult
 from gnusmail.views.suggestions import Explanation, SuggestionView
 
 if TYPE_CHECKING:
@@ -38,37 +38,6 @@ class _Proxy:
 
     def __getattr__(self, operation: str) -> Callable[..., object]:
         return lambda **arguments: self._perform(operation, arguments)
-
-
-class CommandResult(NamedTuple):
-    """The messages that a command handled in all accounts, and why the others were not."""
-
-    done: list[HandledMessage]
-    refused: list[GnusmailError]
-    batch: str | None = None  # the id of the moves that were made, if they form a batch
-    deleted_folders: Sequence[str] = ()  # that an undone batch had made
-    left: Sequence[LeftMessage] = ()
-    replies: Sequence[HandledMessage] = ()  # the user's own, which went along with their threads
-
-    @classmethod
-    def of(cls, answer: OperationResult) -> "CommandResult":
-        """One account's answer, with each reason once."""
-        reasons = [GnusmailError(*each) for each in dict.fromkeys(map(tuple, answer["refused"]))]
-        left, replies = answer.get("left", ()), answer.get("replies", ())
-        return cls(answer["done"], reasons, answer["batch"], answer["deleted_folders"], left, replies)
-
-    @classmethod
-    def joined(cls, results: Iterable["CommandResult"]) -> "CommandResult":
-        """Several results of one command as one."""
-        results = list(results)
-        return cls(
-            [done for result in results for done in result.done],
-            [error for result in results for error in result.refused],
-            next((result.batch for result in results if result.batch), None),
-            [name for result in results for name in result.deleted_folders],
-            [message for result in results for message in result.left],
-            [reply for result in results for reply in result.replies],
-        )
 
 
 class Client:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from gnusmail.core.batches import new_batch
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
-from gnusmail.daemon.client import Client, CommandResult
+from gnusmail.daemon.client import Client
 from gnusmail.daemon.pile_selection import PileSelection
 from gnusmail.daemon.tidying import AcceptedPiles, Tidying
 from gnusmail.storage.home import Home
 from gnusmail.views.pile_wording import folder_list, held_remark, keeps_filing, pile_title
 from gnusmail.views.piles import PileView
+from gnusmail.views.results import CommandResult
 
 _PileKey = tuple[str, str, str, str | None, bool]
 

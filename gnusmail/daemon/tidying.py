@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from gnusmail.core.batches import batch_id, new_batch
 from gnusmail.core.errors import GnusmailError
-from gnusmail.daemon.client import Client, CommandResult
+from gnusmail.daemon.client import Client
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.storage.home import Home
 from gnusmail.storage.listed_piles import ListedPile, ListedPiles, unlisted_pile_error
 from gnusmail.storage.settings import load_settings
 from gnusmail.storage.state import State
 from gnusmail.views.piles import PileChoice, PileMember, PileView
+from gnusmail.views.results import CommandResult
 from gnusmail.views.suggestions import count_held
 
 

@@ -11,12 +11,13 @@ from gnusmail.core.batches import new_batch
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.mailbox import INBOX
 from gnusmail.core.rule import Rule
-from gnusmail.daemon.client import Client, CommandResult
+from gnusmail.daemon.client import Client
 from gnusmail.daemon.isolation import for_each_account
 from gnusmail.daemon.rules import add_rule, remove_rule, rule_for_sender
 from gnusmail.desktop.snapshot import MessageRef, message_ref
 from gnusmail.desktop.wording import bidi_isolate, describe_messages
 from gnusmail.storage.home import Home
+from gnusmail.views.results import CommandResult
 from gnusmail.views.status import AccountStatus
 
 
