@@ -22,8 +22,11 @@ def retry_delay(error: Exception, failures: int) -> float:
 class ChangeWatcher(Thread):
     """A thread that waits for changes. While the account is not `healthy`, only its worker retries."""
 
-    def __init__(self, wait: Callable[[], None], notify: Callable[[], None], stopping: Event) -> None:
+    def __init__(
+        self, account: str, wait: Callable[[], None], notify: Callable[[], None], stopping: Event
+    ) -> None:
         super().__init__(daemon=True)
+        self._account = account
         self.healthy = Event()
         self._wait = wait
         self._notify = notify
@@ -38,7 +41,7 @@ class ChangeWatcher(Thread):
             except Exception as error:
                 failures += 1
                 if failures == 1:
-                    log.info("Listening for changes failed: %s", error)
+                    log.info("%s: Listening for changes failed. %s", self._account, error)
                 self._notify()
                 self._stopping.wait(min(retry_delay(error, failures + 1), 120))
             else:

@@ -32,6 +32,12 @@ class _PrivateLog(RotatingFileHandler):
         """Ignores a failure to log. A full disk is reported by the work that it stops."""
 
 
+class _OneLine(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        """Keeps an error's remedy on the line of its cause, where a search of the log finds both."""
+        return plain(super().formatMessage(record))
+
+
 class _MessageOnly(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return plain(record.getMessage())
@@ -53,7 +59,7 @@ def log_to_file(home: Home) -> logging.Logger:
         logger.removeHandler(handler)
         handler.close()
     file = _PrivateLog(home.log_file, maxBytes=LOG_SIZE, backupCount=LOGS_KEPT, encoding="utf-8", delay=True)
-    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    file.setFormatter(_OneLine("%(asctime)s %(levelname)s %(message)s"))
     logger.addHandler(file)
     logger.setLevel(logging.INFO)
     return logger

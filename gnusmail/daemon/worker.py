@@ -71,7 +71,9 @@ class Worker(Thread):
         self._predecessor = predecessor
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()  # None says that the mailbox may have changed
         self._stopping = Event()
-        self._watcher = ChangeWatcher(self._session.wait_for_change, self.notify, self._stopping)
+        self._watcher = ChangeWatcher(
+            account.name, self._session.wait_for_change, self.notify, self._stopping
+        )
         self._work_at: float | None = 0.0  # None while there is nothing to do
         self._must_poll = True
         self._is_notified = self._is_rebuilding = False

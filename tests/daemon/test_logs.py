@@ -39,6 +39,7 @@ def test_an_outage_is_logged_from_start_to_end_across_restarts(filing, maildir, 
     gnusmail.catch_up()
     text = gnusmail.home.log_file.read_text()
     assert "There is no Maildir inbox" in text
+    assert all(line[:4].isdigit() for line in text.splitlines())  # each starts with its date
     assert (text.count("works again, after an outage of 0:00:"), gnusmail.account()["failing_since"]) == (
         1,
         None,
