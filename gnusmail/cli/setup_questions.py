@@ -14,7 +14,7 @@ from gnusmail.mail.imap.endpoint import Endpoint
 from gnusmail.mail.signin.discovery import find_maildirs, find_provider
 from gnusmail.mail.signin.keychain import check_keyring
 from gnusmail.mail.signin.providers import Provider, provider_at
-from gnusmail.onboarding.setup import free_name
+from gnusmail.onboarding.setup import free_name, natural_name
 from gnusmail.storage.home import Home
 
 _ADDRESS = re.compile(r"[^\s<>@:]+@[^\s<>@]+")
@@ -73,8 +73,7 @@ class AccountWizard:
         """Nothing is looked up, and nobody but that server is contacted."""
         self._provider = provider_at(server)
         account = _ask_server(Account(""), server)
-        domain = (account.user or "").partition("@")[2]
-        name = free_name(domain.partition(".")[0], self._taken_names)
+        name = free_name(natural_name(account), self._taken_names)
         return self._ask_sign_in_method(replace(account, name=name))
 
     def _on_server(self, address: str) -> Account:

@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import count
 
 from gnusmail.core.account import Account
+from gnusmail.core.domains import registered_domain
 from gnusmail.core.errors import GnusmailError
 from gnusmail.daemon.accounts import add_account, remove_account
 from gnusmail.daemon.client import Client
+from gnusmail.mail.imap.endpoint import Endpoint
 from gnusmail.storage.home import Home
 from gnusmail.storage.settings import load_settings
 from gnusmail.storage.state import State
@@ -24,6 +26,14 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
     name = re.sub(r"\W+", "-", wanted.lower())[:_LONGEST_NAME].strip("-") or "mail"
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
     return next(each for each in names if each not in taken)
+
+
+def natural_name(account: Account) -> str:
+    """The word that tells an IMAP account from others, such as "firm". It is empty for a bare IP address."""
+    domain = (account.user or "").partition("@")[2]
+    if not domain and not (host := Endpoint.of(account).host)[-1].isdigit() and ":" not in host:
+        domain = registered_domain(host)
+    return domain.partition(".")[0]
 
 
 def with_same_mailbox(account: Account, others: Iterable[Account]) -> Account | None:

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from gnusmail.core.account import Account
+from gnusmail.onboarding.setup import natural_name
 from gnusmail.storage.settings import load_settings
 from tests.support.dovecot import PASSWORD
 from tests.support.mail_programs import MaildirProgram
@@ -170,3 +172,16 @@ def test_a_service_that_did_not_start_is_not_called_all_set(person, maildir):
     terminal = person.opens("setup").answers("Which").answers("like one?", "n").answers("at each login?")
     assert "All set" not in terminal.sees("the service is not running").sees("gnusmail run").before
     assert terminal.ends() == 0
+
+
+@pytest.mark.parametrize(
+    ("user", "server", "name"),
+    [
+        ("ann@firm.example", "imap.host.example", "firm"),
+        ("ann", "imap.firm.example:143", "firm"),
+        ("ann", "127.0.0.1", ""),
+        ("ann", "[::1]:993", ""),
+    ],
+)
+def test_an_account_is_named_after_its_address_or_else_its_server(user, server, name):
+    assert natural_name(Account("", imap=server, user=user)) == name
