@@ -32,7 +32,7 @@ macOS and `%LOCALAPPDATA%\\gnusmail` on Windows. The running service notices cha
 ACCOUNTS = """### `[accounts.NAME]`
 
 The keys are {keys}. `gnusmail folders` writes `exclude` and `include`, which are lists of folders.
-`learner` names [another learner](lab/other-learners.md#filing-with-another-learner) than the default.
+`learner` names [another learner](lab/replay.md#filing-with-another-learner) than the default.
 `gnusmail account add` writes the others from the flags of the same names.
 """
 
