@@ -1,12 +1,16 @@
 """A message as learners see it, and as it is stored: hashes, with no text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 import mmh3
 import numpy as np
 from numpy.typing import NDArray
+
+PLACE_SHIFT = 48  # bits that a field and a term take together
 
 
 @lru_cache(maxsize=1024)
@@ -40,11 +44,20 @@ class Example:
     @classmethod
     def counting(cls, key: int, time: float, features: NDArray[np.int64]) -> Self:
         """Each feature is one number: its field's code, shifted left by 32, with its term's."""
+        return cls.counting_all([(key, time)], features)[0]
+
+    @classmethod
+    def counting_all(cls, messages: Sequence[tuple[int, float]], features: NDArray[np.int64]) -> list[Self]:
+        """Takes each message's key and time. A feature also holds its message's place, at `PLACE_SHIFT`."""
         features = np.sort(features)
         bounds = run_bounds(features)
-        codes, counts = features[bounds[:-1]], bounds[1:] - bounds[:-1]
+        codes, counts = features[bounds[:-1]], np.minimum(bounds[1:] - bounds[:-1], 255).astype(np.uint8)
         fields, terms = (codes >> 32).astype(np.uint16), codes.astype(np.uint32)
-        return cls(key, time, fields, terms, np.minimum(counts, 255).astype(np.uint8))
+        ends = codes.searchsorted(np.arange(len(messages) + 1) << PLACE_SHIFT).tolist()
+        return [
+            cls(key, time, fields[start:stop], terms[start:stop], counts[start:stop])
+            for (key, time), (start, stop) in zip(messages, pairwise(ends), strict=True)
+        ]
 
     def terms_of(self, field: str) -> NDArray[np.uint32]:
         return self.terms.compress(self.fields == field_code(field))

@@ -31,7 +31,7 @@ def identify(words: list[str]) -> str | None:
     endings = [f"-{word[-3:]}" for word in distinct if len(word) >= _SHORTEST_INFLECTED]
     found = clues.keys() & distinct.union(endings, *accented)
     votes = Counter(chain.from_iterable(map(clues.__getitem__, found)))
-    (language, most), (_, next_most), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
+    (language, most), (_, next_most), *_ = [*votes.most_common(), ("", 0), ("", 0)]
     return language if most >= _LEAST_CLUES and most > next_most else None
 
 

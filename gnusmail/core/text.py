@@ -76,7 +76,7 @@ def words(text: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def stem(word: str, language: str = DEFAULT_LANGUAGE) -> str:
     """The Snowball stem of a lower-case word. Codes, and languages without a stemmer, stay as they are."""
     if len(word) <= 3 or not word.isalpha() or language not in _SNOWBALL_LANGUAGES:

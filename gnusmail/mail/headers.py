@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from gnusmail.mail.charsets import decode
 from gnusmail.mail.mime import as_bytes
@@ -59,12 +60,13 @@ def subject(text: str) -> str:
 
 
 def message_ids(header: str) -> list[str]:
-    """Some programs leave out the angle brackets."""
+    """The ids in a header, each within angle brackets, which some programs leave out."""
     return _MESSAGE_ID.findall(header) or [f"<{bare}>" for bare in header.split()[:1] if bare.strip("<>")]
 
 
+@lru_cache(maxsize=1)  # `sent_date` may have read it just before the whole message is parsed
 def date(header: str) -> datetime | None:
-    """A date without a time zone counts as UTC."""
+    """The moment that a Date header gives, if any. One without a time zone counts as UTC."""
     header = header[:_LONGEST_DATE].strip()
     if not header:
         return None

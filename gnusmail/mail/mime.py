@@ -2,11 +2,13 @@
 
 import binascii
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from email.feedparser import BytesFeedParser
 from email.message import Message as EmailPart
 from email.policy import Compat32
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 from gnusmail.mail.charsets import decode
@@ -19,6 +21,8 @@ _FOLDED_LINE = re.compile(rb"\n[ \t]+")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
 _TRANSFER_ENCODING = re.compile(r"[\w-]+")
 _FIELD = re.compile(rb"([!-9;-~]++)[ \t]*+(:.*+(?:\n[ \t].*+)*+)|.++(?:\n[ \t].*+)*+")
+_HEADER_LINE = re.compile(r"^([!-9;-~]++)[ \t]*+:(.*)", re.MULTILINE)
+_HAS_PARTS = re.compile(rb"\ncontent-type:\s*+(?:multipart|message)/", re.IGNORECASE)
 _STRAY_LINE = re.compile(rb"\n(?![!-9;-~]++:|[ \t])")
 # What follows the padding or the rule above a list's footer, and whatever else is no base64 digit.
 _NOT_BASE64 = re.compile(rb"=.*|\n[-_]{2}.*|[^A-Za-z0-9+/]", re.DOTALL)
@@ -33,14 +37,7 @@ class _Unfolding(Compat32):
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, _, value = "".join(sourcelines).partition(":")
-        name, value = name.lower(), value.strip()
-        if len(sourcelines) > 1:
-            value = " ".join(line.lstrip() for line in value.split("\n"))
-        if not name.startswith("content-"):
-            return name, value
-        if name == "content-transfer-encoding" and (encoding := _TRANSFER_ENCODING.search(value)):
-            return name, encoding[0].lower()
-        return name, value[:_PARAMETERS_LIMIT]
+        return _header(name, " ".join(line.lstrip() for line in value.split("\n")))
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         return value
@@ -55,9 +52,11 @@ class MimePart(EmailPart):
     depth = 0
     _payload: Any
 
-    def __init__(self, policy: Compat32) -> None:
+    def __init__(self, policy: Compat32, headers: Iterable[tuple[str, str]] = ()) -> None:
         super().__init__(policy)
-        self.first_values: dict[str, str] = {}  # by header name; `email` would search the list each time
+        self._headers = list(headers)
+        # By header name, since `email` would search the list each time.
+        self.first_values = dict(self._headers) | dict(reversed(self._headers))
 
     def set_raw(self, name: str, value: str) -> None:
         super().set_raw(name, value)
@@ -104,6 +103,13 @@ class MimePart(EmailPart):
 
 def mime_tree(raw: bytes) -> MimePart:
     """The root part of a message with LF line ends. Parts past a limit are left out."""
+    head, gap, body = raw.partition(b"\n\n")
+    if _STRAY_LINE.search(b"\n" + head):
+        head = _without_stray_lines(head)
+    elif not _HAS_PARTS.search(b"\n" + head):  # the parser would pay for each line of the body
+        root = header_part(head)
+        root.set_payload(body.decode("ascii", "surrogateescape"))
+        return root
     parts: list[MimePart] = []
 
     def new_part(policy: Compat32) -> MimePart:
@@ -114,25 +120,16 @@ def mime_tree(raw: bytes) -> MimePart:
 
     parser = BytesFeedParser(new_part, policy=_POLICY)  # type: ignore[arg-type]
     parts.clear()  # the parser makes one to try the factory
-    head, gap, body = _without_stray_lines(raw).partition(b"\n\n")
     with suppress(_LimitError):
-        # The parser pays for each line, so it gets headers unfolded, and a body only if that has parts.
-        parser.feed(_FOLDED_LINE.sub(b" ", head) + gap)
-        is_simple = bool(body) and parts[0].get_content_maintype() not in ("multipart", "message")
-        parser.feed(b"" if is_simple else body)
+        parser.feed(_FOLDED_LINE.sub(b" ", head) + gap + body)
         parser.close()
-        if is_simple:
-            parts[0].set_payload(parts[0]._payload + body.decode("ascii", "surrogateescape"))
     return parts[0]
 
 
 def header_part(head: bytes) -> MimePart:
     """A part with these headers and no content, in a third of the time that the parser would take."""
-    part = MimePart(_POLICY)
-    for name, rest in _FIELD.findall(_FOLDED_LINE.sub(b" ", head)):
-        if name:
-            part.set_raw(*_POLICY.header_source_parse([(name + rest).decode("ascii", "surrogateescape")]))
-    return part
+    lines = _FOLDED_LINE.sub(b" ", head).decode("ascii", "surrogateescape")
+    return MimePart(_POLICY, starmap(_header, _HEADER_LINE.findall(lines)))
 
 
 def as_bytes(text: str) -> bytes:
@@ -140,15 +137,19 @@ def as_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def _without_stray_lines(raw: bytes) -> bytes:
+def _header(name: str, value: str) -> tuple[str, str]:
+    name, value = name.lower(), value.strip()
+    if not name.startswith("content-"):
+        return name, value
+    if name == "content-transfer-encoding" and (encoding := _TRANSFER_ENCODING.search(value)):
+        return name, encoding[0].lower()
+    return name, value[:_PARAMETERS_LIMIT]
+
+
+def _without_stray_lines(head: bytes) -> bytes:
     """Drops lines that lie among the headers and are none: the parser would take the rest for the body."""
-    head, gap, body = raw.partition(b"\n\n")
-    if not _STRAY_LINE.search(b"\n" + head):
-        return raw
     fields = [field for field in _FIELD.finditer(head) if field[1]]
-    if not fields:
-        return raw
-    return b"\n".join(field[1] + field[2] for field in fields) + head[fields[-1].end() :] + gap + body
+    return b"\n".join(field[1] + field[2] for field in fields) + head[fields[-1].end() :] if fields else head
 
 
 @lru_cache(maxsize=64)

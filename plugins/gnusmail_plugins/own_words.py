@@ -73,7 +73,7 @@ def _is_prose(sender: set[str], line: str) -> bool:
 def _describer(language: str | None) -> Callable[[str], Feature | None]:
     others = {language} - {DEFAULT_LANGUAGE} if language else _LIKELY_LANGUAGES
     filler = _english_filler().union(*map(stop_words, others))
-    return lru_cache(maxsize=1 << 14)(partial(_describe, filler))
+    return lru_cache(maxsize=1 << 12)(partial(_describe, filler))
 
 
 def _describe(filler: frozenset[str], word: str) -> Feature | None:

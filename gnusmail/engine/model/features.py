@@ -11,20 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core import Feature, Field, Filter, Message
-from gnusmail.core.example import Example, field_code, term_code
+from gnusmail.core.example import PLACE_SHIFT, Example, field_code, term_code
 from gnusmail.core.folder_spelling import last_level
 from gnusmail.core.text import Stems, content_stem, stem_features
 
 BATCH = 64
 FEATURE_LIMIT = 5000  # from one filter, for one message
 
-_CACHED_FEATURES = 1 << 15  # of all accounts together
-_CACHED_WORDS = 100_000  # of all languages together
+_CACHED_FEATURES = 1 << 14  # of all accounts together
+_CACHED_WORDS = 40_000  # of all languages together
 _SPELLED_WORDS = 60_000  # about 8 MB; a first sync reads all its mail before it ranks any keyword
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-FeatureCodes: TypeAlias = list[int] | NDArray[np.int64]  # the field and term of each feature, as one number
+# What one filter found: each feature's field and term as one number, which is this prefix with a code.
+FeatureCodes: TypeAlias = tuple[int, list[int]]
 
 
 def installed_filters() -> list[EntryPoint]:
@@ -58,7 +59,13 @@ class FeatureExtractor:
         """Quicker for `BATCH` messages than one by one, as each filter stays in the processor's cache."""
         self._codes.trim()
         found = self._run_filters([message for message, _, _ in batch], self._codes.of, without)
-        return [_example(key, time, codes) for (_, key, time), codes in zip(batch, found, strict=True)]
+        runs = [
+            (place << PLACE_SHIFT | field, codes) for place, its in enumerate(found) for field, codes in its
+        ]
+        prefixes, lists = zip(*runs, strict=True) if runs else ((), ())
+        features = np.array(prefixes, np.int64).repeat([*map(len, lists)])
+        features |= np.fromiter(chain.from_iterable(lists), np.int64, len(features))
+        return Example.counting_all([(key, time) for _, key, time in batch], features)
 
     def name_terms(self, folder_name: str) -> NDArray[np.uint32]:
         """The stems of a folder's own name, without its parents'."""
@@ -115,12 +122,12 @@ class _Codes(dict[Feature, int]):
 
     def of(self, features: Iterable[Feature]) -> FeatureCodes:
         if not isinstance(features, Stems):
-            return list(map(self.__getitem__, islice(features, FEATURE_LIMIT)))
+            return 0, list(map(self.__getitem__, islice(features, FEATURE_LIMIT)))
         # Most features are words, which go straight to their codes without becoming objects.
         language = features.language
         known = _stem_codes.get(language) or _stem_codes.setdefault(language, _StemCodes(language))
-        terms = np.fromiter(map(known.__getitem__, features.words), np.int64, len(features.words))
-        return terms[terms >= 0][:FEATURE_LIMIT] | field_code(features.field) << 32
+        terms = list(filter(None, map(known.__getitem__, features.words)))
+        return field_code(features.field) << 32, terms[:FEATURE_LIMIT]
 
     def __missing__(self, feature: Feature) -> int:
         term, spelling = _spelled(feature)
@@ -131,7 +138,8 @@ class _Codes(dict[Feature, int]):
 
     def trim(self) -> None:
         if sum(map(len, list(_stem_codes.values()))) > _CACHED_WORDS:
-            _stem_codes.clear()
+            for known in list(_stem_codes.values()):
+                known.drop_later_half()
         if len(self) * len(_extractors) > _CACHED_FEATURES:
             self.clear()
         if len(self.words) > _SPELLED_WORDS:
@@ -140,25 +148,25 @@ class _Codes(dict[Feature, int]):
 
 
 class _StemCodes(dict[str, int]):
-    """By word: the code of its stem, or -1 for a word that is no feature."""
+    """By word: the code of its stem, or 0 for a word that is no feature."""
 
     def __init__(self, language: str) -> None:
         self._language = language
 
     def __missing__(self, word: str) -> int:
         stem = content_stem(word, self._language)
-        code = self[word] = term_code(stem) if stem else -1
+        code = self[word] = term_code(stem) if stem else 0
         return code
+
+    def drop_later_half(self) -> None:
+        """The words that were met first are mostly the common ones."""
+        earlier = list(self.items())[: len(self) // 2]
+        self.clear()
+        self.update(earlier)
 
 
 _extractors: WeakSet[FeatureExtractor] = WeakSet()
 _stem_codes: dict[str, _StemCodes] = {}  # by language, for all accounts together
-
-
-def _example(key: int, time: float, findings: list[FeatureCodes]) -> Example:
-    loose = np.array([code for found in findings if isinstance(found, list) for code in found], np.int64)
-    words = [found for found in findings if not isinstance(found, list)]
-    return Example.counting(key, time, np.concatenate([loose, *words]))
 
 
 def _load(entry: EntryPoint) -> Filter:
