@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -107,22 +107,9 @@ def _migrate(db: sqlite3.Connection, file: Path | None, scripts: list[Path]) -> 
     if version == 0:
         db.execute("PRAGMA journal_mode = WAL")
     for number, script in enumerate(scripts[version:], version + 1):
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            for statement in _statements(script):
-                db.execute(statement)
-            db.execute(f"PRAGMA user_version = {number}")
-
-
-def _statements(script: Path) -> Iterator[str]:
-    """Splits a script into its statements, since `executescript` would end the transaction."""
-    statement = ""
-    for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
-    yield statement
+        statements = script.read_text(encoding="utf-8")
+        with db:  # which commits what the script begins, or rolls all of it back
+            db.executescript(f"BEGIN IMMEDIATE;\n{statements}\n;PRAGMA user_version = {number};")
 
 
 def _version(db: sqlite3.Connection) -> int:
