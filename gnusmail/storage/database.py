@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,11 @@ class Table:
     def _update(self, table: str, key: str, value: int, columns: Mapping[str, object]) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
         self._db.execute(f"UPDATE {table} SET {assignments} WHERE {key} = ?", (*columns.values(), value))
+
+
+def among(column: str, numbers: Iterable[int]) -> str:
+    """A condition for any number of values, where a query takes only so many parameters."""
+    return f"{column} IN ({', '.join(f'{number:d}' for number in numbers)})"
 
 
 def connect(file: Path | None, *, copy: bool = False) -> sqlite3.Connection:

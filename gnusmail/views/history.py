@@ -8,6 +8,7 @@ from gnusmail.core.batches import batch_id
 from gnusmail.core.dates import utc_time
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.sender_names import full_sender
+from gnusmail.storage.database import among
 from gnusmail.storage.state import State
 
 # A finished move of one message.
@@ -73,9 +74,9 @@ def history(
     conditions = ["stage = 'done'", "kind = 'automatic'" if automatic else "kind != 'undo'", "at >= ?"]
     if folder is not None:
         meant = find_name(folder, list(names.values()))
-        conditions.append(_among("target", [label for label, name in names.items() if name == meant]))
+        conditions.append(among("target", [label for label, name in names.items() if name == meant]))
     if numbers is not None:
-        conditions.append(_among("moves.number", numbers))
+        conditions.append(among("moves.number", numbers))
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject,
                    source, target, probability, runner_up, at, kind, transfer, batch, undone, {_NOW_IN}
@@ -106,7 +107,3 @@ def history(
         for short_id, message_id, name, address, subject, *move in rows
         for source, target, probability, runner_up, at, kind, transfer, batch, undone, now_in in [move]
     ]
-
-
-def _among(column: str, numbers: Sequence[int]) -> str:
-    return f"{column} IN ({', '.join(map(str, numbers))})"

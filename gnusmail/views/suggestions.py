@@ -1,7 +1,7 @@
 """Waiting messages with their suggested folders, as `suggestions`, `classify` and `explain` give them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TypedDict
 
 from gnusmail.core.dates import DAY
@@ -9,6 +9,7 @@ from gnusmail.core.hold import HELD_UNTIL_READ, Hold
 from gnusmail.core.learner import Label
 from gnusmail.core.sender_names import full_sender
 from gnusmail.storage.auto_file import active_policies
+from gnusmail.storage.database import among
 from gnusmail.storage.predictions import Suggestion, read_suggestion
 from gnusmail.storage.state import State
 
@@ -99,15 +100,15 @@ def suggestions(
     backlog: bool = False,
     only_suggested: bool = False,
     limit: int = -1,
-    number: int | None = None,
+    numbers: Collection[int] | None = None,
 ) -> list[SuggestionView]:
-    """Newest first. Given a message's `number`, only that one."""
+    """Newest first. Given the `numbers` of some messages, only those."""
     names, on_arrival = offered_names(state), filed_on_arrival(state)
     rows = state.db.execute(
         f"""SELECT id, message_id, sender_name, sender_address, subject, date, received, hold,
                    time_sensitive AND read_since IS NULL, folder, from_user_rule, ranking, filed
             FROM {_WAITING} AND {_SUGGESTED if only_suggested else "TRUE"}
-                AND {"TRUE" if number is None else f"number = {number:d}"}
+                AND {"TRUE" if numbers is None else among("number", numbers)}
             ORDER BY received DESC, time DESC, number DESC LIMIT ?""",
         (float("-inf") if backlog else time.time() - WAITING_PERIOD, limit),
     )

@@ -58,14 +58,13 @@ class Helper:
             return display.notice_only(f"Select at most {MOST_SELECTED:,} messages, or run: gnusmail tidy")
         if not any(message["in_inbox"] for message in messages):
             return display.notice_only("gnusmail suggests folders for mail in the inbox.")
-        advised, unknown = [], []
+        advised: list[Advice] = []
+        unknown = []
         for account, own in self._inbox_mail(selection):
             with State.read(self._home, account.name) as state:
-                for message in own:
-                    if advice := _stored_advice(state, account, message):
-                        advised.append(advice)
-                    else:
-                        unknown.append((account, message))
+                stored = _stored_advice(state, account, own)
+            advised += stored.values()
+            unknown += [(account, message) for message in own if message["id"] not in stored]
         if unknown and not any("start" in message for message in messages):
             return TextWanted(wanted=[message["id"] for _, message in unknown[:_MOST_DOWNLOADED]])
         advised += [self._classify(account, message) for account, message in unknown if "start" in message]
@@ -152,10 +151,17 @@ def _lasting_name(message: SelectedMessage) -> str:
     return f"<{message['message_id']}>"
 
 
-def _stored_advice(state: State, account: MatchedAccount, message: SelectedMessage) -> Advice | None:
-    if known := _recognise(state, message):
+def _stored_advice(
+    state: State, account: MatchedAccount, messages: list[SelectedMessage]
+) -> dict[int, Advice]:
+    """By Thunderbird's id, for those messages that have any."""
+    recognised = {each["id"]: known for each in messages if (known := _recognise(state, each))}
+    numbers = [known.number for known in recognised.values()]
+    views = {view["id"]: view for view in suggestions(state, backlog=True, numbers=numbers)}
+    advice = {}
+    for theirs, known in recognised.items():
         if known.state is MessageState.DISMISSED:
-            return Advice(message["id"], account, remark="You chose to leave it here.", can_dismiss=False)
-        for view in suggestions(state, backlog=True, number=known.number):
-            return Advice.of(message["id"], account, view)
-    return None
+            advice[theirs] = Advice(theirs, account, remark="You chose to leave it here.", can_dismiss=False)
+        elif known.id in views:
+            advice[theirs] = Advice.of(theirs, account, views[known.id])
+    return advice
