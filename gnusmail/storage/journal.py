@@ -1,8 +1,8 @@
 """Every move, from the intent to the result. It is also the history, and what undo works from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
@@ -79,6 +79,13 @@ class Move(NamedTuple):
     def is_guess(self) -> bool:
         """Whether the folder was gnusmail's choice, and not the user's."""
         return self.kind in (MoveKind.AUTOMATIC, MoveKind.BACKLOG)
+
+
+_SELECT = f"SELECT {', '.join(Move._fields)} FROM moves"
+_ENUMERATED = {  # by a column's place: the member that each stored value stands for
+    Move._fields.index(column): {member.value: member for member in members}
+    for column, members in (("kind", MoveKind), ("stage", MoveStage), ("transfer", Transfer))
+}
 
 
 class _MoveChanges(TypedDict, total=False):
@@ -161,10 +168,12 @@ class Journal(Table):
         return self._column("SELECT name FROM made_folders WHERE batch = ?", batch)
 
     def _where(self, condition: str, *values: object) -> list[Move]:
-        rows = self._db.execute(f"SELECT {', '.join(Move._fields)} FROM moves WHERE {condition}", values)
-        return [
-            move._replace(
-                kind=MoveKind(move.kind), stage=MoveStage(move.stage), transfer=Transfer(move.transfer)
-            )
-            for move in map(Move._make, rows)
-        ]
+        rows = self._db.execute(f"{_SELECT} WHERE {condition}", values)
+        return list(map(_read_move, rows))
+
+
+def _read_move(row: Sequence[Any]) -> Move:
+    columns = list(row)
+    for place, members in _ENUMERATED.items():
+        columns[place] = members[columns[place]]
+    return Move._make(columns)

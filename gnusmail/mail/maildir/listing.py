@@ -59,7 +59,9 @@ class ListingCache:
     def refresh(self, folder: Path) -> dict[str, MaildirEntry]:
         listing = self._listings[folder] = _list_messages(folder, self._listings.pop(folder, {}))
         if len(self._listings) > _LISTINGS_KEPT:
-            del self._listings[next(iter(self._listings))]
+            # The largest stays. It is commonly the inbox's, which every batch of moves comes back to.
+            largest = max(self._listings, key=lambda each: len(self._listings[each]))
+            del self._listings[next(each for each in self._listings if each != largest)]
         return listing
 
     def each(self, folder: Path, keys: Sequence[str], act: Callable[[str, MaildirEntry], T]) -> Iterator[T]:
