@@ -3,13 +3,13 @@
 import re
 import time
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from email.utils import formatdate
 from itertools import cycle
 
 from gnusmail.mail.archives import find_archives
 from tests.support.dovecot import Dovecot
-from tests.support.mail_programs import MaildirProgram
+from tests.support.mail_programs import ImapProgram, MaildirProgram
 from tests.support.product import DAY
 
 _REPLACED = re.compile(rb"^(?:message-id|date):.*\n(?:[ \t].*\n)*", re.IGNORECASE | re.MULTILINE)
@@ -52,10 +52,9 @@ def mailbox(kind, root, mail, size):
         fill(program := MaildirProgram(root), mail, size)
         yield program
         return
-    with Dovecot() as server:
-        fill(program := MaildirProgram(server.maildir("ann")), mail, size)
-        server.hand_over(program.root.parent)
-        server.doveadm("index", "-u", "ann", "*")  # a server that has had the mail for years knows it
-        server.doveadm("fetch", "-u", "ann", "size.virtual date.received", "all")
-        program.account = server.account("ann")
+    with Dovecot() as server, closing(ImapProgram(server)) as program:
+        fill(disk := MaildirProgram(server.maildir(program.user)), mail, size)
+        server.hand_over(disk.root)
+        server.doveadm("index", "-u", program.user, "*")  # a server that has had the mail for years knows it
+        server.doveadm("fetch", "-u", program.user, "size.virtual date.received", "all")
         yield program
