@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from enum import IntFlag
+from functools import lru_cache
 from hashlib import blake2b
-from typing import Literal, NamedTuple, Protocol, Self, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from gnusmail.core.domains import canonical_address, owner
 from gnusmail.core.hold import Hold
@@ -44,13 +45,14 @@ class Origin(NamedTuple):
     mailing_list: int
     suspicions: int
 
-    @classmethod
-    def of(cls, sender: Address, mailing_list: str, suspicions: Suspicion) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=256)  # a folder's mail mostly comes from the same few
+    def of(sender: Address, mailing_list: str, suspicions: Suspicion) -> "Origin":
         if claims_other_domain(sender.name, sender.address):
             suspicions |= Suspicion.FOREIGN_ADDRESS
         parts = skeleton(sender.name), canonical_address(sender.address), owner(sender.address), mailing_list
         name, address, its_owner, its_list = map(_hash, parts)
-        return cls(name, address, its_owner, its_list, int(suspicions))
+        return Origin(name, address, its_owner, its_list, int(suspicions))
 
 
 class FiledOrigin(NamedTuple):

@@ -86,9 +86,9 @@ class AbcDynF:
         self.drifts = 0  # how many shifts it has acted on
 
     @classmethod
-    def for_service(cls, selector: Selector | None = None) -> "AbcDynF":
+    def for_service(cls) -> "AbcDynF":
         """Reads every field, counts a lesson at once, and after a shift weighs older mail down."""
-        return cls(SERVICE, selector or ChiSquared(k=1000, whole_vocabulary=False))
+        return cls(SERVICE, ChiSquared(k=500, whole_vocabulary=False))
 
     @property
     def messages(self) -> NDArray[np.float32]:

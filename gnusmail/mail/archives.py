@@ -85,8 +85,11 @@ class Archive(ABC):
         return sorted(self._find_folders())
 
     def __iter__(self) -> Iterator[ArchivedMessage]:
+        return self.mail(with_unfiled=True)
+
+    def mail(self, *, with_unfiled: bool) -> Iterator[ArchivedMessage]:
         for folder in self.folders:
-            if folder.role.takes_mail or folder.unfiled:
+            if with_unfiled if folder.unfiled else folder.role.takes_mail:
                 yield from self.messages(folder)
 
     @abstractmethod

@@ -180,7 +180,7 @@ def _prepare_process() -> None:
 
 
 def _size(archive: Archive, plan: ReplayPlan) -> int:
-    return sum(plan.with_unfiled or stored.folder is not None for stored in archive)
+    return sum(1 for _ in archive.mail(with_unfiled=plan.with_unfiled))
 
 
 @cache

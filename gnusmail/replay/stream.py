@@ -62,7 +62,7 @@ class Stream:
 def load_stream(
     archive: Archive, min_folder_size: int = MIN_FOLDER_SIZE, with_unfiled: bool = False
 ) -> Stream:
-    dated = list(_by_date(stored for stored in archive if with_unfiled or stored.folder is not None))
+    dated = list(_by_date(archive.mail(with_unfiled=with_unfiled)))
     sizes = Counter(stored.folder for _, stored in dated)
     labels: dict[str | None, Label] = {None: UNFILED}
     entries = [

@@ -28,7 +28,7 @@ REPLY = re.compile(r"^(?:\s*(?:re|fwd?):)+")
 
 def peer_stream(archive, stem):
     """Five fields of each filed message, parsed by `email`, in order of date."""
-    filed = [stored for stored in archive if stored.folder]
+    filed = list(archive.mail(with_unfiled=False))
     sizes = Counter(stored.folder for stored in filed)
     stream = []
     for stored in filed:

@@ -4,6 +4,7 @@ Silence is evidence only as far as the user shows signs of looking. So nothing h
 time is measured up to the user's last action, and time away counts for nothing.
 """
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -51,10 +52,12 @@ class Timeline:
         self._put_back_times = [
             each.time for each in entries if each.moved_to is not None and each.state is MessageState.PUT_BACK
         ]
-        self._filed = [0, *accumulate(each.state is MessageState.FILED for each in self._users)]
+        self._filed = array(
+            "q", accumulate((each.state is MessageState.FILED for each in self._users), initial=0)
+        )
         self.usual_share = usual_share or self._share_when_keeping_up()
         expected = (self.usual_share if each.expected is None else each.expected for each in self._users)
-        self._expected = [0.0, *accumulate(expected)]
+        self._expected = array("d", accumulate(expected, initial=0))
         # The user has not come to what lies after the newest message that they filed.
         self._reached = bisect_left(self._filed, self._filed[-1])
         actions = (each.decided_at or each.time for each in entries if each.state in USER_ACTIONS)

@@ -33,7 +33,6 @@ from gnusmail.learning.scorers.weighted_terms import (
     per_channel,
     weigh_terms,
 )
-from gnusmail.learning.selection import ChiSquared
 from gnusmail.sketches.frequencies import DocumentFrequencies
 
 CANDIDATES = 16  # folders that the mixer weighs, so that its work does not grow with their number
@@ -86,7 +85,7 @@ class FolderScorers:
         self.frequencies = DocumentFrequencies()
         self.index = LessonIndex(index_bits=16, blank=INDEX_COLUMNS)
         self.regression = SoftmaxRegression()
-        self.bayes = AbcDynF.for_service(ChiSquared(k=500, whole_vocabulary=False))
+        self.bayes = AbcDynF.for_service()
         self.recency = Recency(self.index)
         self.folder_names = FolderNameScorer()
         self._offered = np.ones(1, bool)

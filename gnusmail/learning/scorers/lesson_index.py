@@ -94,7 +94,7 @@ class LessonIndex:
         is_same = rows & _CHECK == (weighted.codes & _CHECK)[:, None]
         (hits,) = (is_same & (rows > 0)).reshape(-1).nonzero()
         postings, terms = rows.take(hits).astype(np.intp), hits // DEPTH
-        products = weighted.weights[terms] * _WEIGHTS[postings & _WEIGHT]
+        products = weighted.weights.take(terms) * _WEIGHTS.take(postings & _WEIGHT)
         postings >>= _PLACE
         postings -= 1
         return TermMatches(terms, postings, products)

@@ -74,15 +74,15 @@ def nearest(
 
 def _most_similar(weighted: WeightedTerms, matches: TermMatches) -> tuple[Indices, NDArray[Any]]:
     """Their places, and a row of cosines for each."""
-    channels = weighted.channels[matches.terms]
-    every = np.bincount(matches.places, matches.products * _SHARES[channels])
+    channels = weighted.channels.take(matches.terms)
+    every = np.bincount(matches.places, matches.products * _SHARES.take(channels))
     (places,) = (every > 0).nonzero()
     if len(places) > NEIGHBOURS:
         newer_first = every[places] + 1e-10 * places
         places = places[newer_first.argpartition(-NEIGHBOURS)[-NEIGHBOURS:]]
     rows = np.zeros(len(every), np.uint8)  # all other lessons share row 0
     rows[places] = _ROW_STARTS[: len(places)]
-    channels += rows[matches.places]
+    channels += rows.take(matches.places)
     cosines = np.bincount(channels, matches.products, (len(places) + 1) * CHANNELS)
     return places, cosines.reshape(-1, CHANNELS)[1:]
 
@@ -101,8 +101,8 @@ def votes(
     width = candidates + 1
     tally = np.empty((len(matches), HEAVIEST, width), np.float32)
     for row, found, chosen in zip(tally.reshape(len(matches), -1), matches, slots, strict=True):
-        recency = _COUNTING[: len(chosen)] - found.terms.searchsorted(_COUNTING[:HEAVIEST])[found.terms]
-        row[:] = np.bincount(found.terms * width + chosen, _VOTES[recency], len(row))
+        recency = _COUNTING[: len(chosen)] - found.terms.searchsorted(_COUNTING[:HEAVIEST]).take(found.terms)
+        row[:] = np.bincount(found.terms * width + chosen, _VOTES.take(recency), len(row))
     cast = tally @ np.ones((width, 1), np.float32)
     tally /= cast + _ABSTAINING
     weighed = terms.members * np.square(terms.weights)[:, None]
