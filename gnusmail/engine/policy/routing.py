@@ -13,6 +13,7 @@ from gnusmail.storage.routes import ANY_SOURCE, Route
 from gnusmail.storage.state import State
 
 _ONLY_BULK = 0.9  # of a folder's lessons
+_MOVED_MEMBERS = 3  # whose mail, sent to one other place, shows that the whole list now goes there
 
 
 def retract_undone_routes(state: State) -> None:
@@ -80,9 +81,23 @@ class Router:
         }
 
     def _is_corrected(self, route: Route, source: Source) -> bool:
-        return any(
-            at > route.at and folder != route.folder for folder, at in self._user_actions.get(source, ())
+        return route in self._abandoned or bool(self._corrections(route, source))
+
+    def _corrections(self, route: Route, source: Source) -> set[Label]:
+        """Where else the user has put this source's mail since the route was made."""
+        actions = self._user_actions.get(source, ())
+        return {folder for folder, at in actions if at > route.at and folder != route.folder}
+
+    @cached_property
+    def _abandoned(self) -> set[Route]:
+        """The routes of the lists that the user now keeps elsewhere."""
+        members = Counter(
+            (route, folder)
+            for source in self._user_actions
+            if (route := self.routes.get((MailKind.LIST, source.mailing_list)))
+            for folder in self._corrections(route, source)
         )
+        return {route for (route, _), moved in members.items() if moved >= _MOVED_MEMBERS}
 
     @cached_property
     def _offered(self) -> set[Label]:

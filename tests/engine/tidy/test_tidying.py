@@ -122,6 +122,24 @@ def test_a_correction_wins(inbox, maildir):
     assert gnusmail.after_arrival(maildir, *later) == ["INBOX", "Newsletters"]
 
 
+@pytest.mark.parametrize(
+    ("corrections", "is_routed"),
+    [(["Hives", "Hives"], True), (["Hives", "Honey", "INBOX"], True), (["Hives"] * 3, False)],
+)
+def test_a_list_leaves_its_route_once_three_members_mail_is_moved_alike(
+    inbox, maildir, corrections, is_routed
+):
+    gnusmail, _ = inbox
+    gnusmail.accept("Lists/bees", "--auto")
+    for number, folder in enumerate(corrections, 7):
+        gnusmail.after_arrival(maildir, raw := post("bees", number))
+        maildir.create_folder(folder)
+        maildir.move(raw, "Lists/bees", folder)
+        gnusmail.catch_up()
+    from_a_fourth = post("bees", 12)
+    assert (gnusmail.after_arrival(maildir, from_a_fourth) == ["Lists/bees"]) == is_routed
+
+
 def test_undo_takes_back_what_the_batch_switched_on(inbox, maildir):
     gnusmail, _ = inbox
     maildir.create_folder("Newsletters")
