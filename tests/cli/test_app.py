@@ -48,6 +48,14 @@ def test_quick_commands_import_nothing_heavy(gnusmail, maildir, command):
         assert f" {heavy}" not in imports.stderr
 
 
+def test_the_engine_imports_nothing_that_only_mining_or_imap_needs():
+    arguments = (sys.executable, "-X", "importtime", "-c", "import gnusmail.daemon.session")
+    imports = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert " gnusmail.engine.operations" in imports.stderr
+    for heavy in ("gnusmail.mining.phrases", "gnusmail.mining.search", "numpy.random", "imapclient"):
+        assert f" {heavy}" not in imports.stderr
+
+
 def test_a_closed_pipe_is_no_error(gnusmail, maildir):
     fill_folders(maildir, each=2)
     arrive(maildir, "bills")

@@ -7,7 +7,7 @@ from gnusmail.core.fields import Field
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.core.message import Address, Message
 from gnusmail.engine.tidy.grouping import Pile
-from gnusmail.mining.grouping.proposals import FILED_LIMIT, SMALLEST, UNFILED_LIMIT, Document, new_groups
+from gnusmail.mining.grouping.groups import FILED_LIMIT, SMALLEST, UNFILED_LIMIT, Document, new_groups
 from gnusmail.mining.grouping.vectors import SUBJECT_REPEATS
 from gnusmail.storage.kinds import InboxMessage
 from gnusmail.storage.listed_piles import ListedPiles
