@@ -25,7 +25,7 @@ from gnusmail.learning.lessons import (
 from gnusmail.learning.p_chart import ChartState, PChart
 from gnusmail.learning.reasons import IndicativeWords, Reason
 from gnusmail.learning.selection import ChiSquared, Selector
-from gnusmail.learning.sufficient_statistics import SufficientStatistics
+from gnusmail.learning.sufficient_statistics import CELLS, SufficientStatistics
 
 BATCH = 50
 SHORT_TERM_MEMORY = 10 * BATCH
@@ -53,10 +53,13 @@ class Settings:
     kept_after_shift: float = 0  # of the weight of older mail
     smoothing: float = 8
     iterations: int = 6  # of Iterative Bayes, on each batch
+    cells: int = CELLS  # of the table of counts
 
 
 THESIS = Settings()
-SERVICE = Settings(fields=None, at_once=True, kept_after_shift=0.75, smoothing=1, iterations=1)
+SERVICE = Settings(
+    fields=None, at_once=True, kept_after_shift=0.75, smoothing=1, iterations=1, cells=CELLS // 4
+)
 
 
 class _Match(NamedTuple):
@@ -74,7 +77,7 @@ class AbcDynF:
     def __init__(self, settings: Settings = THESIS, selector: Selector | None = None) -> None:
         self._settings = settings
         self._selector = selector or ChiSquared()
-        self._statistics = SufficientStatistics()
+        self._statistics = SufficientStatistics(settings.cells)
         self._bayes = BernoulliBayes(settings.smoothing)
         self._chart = PChart()
         self._lesson_weights = LessonWeights()

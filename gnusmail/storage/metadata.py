@@ -7,6 +7,7 @@ from gnusmail.storage.database import Table
 
 MetadataKey = Literal[
     "first sync stage",
+    "old before",  # the date before which the first sync takes filed mail for old
     "error",  # why the last catch-up failed
     "failing since",  # when the first of those failures in a row was
     "auto-file error",  # why the last automatic move was not made

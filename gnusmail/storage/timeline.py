@@ -1,7 +1,5 @@
 """Reads what became of each message, in date order, for judging the user's attention."""
 
-from sys import intern
-
 from gnusmail.core.dates import DAY
 from gnusmail.core.hold import Hold
 from gnusmail.core.mailbox import Flag
@@ -37,6 +35,12 @@ def read_timeline(state: State, newest: int = -1) -> list[TimelineEntry]:
             WHERE {_MAY_HAVE_BEEN_IN_INBOX} ORDER BY time DESC, number DESC LIMIT ?""",
         (newest,),
     )
-    # A first sync reads them all, so each sender is held once.
-    entries = [TimelineEntry(*row[:2], intern(row[2]), MessageState(row[3]), *row[4:]) for row in rows]  # type: ignore[call-arg]
+    # Mail that was filed before the first sync tells only its sender. It may be most of a large mailbox,
+    # so each sender's newest entry stands in for the others.
+    history: dict[tuple[object, ...], TimelineEntry] = {}
+    entries = []
+    for row in rows:
+        entry = TimelineEntry._make((*row[:3], MessageState(row[3]), *row[4:]))
+        is_history = entry.state is MessageState.FILED and entry.decided_at is None
+        entries.append(history.setdefault((entry.sender, *row[6:]), entry) if is_history else entry)
     return entries[::-1]

@@ -18,8 +18,8 @@ from gnusmail.core.text import Stems, content_stem, stem_features
 BATCH = 64
 FEATURE_LIMIT = 5000  # from one filter, for one message
 
-_CACHED_FEATURES = 1 << 14  # of all accounts together
-_CACHED_WORDS = 40_000  # of all languages together
+_CACHED_FEATURES = 1 << 13  # of all accounts together
+_CACHED_WORDS = 30_000  # of all languages together
 _SPELLED_WORDS = 60_000  # about 8 MB; a first sync reads all its mail before it ranks any keyword
 
 log = logging.getLogger(__name__)

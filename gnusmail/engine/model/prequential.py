@@ -11,7 +11,8 @@ from gnusmail.core.outcome import Outcome
 # Labels arrive at once (0), after each so many messages, or at the next midnight in UTC.
 Delay: TypeAlias = int | Literal["day"]
 
-PREDICTED_AT_ONCE = 64
+_REPLAYED_AT_ONCE = 64
+_PREDICTED_AT_ONCE = 32  # in the service, where the memory matters more than the last few percent of speed
 
 
 class _Asked(NamedTuple):
@@ -33,8 +34,10 @@ def predict_later(learner: Learner, example: Example) -> Callable[[], Prediction
 
 def predict_all(learner: Learner, examples: Sequence[Example]) -> Iterator[Prediction]:
     """Predicts a batch at a time. Nothing may be learned until it ends."""
-    for start in range(0, len(examples), PREDICTED_AT_ONCE):
-        answers = [predict_later(learner, example) for example in examples[start : start + PREDICTED_AT_ONCE]]
+    for start in range(0, len(examples), _PREDICTED_AT_ONCE):
+        answers = [
+            predict_later(learner, example) for example in examples[start : start + _PREDICTED_AT_ONCE]
+        ]
         yield from [answer() for answer in answers]
 
 
@@ -52,7 +55,7 @@ def prequential(
     `on_label` hears how a prediction turned out, between the same two yields as its label arrived, though
     a `BatchPredictor` may by then be a batch ahead. Everything has been learned once the generator ends.
     """
-    batch = PREDICTED_AT_ONCE if isinstance(learner, BatchPredictor) else 1
+    batch = _REPLAYED_AT_ONCE if isinstance(learner, BatchPredictor) else 1
     waiting: list[_Asked] = []
     untold: list[tuple[_Asked, bool]] = []  # in order, each lesson as it was asked and as its label arrived
 

@@ -113,7 +113,7 @@ class Eligibility:
             mark_server_filled(state)
             state.outcomes.trim()
             state.metadata.set(
-                "preview", make_preview(state.outcomes.newest(), state.folders.all(), precision)
+                "preview", make_preview(state.outcomes.newest(ranked=3), state.folders.all(), precision)
             )
             state.metadata.set("preview position", position)
             state.metadata.set("eligibility stale", True)

@@ -26,7 +26,7 @@ class OldMail:
     """Judges one batch of a folder's backfill, newest first."""
 
     def __init__(self, state: State, folder: Label) -> None:
-        self._old_before = _old_before(state)
+        self._old_before: float = state.metadata.get("old before", 0)
         self._learned = state.examples.count_by_source(folder) if self._old_before else {}
         self._chosen: defaultdict[str, set[str]] = defaultdict(set)  # keys, since a copy may be tried twice
 
@@ -48,13 +48,17 @@ def defer_old_folder(state: State) -> bool:
     for copy in state.copies.unfetched(Urgency.OLD_BACKFILL, 1):
         reached = state.copies.newest_time_before(copy, _OLD_IN_A_ROW)
         is_filed = state.folders.get(copy.folder).role is not Role.INBOX
-        if is_filed and reached is not None and reached < _old_before(state):
+        if is_filed and reached is not None and _is_old(state, reached):
             with state.db:
                 state.copies.defer_old_backfill(copy.folder)
             return True
     return False
 
 
-def _old_before(state: State) -> float:
-    """The date before which filed mail is old, or 0. It only moves forward as more mail is read."""
-    return min(state.messages.time_of_newest_filed(RECENT_MESSAGES), time.time() - _RECENT_SECONDS)
+def _is_old(state: State, date: float) -> bool:
+    """Updates the date before which filed mail is old, which only moves forward as more mail is read."""
+    if date >= state.metadata.get("old before", 0):
+        latest = min(state.messages.time_of_newest_filed(RECENT_MESSAGES), time.time() - _RECENT_SECONDS)
+        with state.db:
+            state.metadata.set("old before", latest)
+    return bool(date < state.metadata.get("old before"))
