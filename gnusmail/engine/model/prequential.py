@@ -11,7 +11,7 @@ from gnusmail.core.outcome import Outcome
 # Labels arrive at once (0), after each so many messages, or at the next midnight in UTC.
 Delay: TypeAlias = int | Literal["day"]
 
-_REPLAYED_AT_ONCE = 64
+REPLAYED_AT_ONCE = 64
 _PREDICTED_AT_ONCE = 32  # in the service, where the memory matters more than the last few percent of speed
 
 
@@ -55,7 +55,7 @@ def prequential(
     `on_label` hears how a prediction turned out, between the same two yields as its label arrived, though
     a `BatchPredictor` may by then be a batch ahead. Everything has been learned once the generator ends.
     """
-    batch = _REPLAYED_AT_ONCE if isinstance(learner, BatchPredictor) else 1
+    batch = REPLAYED_AT_ONCE if isinstance(learner, BatchPredictor) else 1
     waiting: list[_Asked] = []
     untold: list[tuple[_Asked, bool]] = []  # in order, each lesson as it was asked and as its label arrived
 

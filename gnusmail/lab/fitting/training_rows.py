@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnusmail.core.learner import UNFILED
-from gnusmail.engine.model.prequential import PREDICTED_AT_ONCE
+from gnusmail.engine.model.prequential import REPLAYED_AT_ONCE
 from gnusmail.lab.fitting.streams import Step, TrainingStream
 from gnusmail.learning.mixer import Floats, Mixer, MixerInput
 from gnusmail.learning.scorers.filed_or_kept import FiledOrKept
@@ -99,7 +99,7 @@ def stack(rows: Iterable[TrainingRow]) -> TrainingRows:
 def _batches(stream: TrainingStream) -> Iterator[tuple[bool, list[Step]]]:
     """Steps of one kind that follow each other, and whether they are lessons."""
     for are_lessons, steps in groupby(stream.steps, lambda step: step.is_lesson):
-        while batch := list(islice(steps, PREDICTED_AT_ONCE)):
+        while batch := list(islice(steps, REPLAYED_AT_ONCE)):
             yield are_lessons, batch
 
 
