@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gnusmail.core.account import Account
-from gnusmail.core.errors import RefusedError, UnreachableError
+from gnusmail.core.errors import FolderNotOnServerError, RefusedError, UnreachableError
 from gnusmail.mail.maildir import listing, watcher
 from gnusmail.mail.maildir.layout import find_folders
 from tests.support.mail_programs import MailboxMessage
@@ -223,3 +223,12 @@ def test_mbsync_carries_a_move_to_the_server(imap, opened, tmp_path, style):
     assert imap.messages() == []
     filed = sorted((b"Subject: moved" in kept.raw, kept.flags) for kept in imap.messages("Work/Alpha"))
     assert filed == [(False, "S"), (True, "FS")]
+
+
+def test_a_synchroniser_that_first_ran_since_the_poll_is_heeded(maildir, mailbox):
+    raw = maildir.deliver(make_message("One"))
+    keys = mailbox.changes("INBOX", None).keys
+    (maildir.root / ".uidvalidity").write_text("1\n1\n")
+    with pytest.raises(FolderNotOnServerError):
+        mailbox.move("INBOX", keys, "Work")
+    assert maildir.where(raw) == ["INBOX"]
