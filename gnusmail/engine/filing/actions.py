@@ -62,14 +62,15 @@ def accept(
 
 
 def dismiss(engine: Engine, numbers: Sequence[int], batch: int | None = None) -> Refusals:
-    refusals = {}
-    with engine.state.db:
-        for message in map(engine.state.messages.get, numbers):
-            if engine.state.copies.is_in_inbox(message.number):
-                update_lessons(engine.state, [message], LifeEvent.DISMISS)
-                engine.state.dismissals.add(Dismissal(message.number, time.time(), batch))
+    state, kept, refusals = engine.state, [], {}
+    with state.db:
+        for message in map(state.messages.get, numbers):
+            if state.copies.is_in_inbox(message.number):
+                kept.append(message)
+                state.dismissals.add(Dismissal(message.number, time.time(), batch))
             else:
                 refusals[message.number] = left_inbox_error(engine, message)
+        update_lessons(state, kept, LifeEvent.DISMISS)
     return refusals
 
 

@@ -40,15 +40,18 @@ def _undo_moves(engine: Engine, numbers: Sequence[int], only: Collection[int] | 
     state = engine.state
     refusals: Refusals = {}
     while numbers:
-        requests = []
+        requests, kept = [], []
         for message in map(state.messages.get, numbers):
             moves = state.journal.standing(message.number)
             is_chosen = only is not None and any(move.number in only for move in moves)
+            if not is_chosen and _is_kept(state, message, has_moves=bool(moves)):
+                kept.append(message)
+                continue
             try:
-                if is_chosen or not _undo_dismissal(state, message, has_moves=bool(moves)):
-                    requests.append(_undo_request(engine, message, moves, only))
+                requests.append(_undo_request(engine, message, moves, only))
             except GnusmailError as error:
                 refusals[message.number] = error
+        _undo_dismissals(state, kept)
         refusals |= engine.mover.move(requests, MoveKind.UNDO)
         # A message that was filed and then refiled goes back one move at a time.
         numbers = [
@@ -60,17 +63,20 @@ def _undo_moves(engine: Engine, numbers: Sequence[int], only: Collection[int] | 
     return refusals
 
 
-def _undo_dismissal(state: State, message: KnownMessage, *, has_moves: bool) -> bool:
-    """Has a message that the user kept in the inbox wait again. False if there is none to take back."""
+def _is_kept(state: State, message: KnownMessage, *, has_moves: bool) -> bool:
+    """Whether the last thing that the user did with it was to keep it in the inbox."""
     is_kept = message.state in (MessageState.DISMISSED, MessageState.PUT_BACK)
     is_last_action = not has_moves or state.dismissals.of(message.number)
-    if not (is_kept and is_last_action and state.copies.is_in_inbox(message.number)):
-        return False
+    return bool(is_kept and is_last_action and state.copies.is_in_inbox(message.number))
+
+
+def _undo_dismissals(state: State, messages: Sequence[KnownMessage]) -> None:
+    """Has these messages wait again."""
     with state.db:
-        state.dismissals.remove(message.number)
-        state.messages.update(message.number, arrived=None)
-        update_lessons(state, [message], LifeEvent.UNDO)
-    return True
+        for message in messages:
+            state.dismissals.remove(message.number)
+            state.messages.update(message.number, arrived=None)
+        update_lessons(state, messages, LifeEvent.UNDO)
 
 
 def _undo_request(

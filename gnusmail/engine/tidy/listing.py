@@ -4,6 +4,7 @@ import base64
 import hashlib
 import time
 from collections import Counter
+from collections.abc import Collection
 
 from gnusmail.core.folder_spelling import find_name
 from gnusmail.core.learner import UNFILED
@@ -47,7 +48,8 @@ def list_piles(engine: Engine, *, thoroughly: bool) -> list[PileView]:
     people = [each for each in rest if each.number not in in_topics]
     if people and not (people_route and people_route.folder == UNFILED):
         piles.append(Pile("people", "People", None, people))
-    views = [_view(state, pile) for pile in piles]
+    offered = state.folders.offered()
+    views = [_view(state.account, pile, offered) for pile in piles]
     listed.save(
         ListedPile(each["id"], each["kind"], each["name"], each["folder"], each["is_new"], each["ids"])
         for each in views
@@ -129,17 +131,17 @@ def _is_outdated(state: State) -> bool:
     return predicted != {metadata.get("revision", 0)}
 
 
-def _view(state: State, pile: Pile) -> PileView:
+def _view(account: str, pile: Pile, offered: Collection[str]) -> PileView:
     ids = [each.id for each in pile.members]
-    digest = hashlib.blake2b(repr((state.account, pile.kind, pile.folder, sorted(ids))).encode()).digest()
+    digest = hashlib.blake2b(repr((account, pile.kind, pile.folder, sorted(ids))).encode()).digest()
     names = {each.sender_address: each.sender_name for each in reversed(pile.members)}
     return {
         "id": "p" + base64.b32encode(digest).decode().lower()[:6],
-        "account": state.account,
+        "account": account,
         "kind": pile.kind,
         "name": pile.name,
         "folder": pile.folder,
-        "is_new": bool(pile.folder and not find_name(pile.folder, state.folders.offered())),
+        "is_new": bool(pile.folder and not find_name(pile.folder, offered)),
         "is_doubtful": pile.is_doubtful,
         "ids": ids,
         "message_ids": [each.message_id for each in pile.members],
