@@ -215,7 +215,7 @@ class MaildirMailbox:
         return layout
 
     def _read(self, folder: Path, key: str, entry: MaildirEntry) -> Fetched:
-        return read_message(folder / entry.file, key, entry.flags, is_synchronised=bool(self._synchroniser))
+        return read_message(folder, key, entry, is_synchronised=bool(self._synchroniser))
 
     def _is_unchanged(self, folder: str, stamp: str | None) -> bool:
         try:

@@ -1,5 +1,6 @@
 """Reads a message's file into a `Fetched`: its start, its size, when it arrived, and its traits."""
 
+import os
 import re
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -7,10 +8,10 @@ from pathlib import Path
 
 from gnusmail.core.dates import DAY
 from gnusmail.core.errors import UnreadableMessageError
-from gnusmail.core.mailbox import Fetched, Flag, Trait
+from gnusmail.core.mailbox import Fetched, Trait
 from gnusmail.mail.maildir.compression import message_size, read_start
 from gnusmail.mail.maildir.keywords import keywords_of
-from gnusmail.mail.maildir.listing import FileName
+from gnusmail.mail.maildir.listing import FileName, MaildirEntry
 from gnusmail.mail.maildir.moving import OWN_HOST
 from gnusmail.mail.parsing import HEADER_END
 
@@ -20,19 +21,20 @@ _TIME_HEADERS = [
 ]
 
 
-def read_message(file: Path, key: str, flags: Flag, *, is_synchronised: bool) -> Fetched:
+def read_message(folder: Path, key: str, entry: MaildirEntry, *, is_synchronised: bool) -> Fetched:
     """Raises FileNotFoundError if the file has been renamed, and `UnreadableMessageError` for all else."""
+    file = f"{folder}/{entry.file}"
     try:
-        status, raw = file.stat(), read_start(str(file))
+        status, raw = os.stat(file), read_start(file)  # noqa: PTH116 - a Path would cost as much as the read
     except PermissionError:
         raise UnreadableMessageError(f"There is no permission to read {file}.", "Grant it.") from None
     except FileNotFoundError:
         raise
     except OSError as error:
         raise UnreadableMessageError(f"Cannot read {file}: {error.strerror}.", "Mend or remove it.") from None
-    size = max(len(raw), message_size(file.name, status.st_size))
+    size = max(len(raw), message_size(entry.file, status.st_size))
     received = _arrival_time(raw, status.st_mtime) if is_synchronised else status.st_mtime
-    return Fetched(key, raw, size, received, flags, traits=_traits(file))
+    return Fetched(key, raw, size, received, entry.flags, traits=_traits(folder, FileName.parse(entry.file)))
 
 
 def _arrival_time(raw: bytes, downloaded: float) -> float:
@@ -48,9 +50,8 @@ def _arrival_time(raw: bytes, downloaded: float) -> float:
     return downloaded
 
 
-def _traits(file: Path) -> Trait:
-    name = FileName.parse(f"{file.parent.name}/{file.name}")
-    traits = Trait.named(keywords_of(name.letters, file.parent.parent))
+def _traits(folder: Path, name: FileName) -> Trait:
+    traits = Trait.named(keywords_of(name.letters, folder))
     if "D" in name.letters:
         traits |= Trait.DRAFT
     if name.unique.partition(",")[0].endswith(OWN_HOST):
