@@ -174,12 +174,13 @@ class Messages(Table):
         )
 
     def filing_candidates(self, after: float) -> list[KnownMessage]:
-        """The arrivals that were given a destination, or that a rule has one for."""
+        """The arrivals that were given a destination, or that a rule has one for, unless put back."""
         return self._where(
-            """waiting AND arrived > ? AND (
+            """waiting AND state != ? AND arrived > ? AND (
                    EXISTS (SELECT 1 FROM assessments WHERE message = number AND destination)
                    OR EXISTS (SELECT 1 FROM predictions WHERE message = number AND from_user_rule)
                ) ORDER BY arrived""",
+            MessageState.PUT_BACK,
             after,
         )
 

@@ -90,8 +90,10 @@ def is_waiting(current: Disposition, locations: Locations, was_filed_by_us: bool
     """Whether the message gets a suggestion.
 
     A second delivery of one that we filed waits for its own turn. A copy that the user left does not.
+    A slip that was taken back has decided nothing, so that message waits again.
     """
-    if not locations.in_inbox or current.state in (MessageState.DISMISSED, MessageState.PUT_BACK):
+    is_kept = current.state in (MessageState.DISMISSED, MessageState.PUT_BACK) and current.lessons
+    if not locations.in_inbox or is_kept:
         return False
     return not locations.folders or was_filed_by_us
 
