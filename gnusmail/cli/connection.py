@@ -36,7 +36,8 @@ def print_result(result: "CommandResult", verb: str, *, as_json: bool) -> int:
         others = {key: mail for key, mail in (("left", result.left), ("replies", result.replies)) if mail}
         print_json({"done": result.done, "refused": refused, "batch": result.batch, **others})
     else:
-        _say_done(result.done, verb)
+        _say_done([each for each in result.done if not each.get("waits_again")], verb)
+        _say_done([each for each in result.done if each.get("waits_again")], "Waiting again in")
         _say_the_rest(result)
     for error in result.refused[:_LISTED]:
         print_error(error)

@@ -91,7 +91,8 @@ class Actions:
                     remove_rule(self._home, rule)
         for step in self._steps:
             step.difference_update(restored)
-        report = _report(f"Undone, and back in {_where(result)}: {describe_messages(result.done)}.", result)
+        now = "waiting again" if all(each.get("waits_again") for each in result.done) else "back"
+        report = _report(f"Undone, and {now} in {_where(result)}: {describe_messages(result.done)}.", result)
         return report._replace(restored=restored)
 
     def switch(self, accounts: Sequence[AccountStatus], folder: str | None, *, on: bool) -> ActionResult:

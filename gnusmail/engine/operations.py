@@ -74,6 +74,10 @@ class Operations:
         """With `moves`, only the moves of those numbers are taken back."""
         before, only = self._state.journal.last_number(), None if moves is None else set(moves)
         result = self._moving(ids, lambda numbers: undoing.undo(self._engine, numbers, only))
+        moved = {self._state.messages.get(move.message).id for move in self._state.journal.after(before)}
+        for message in result["done"]:
+            if message["id"] not in moved:
+                message["waits_again"] = True
         retract_undone_routes(self._state)
         result["deleted_folders"] = delete_made_folders(self._engine, self._numbers(ids), before)
         return result

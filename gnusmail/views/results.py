@@ -13,6 +13,7 @@ class HandledMessage(TypedDict):
     account: str
     subject: str
     folder: str  # where it now is
+    waits_again: NotRequired[bool]  # its dismissal was undone, so it did not move
 
 
 class LeftMessage(HandledMessage):

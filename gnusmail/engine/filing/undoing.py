@@ -10,7 +10,7 @@ from gnusmail.engine.filing.moving import MoveRequest
 from gnusmail.engine.filing.reply_routes import return_to_sent
 from gnusmail.engine.policy.lessons import update_lessons
 from gnusmail.engine.policy.lifecycle import LifeEvent
-from gnusmail.storage.journal import Move, MoveKind
+from gnusmail.storage.journal import MoveKind
 from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
@@ -20,7 +20,8 @@ _BY_HAND = "Move it back in your mail program."
 def undo(engine: Engine, numbers: Sequence[int], only: Collection[int] | None = None) -> Refusals:
     """Takes back each message's dismissal or last move. With `only`, the moves of those numbers instead."""
     state = engine.state
-    engine.catch_up()
+    if not all(_is_kept(state, state.messages.get(number), only) for number in numbers):
+        engine.catch_up()  # a dismissal moved nothing, so it is undone without the mailbox
     replies = {number: None for number in numbers if state.journal.as_reply(number)}
     refusals = _undo_moves(engine, [number for number in numbers if number not in replies], only)
     return refusals | _undo_replies(engine, list(replies), only) if replies else refusals
@@ -42,13 +43,11 @@ def _undo_moves(engine: Engine, numbers: Sequence[int], only: Collection[int] | 
     while numbers:
         requests, kept = [], []
         for message in map(state.messages.get, numbers):
-            moves = state.journal.standing(message.number)
-            is_chosen = only is not None and any(move.number in only for move in moves)
-            if not is_chosen and _is_kept(state, message, has_moves=bool(moves)):
+            if _is_kept(state, message, only):
                 kept.append(message)
                 continue
             try:
-                requests.append(_undo_request(engine, message, moves, only))
+                requests.append(_undo_request(engine, message, only))
             except GnusmailError as error:
                 refusals[message.number] = error
         _undo_dismissals(state, kept)
@@ -63,10 +62,13 @@ def _undo_moves(engine: Engine, numbers: Sequence[int], only: Collection[int] | 
     return refusals
 
 
-def _is_kept(state: State, message: KnownMessage, *, has_moves: bool) -> bool:
-    """Whether the last thing that the user did with it was to keep it in the inbox."""
+def _is_kept(state: State, message: KnownMessage, only: Collection[int] | None) -> bool:
+    """Whether the action to take back is the user's keeping it in the inbox."""
+    moves = state.journal.standing(message.number)
+    if any(move.number in (only or ()) for move in moves):
+        return False
     is_kept = message.state in (MessageState.DISMISSED, MessageState.PUT_BACK)
-    is_last_action = not has_moves or state.dismissals.of(message.number)
+    is_last_action = not moves or state.dismissals.of(message.number)
     return bool(is_kept and is_last_action and state.copies.is_in_inbox(message.number))
 
 
@@ -79,10 +81,9 @@ def _undo_dismissals(state: State, messages: Sequence[KnownMessage]) -> None:
         update_lessons(state, messages, LifeEvent.UNDO)
 
 
-def _undo_request(
-    engine: Engine, message: KnownMessage, moves: list[Move], only: Collection[int] | None
-) -> MoveRequest:
+def _undo_request(engine: Engine, message: KnownMessage, only: Collection[int] | None) -> MoveRequest:
     state = engine.state
+    moves = state.journal.standing(message.number)
     if not moves:
         raise GnusmailError(f"There is no move of {message.id} to undo.", "See the moves: gnusmail history")
     move, followed = moves[-1], state.journal.as_reply(message.number)

@@ -80,3 +80,29 @@ def test_undo_names_the_inbox_although_a_twin_stays_filed(gnusmail, maildir):
     gnusmail.catch_up()
     gnusmail("accept", message_id(raw), "--folder", "Bills")
     assert "Back in INBOX" in gnusmail("undo")
+
+
+def test_a_dismissal_is_undone_without_the_mailbox(gnusmail, maildir):
+    raw = arrive(maildir, "garden")
+    gnusmail.catch_up()
+    gnusmail("dismiss", message_id(raw))
+    maildir.root.rename(maildir.root.with_name("unplugged"))
+    assert gnusmail("undo").startswith("Waiting again in INBOX")
+    assert gnusmail.suggestion(raw)
+
+
+@pytest.mark.parametrize(("later", "is_suggested"), [(60, True), (3600, False)])
+def test_a_filing_taken_back_at_once_is_suggested_again_but_never_moved(
+    gnusmail, maildir, later, is_suggested
+):
+    gnusmail("pause")
+    raw = arrive(maildir, "travel")  # which the rule would file
+    gnusmail.catch_up()
+    maildir.move(raw, "INBOX", "Bills")
+    gnusmail.catch_up()
+    maildir.move(raw, "Bills", "INBOX")
+    with mock.patch("time.time", return_value=time.time() + later):
+        gnusmail("resume")
+        gnusmail.catch_up()
+        assert bool(gnusmail.suggestion(raw)) is is_suggested
+    assert maildir.where(raw) == ["INBOX"]
