@@ -5,7 +5,9 @@ from typing import NamedTuple
 from gnusmail.core.learner import Label
 from gnusmail.storage.database import Table
 
-BLANK = b""  # the example of old mail that is not learned
+# The example of old mail that is not learned. An empty one is that of mail in which no filter found anything.
+BLANK = b"\0"
+IS_NOT_BLANK = f"(length(packed) != {len(BLANK)} OR replacement IS NOT NULL)"
 
 
 class Outdated(NamedTuple):
@@ -46,9 +48,9 @@ class Examples(Table):
     def count_by_source(self, folder: Label) -> dict[str, int]:
         """How many of a folder's messages are not blank, by their list or else their sender."""
         rows = self._db.execute(
-            """SELECT coalesce(nullif(mailing_list, ''), sender_address), count(*)
+            f"""SELECT coalesce(nullif(mailing_list, ''), sender_address), count(*)
                FROM copies CROSS JOIN examples USING (message) CROSS JOIN messages ON number = message
-               WHERE folder = ? AND length(packed) GROUP BY 1""",
+               WHERE folder = ? AND {IS_NOT_BLANK} GROUP BY 1""",
             (folder,),
         )
         return dict(rows)
@@ -56,9 +58,9 @@ class Examples(Table):
     def outdated(self, version: int) -> list[Outdated]:
         """Those that are still in the mailbox and not blank, folder by folder and newest first."""
         rows = self._db.execute(
-            """SELECT number, waiting, arrived FROM messages JOIN copies ON message = number
+            f"""SELECT number, waiting, arrived FROM messages JOIN copies ON message = number
                WHERE number IN (SELECT message FROM examples
-                                WHERE (version < ?1 OR version > ?1) AND length(packed))
+                                WHERE (version < ?1 OR version > ?1) AND {IS_NOT_BLANK})
                GROUP BY number ORDER BY min(folder), received DESC""",
             (version,),
         )

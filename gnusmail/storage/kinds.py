@@ -11,6 +11,7 @@ from gnusmail.core.mail_kind import MailKind
 from gnusmail.core.mailbox import Flag
 from gnusmail.core.message_state import MessageState
 from gnusmail.storage.database import Table
+from gnusmail.storage.examples import IS_NOT_BLANK
 
 _KINDS = {kind.value: kind for kind in MailKind}
 
@@ -112,8 +113,8 @@ class Kinds(Table):
     def newest_filed(self, limit: int) -> list[tuple[int, Label]]:
         """Filed or dismissed messages with their labels. Each label's newest come before any one's next."""
         return self._db.execute(
-            """SELECT message, label FROM lessons CROSS JOIN examples USING (message)
-               CROSS JOIN messages ON number = message WHERE length(packed) AND (label != ? OR state = ?)
+            f"""SELECT message, label FROM lessons CROSS JOIN examples USING (message)
+               CROSS JOIN messages ON number = message WHERE {IS_NOT_BLANK} AND (label != ? OR state = ?)
                ORDER BY row_number() OVER (PARTITION BY label ORDER BY time DESC) LIMIT ?""",
             (UNFILED, MessageState.DISMISSED, limit),
         ).fetchall()

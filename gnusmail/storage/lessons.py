@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from gnusmail.core.learner import UNFILED, Label
 from gnusmail.storage.database import Table
+from gnusmail.storage.examples import IS_NOT_BLANK
 
 # The lessons that the model learns: those whose example is not blank.
-_IN_DATE_ORDER = """SELECT message, label FROM lessons CROSS JOIN examples USING (message)
-    CROSS JOIN messages ON number = message
-    WHERE length(packed) OR replacement IS NOT NULL ORDER BY time, fingerprint"""
+_IN_DATE_ORDER = f"""SELECT message, label FROM lessons CROSS JOIN examples USING (message)
+    CROSS JOIN messages ON number = message WHERE {IS_NOT_BLANK} ORDER BY time, fingerprint"""
 
 
 class LogEntry(NamedTuple):

@@ -42,6 +42,11 @@ _SOURCES: dict[str, str] = {
 
 def explain(engine: Engine, message: KnownMessage) -> Explanation:
     engine.refetch_if_blank(message.number)
+    if engine.state.examples.is_blank(message.number):
+        raise GnusmailError(
+            "The message was too old to be learned, and can no longer be read where it was.",
+            "Look for it in your mail program.",
+        )
     state, model = engine.state, engine.model()
     model.learn_next()
     if message.waiting or not state.predictions.of(message.number):

@@ -15,6 +15,7 @@ from gnusmail.engine.model.folder_naming import FolderNamer
 from gnusmail.engine.model.spelling import KeywordSpeller
 from gnusmail.sketches.keywords import FolderKeywords
 from gnusmail.storage.checkpoint import drop_checkpoint, load_checkpoint, save_checkpoint
+from gnusmail.storage.examples import BLANK
 from gnusmail.storage.lessons import LogEntry
 from gnusmail.storage.state import State
 
@@ -144,8 +145,9 @@ class Model:
     def _apply(self, entries: list[LogEntry]) -> None:
         learner = ConfinedLearner(self._state, self.learner, self.keywords)
         for entry in entries:
-            example = Example.unpack(*self._state.examples.learned(entry.message))
-            if len(example.terms):  # a blank one that has been read since waits for the next rebuild
+            key, time, packed = self._state.examples.learned(entry.message)
+            if packed != BLANK:  # a blank one that has been read since waits for the next rebuild
+                example = Example.unpack(key, time, packed)
                 (learner.unlearn if entry.withdrawn else learner.learn)(example, entry.label)
 
     def _save_if_due(self) -> None:

@@ -78,9 +78,9 @@ class Fetcher:
         batch = FetchBatch(
             folder,
             is_new_mail=urgency is Urgency.NEW,
-            old_mail=OldMail(self._state, folder.label)
-            if is_late and folder.role is not Role.INBOX
-            else None,
+            old_mail=None
+            if folder.role is Role.INBOX
+            else OldMail(self._state, folder.label, is_late=is_late),
             skipped_filters=[Field.OWN_WORDS] if is_stale else [],
         )
         wanted = [copy.key for copy in copies if not self._recorder.record_by_server_id(batch, copy)]

@@ -1,11 +1,13 @@
 """Tells which filed mail of a large mailbox is so old that it would add little or nothing to the suggestions.
 
 Old mail is read last, and by its headers alone. It is learned only until its folder has a few lessons from
-its sender or list, so that a rare correspondent is still known after years. The rest gets a blank example.
+its sender or list, so that a rare correspondent is still known after years. The rest gets a blank example,
+and keeps it unless it turns up in the inbox, or in a folder that has too few lessons.
 """
 
 import time
 from collections import defaultdict
+from functools import cached_property
 
 from gnusmail.core.dates import DAY, EARLIEST
 from gnusmail.core.learner import Label
@@ -14,33 +16,51 @@ from gnusmail.core.mailing_lists import mailing_list
 from gnusmail.core.message import Message
 from gnusmail.mail.parsing import sent_date
 from gnusmail.storage.copies import Urgency
+from gnusmail.storage.messages import KnownMessage
 from gnusmail.storage.state import State
 
 RECENT_MESSAGES = 10_000
 LESSONS_PER_SOURCE = 3
+_LESSONS_PER_FOLDER = 100  # as many as a first sync reads of any folder before it looks for old mail
 _RECENT_SECONDS = 365 * DAY
 _OLD_IN_A_ROW = 20  # messages that must all be old, since a folder's keys only roughly follow its dates
 
 
 class OldMail:
-    """Judges one batch of a folder's backfill, newest first."""
+    """Judges one batch of a folder's copies, newest first. Unknown mail is old only late in a backfill."""
 
-    def __init__(self, state: State, folder: Label) -> None:
-        self._old_before: float = state.metadata.get("old before", 0)
-        self._learned = state.examples.count_by_source(folder) if self._old_before else {}
+    def __init__(self, state: State, folder: Label, *, is_late: bool) -> None:
+        self._state = state
+        self._folder = folder
+        self._old_before: float = state.metadata.get("old before", 0) if is_late else 0
         self._chosen: defaultdict[str, set[str]] = defaultdict(set)  # keys, since a copy may be tried twice
 
     def is_old(self, raw: bytes) -> bool:
         sent = sent_date(raw) if self._old_before else None
         return sent is not None and EARLIEST < sent.timestamp() < self._old_before
 
-    def is_redundant(self, key: str, message: Message) -> bool:
-        """Whether the folder has enough newer lessons from this old message's list or sender."""
-        source = mailing_list(message).id or (message.sender.address if message.sender else "")
+    def is_redundant(self, key: str, source: str) -> bool:
+        """Whether the folder has enough newer lessons from an old message's list or sender."""
         chosen = self._chosen[source]
         if self._learned.get(source, 0) + len(chosen) < LESSONS_PER_SOURCE:
             chosen.add(key)
         return key not in chosen
+
+    def stays_blank(self, key: str, message: KnownMessage) -> bool:
+        """Whether the folder can do without a message that was left blank before."""
+        source = message.mailing_list or message.sender_address
+        if sum(self._learned.values()) + sum(map(len, self._chosen.values())) < _LESSONS_PER_FOLDER:
+            self._chosen[source].add(key)
+        return self.is_redundant(key, source)
+
+    @cached_property
+    def _learned(self) -> dict[str, int]:
+        return self._state.examples.count_by_source(self._folder)
+
+
+def source_of(message: Message) -> str:
+    """Its list, or else its sender."""
+    return mailing_list(message).id or (message.sender.address if message.sender else "")
 
 
 def defer_old_folder(state: State) -> bool:

@@ -15,7 +15,7 @@ from gnusmail.engine.model.features import FeatureExtractor
 from gnusmail.engine.model.spelling import KeywordSpeller
 from gnusmail.engine.policy.lessons import forget_lessons
 from gnusmail.engine.policy.screener import record_origin
-from gnusmail.engine.sync.old_mail import OldMail
+from gnusmail.engine.sync.old_mail import OldMail, source_of
 from gnusmail.engine.sync.provenance import Provenance
 from gnusmail.engine.sync.recognition import Recogniser
 from gnusmail.mail.origins import receivers_of
@@ -50,7 +50,7 @@ class FetchBatch(NamedTuple):
 
     folder: KnownFolder
     is_new_mail: bool = False
-    old_mail: OldMail | None = None  # if the folder's backfill may have reached any
+    old_mail: OldMail | None = None  # without which every message gets an example
     skipped_filters: Collection[str] = ()
 
 
@@ -89,7 +89,7 @@ class Recorder:
     def record_by_server_id(self, batch: FetchBatch, copy: UnfetchedCopy) -> bool:
         """False if the copy has to be fetched."""
         number = copy.server_id and self._state.messages.recognise(copy.server_id)
-        if not number or self._needs_reading(number, batch):
+        if not number or self._needs_reading(number, batch, copy.key):
             return False
         self._found_again(batch.folder, Copy(copy.folder, copy.key, copy.flags), number)
         return True
@@ -117,7 +117,7 @@ class Recorder:
         if not number:
             return self._record_new(batch, fetched, its_fingerprint, copy)
         self._found_again(folder, copy, number)
-        if self._needs_reading(number, batch):
+        if self._needs_reading(number, batch, copy.key):
             return self._put(batch, fetched, its_fingerprint, known=number)
         if folder.offered and state.messages.get(number).waiting:
             self._speller.note_filed(folder.label, number)
@@ -129,20 +129,21 @@ class Recorder:
         old_mail = batch.old_mail if batch.old_mail and batch.old_mail.is_old(fetched.raw) else None
         parsed = self._put(batch, fetched, its_fingerprint, headers_only=bool(old_mail))
         self._state.copies.identify(copy, parsed.number)
-        if old_mail and old_mail.is_redundant(copy.key, parsed.message):
+        if old_mail and old_mail.is_redundant(copy.key, source_of(parsed.message)):
             self._state.examples.put(parsed.number, BLANK, self._version())
             return None
         return parsed
 
-    def _needs_reading(self, number: int, batch: FetchBatch) -> bool:
+    def _needs_reading(self, number: int, batch: FetchBatch, key: str) -> bool:
         """Whether a known message lacks something that its copy in this batch would give."""
         state = self._state
         if state.examples.is_outdated(number, self._version()):
             return True
-        if not batch.old_mail and state.examples.is_blank(number):
+        message, old_mail = state.messages.get(number), batch.old_mail
+        if state.examples.is_blank(number) and not (old_mail and old_mail.stays_blank(key, message)):
             return True
         # Sent mail whose subject was erased gets it back when it turns up in another folder.
-        return batch.folder.role is not Role.SENT and state.messages.get(number).subject == ERASED_SUBJECT
+        return batch.folder.role is not Role.SENT and message.subject == ERASED_SUBJECT
 
     def _found_again(self, folder: KnownFolder, copy: Copy, number: int) -> None:
         self._state.copies.identify(copy, number)
