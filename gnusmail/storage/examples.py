@@ -40,7 +40,10 @@ class Examples(Table):
         return self._get(message, "packed")
 
     def is_outdated(self, message: int, version: int) -> bool:
-        return not self._exists("SELECT 1 FROM examples WHERE message = ? AND version = ?", message, version)
+        """A blank example suits every feature version, unless its message's text was erased."""
+        is_current = f"version = ? OR (version != 0 AND NOT {IS_NOT_BLANK})"
+        query = f"SELECT 1 FROM examples WHERE message = ? AND ({is_current})"
+        return not self._exists(query, message, version)
 
     def is_blank(self, message: int) -> bool:
         return self.latest(message)[-1] == BLANK

@@ -55,10 +55,20 @@ def with_notices(tmp_path, program):
 
 def test_renaming_a_folder_leaves_its_old_mail_unlearned(program, tmp_path, old_lessons):
     gnusmail, _ = with_notices(tmp_path, program)
+    gnusmail.configure("filters.body = false")  # which outdates no blank example
+    gnusmail.catch_up()
     program.rename_folder("Boats", "Ships")
     gnusmail.catch_up()
     assert gnusmail.learned()["Ships"] == 20
     assert sorted(old_lessons) == [15, 16, 17, 18, 19]
+
+
+def test_old_mail_gets_its_subject_back_when_its_folder_is_included_again(maildir, tmp_path):
+    gnusmail, notices = with_notices(tmp_path, maildir)
+    for choice in ("exclude", "include"):
+        gnusmail("folders", choice, "Boats")
+        gnusmail.catch_up()
+    assert gnusmail.json("explain", message_id(notices[0]))["subject"] == "Tour 0"
 
 
 def test_renaming_a_gmail_label_downloads_nothing(gmail_user, tmp_path, monkeypatch):
