@@ -108,11 +108,12 @@ def _is_bulk(message: Message, sender: str) -> bool:
         _BOUNCE_ADDRESS.search(_return_path(message)),
         _IMPERSONAL.search(sender),
         _TRANSACTION.search(message.subject[:_LONGEST]),
-        _FOOTER.search(message.body),
+        _NOTIFYING.search(sender) or _PUBLISHING.search(sender),
     )
+    found = sum(map(bool, signs))
     is_program = _NOTIFYING.fullmatch(sender) or _PUBLISHING.fullmatch(sender)
-    is_named_so = _NOTIFYING.search(sender) or _PUBLISHING.search(sender)
-    return bool(is_program) or sum(map(bool, (*signs, is_named_so))) >= 2
+    # The footer is a sign too, but the slowest to look for.
+    return bool(is_program or found >= 2 or (found and _FOOTER.search(message.body)))
 
 
 def _is_automatic(message: Message) -> bool:

@@ -1,4 +1,4 @@
-"""What old mail adds to accuracy, read whole, by its headers alone, or not at all.
+"""What old mail adds to accuracy: learned whole, as the service learns it, or not at all.
 
 python -m tests.benchmarks.old_mail DATA [RECENT...]
 
@@ -13,30 +13,30 @@ from pathlib import Path
 from gnusmail.core.fields import Field
 from gnusmail.engine.model.backtest import backtest
 from gnusmail.engine.model.features import FeatureExtractor
+from gnusmail.engine.sync.old_mail import LESSONS_PER_SOURCE
 from gnusmail.learning.ensemble import Ensemble
 from gnusmail.mail.archives import find_archives
-from gnusmail.mail.parsing import parse, sent_date
+from gnusmail.mail.parsing import parse_unguarded
+from gnusmail.replay.stream import load_stream
 
 
-def lessons_of(archive, extractor):
-    """In date order: each message's example, that of its headers alone, and its label."""
-    dated = [(date.timestamp(), each) for each in archive if each.folder and (date := sent_date(each.raw))]
-    labels, lessons = {}, []
-    for key, (time, each) in enumerate(sorted(dated, key=lambda pair: pair[0]), 1):
-        head = each.raw.replace(b"\r\n", b"\n").partition(b"\n\n")[0]
-        batch = [(parse(raw, len(each.raw)).message, key, time) for raw in (each.raw, head)]
-        label = labels.setdefault(each.folder, len(labels) + 1)
-        lessons.append((*extractor.examples(batch, [Field.OWN_WORDS]), label))
-    return lessons
+def by_headers(entry, key, extractor):
+    message = parse_unguarded(entry.stored.raw, entry.stored.size, headers_only=True).message
+    return extractor.example(message, key, entry.time)
 
 
 def old_keys(history, recent):
-    newer, old = Counter(), set()
-    for age, (example, _, label) in enumerate(reversed(history)):
-        if age >= recent and newer[label] >= recent // 10:
+    """The keys of the old lessons, and of those among them that the service would learn."""
+    in_folder, from_sender, old, learned = Counter(), Counter(), set(), set()
+    for age, (example, label) in enumerate(reversed(history)):
+        source = label, example.terms_of(Field.SENDER).tobytes()
+        if age >= recent and in_folder[label] >= recent // 10:
             old.add(example.key)
-        newer[label] += 1
-    return old
+            if from_sender[source] < LESSONS_PER_SOURCE:
+                learned.add(example.key)
+        in_folder[label] += 1
+        from_sender[source] += 1
+    return old, learned
 
 
 def count_right(lessons, tried):
@@ -45,24 +45,24 @@ def count_right(lessons, tried):
 
 
 def main(data, horizons):
-    extractor, right, old_count, total = FeatureExtractor(), Counter(), Counter(), 0
+    extractor, right, counts = FeatureExtractor([Field.OWN_WORDS]), Counter(), Counter()
     for archive in find_archives([data / "enron-tuning"]):
-        lessons = lessons_of(archive, extractor)
+        stream = load_stream(archive)
+        lessons = list(stream.lessons(extractor))
         synced = len(lessons) * 3 // 4
-        tried = {whole.key for whole, _, _ in lessons[synced:]}
-        total += len(tried)
-        right["all read whole"] += count_right([(whole, label) for whole, _, label in lessons], tried)
+        tried = range(synced, len(lessons))
+        counts.update({"synced": synced, "predicted": len(tried)})
+        right["all learned whole"] += count_right(lessons, tried)
         for recent in horizons:
-            old = old_keys(lessons[:synced], recent)
-            old_count[recent] += len(old)
-            right[f"beyond {recent:,}, headers alone"] += count_right(
-                [(head if whole.key in old else whole, label) for whole, head, label in lessons], tried
-            )
-            right[f"beyond {recent:,}, not read"] += count_right(
-                [(whole, label) for whole, _, label in lessons if whole.key not in old], tried
-            )
-    print(f"{total:,} predicted, after about {3 * total:,}. Of those were old: {dict(old_count)}")
-    print(*(f"{name}: {each / total:.2%}" for name, each in right.items()), sep="\n")
+            old, learned = old_keys(lessons[:synced], recent)
+            counts.update({f"old beyond {recent:,}": len(old), f"learned beyond {recent:,}": len(learned)})
+            newer = [(example, label) for example, label in lessons if example.key not in old]
+            rare = [(by_headers(stream.entries[key], key, extractor), lessons[key][1]) for key in learned]
+            both = sorted(rare + newer, key=lambda lesson: lesson[0].key)
+            right[f"beyond {recent:,}, as the service does"] += count_right(both, tried)
+            right[f"beyond {recent:,}, not learned"] += count_right(newer, tried)
+    print(dict(counts))
+    print(*(f"{name}: {each / counts['predicted']:.2%}" for name, each in right.items()), sep="\n")
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class FileName(NamedTuple):
 class MaildirEntry(NamedTuple):
     """A message's file in a folder's listing, with its time and flags."""
 
-    received: float
+    received: float | None  # None in a listing without times
     file: str  # relative to the folder
     flags: Flag
 
@@ -56,8 +56,9 @@ class ListingCache:
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, MaildirEntry]] = {}
 
-    def refresh(self, folder: Path) -> dict[str, MaildirEntry]:
-        listing = self._listings[folder] = _list_messages(folder, self._listings.pop(folder, {}))
+    def refresh(self, folder: Path, *, with_times: bool = True) -> dict[str, MaildirEntry]:
+        """Lists the folder again. Looking up each file's time is most of the work."""
+        listing = self._listings[folder] = _list_messages(folder, self._listings.pop(folder, {}), with_times)
         if len(self._listings) > _LISTINGS_KEPT:
             # The largest stays. It is commonly the inbox's, which every batch of moves comes back to.
             largest = max(self._listings, key=lambda each: len(self._listings[each]))
@@ -68,7 +69,7 @@ class ListingCache:
         """Acts on each message that is still there, following its file through renames."""
         listing = self._listings.get(folder, {})
         if not all(key in listing for key in keys):
-            listing = self.refresh(folder)
+            listing = self.refresh(folder, with_times=False)
         for key in keys:
             for _ in range(_MOST_RENAMES):
                 if key not in listing:
@@ -76,7 +77,7 @@ class ListingCache:
                 try:
                     result = act(key, listing[key])
                 except FileNotFoundError:
-                    listing = self.refresh(folder)
+                    listing = self.refresh(folder, with_times=False)
                 else:
                     yield result
                     break
@@ -88,15 +89,19 @@ def stamp_of(folder: Path) -> str:
     return stamp if is_stable else UNRELIABLE_STAMP
 
 
-def _list_messages(folder: Path, earlier: dict[str, MaildirEntry]) -> dict[str, MaildirEntry]:
+def _list_messages(
+    folder: Path, earlier: dict[str, MaildirEntry], with_times: bool
+) -> dict[str, MaildirEntry]:
     """The messages that are not flagged as deleted, by key. `earlier` saves looking at each file again."""
     known = {entry.file: (key, entry) for key, entry in earlier.items() if "/" not in key}
     listing: dict[str, MaildirEntry] = {}
     duplicates: dict[str, list[MaildirEntry]] = defaultdict(list)
     files, junk = _files(folder), junk_letters(folder)  # in this order: a keyword is listed before it is used
     for file in files:
-        if found := known.get(file) or _describe(folder, file, junk):
+        if found := known.get(file) or _describe(file, junk):
             key, entry = found
+            if with_times and entry.received is None:
+                entry = MaildirEntry(_time_of(folder, file), file, entry.flags)
             if listing.setdefault(key, entry) is not entry:
                 duplicates[key].append(entry)
     for key, entries in duplicates.items():
@@ -104,16 +109,19 @@ def _list_messages(folder: Path, earlier: dict[str, MaildirEntry]) -> dict[str, 
     return listing
 
 
-def _describe(folder: Path, file: str, junk: str) -> tuple[str, MaildirEntry] | None:
+def _describe(file: str, junk: str) -> tuple[str, MaildirEntry] | None:
     name = FileName.parse(file)
     if "T" in name.letters:
         return None
-    try:
-        received = os.stat(f"{folder}/{file}").st_mtime  # noqa: PTH116 - a Path for each file is three times slower
-    except OSError:  # renamed since it was listed, which is not the same as gone, or a link that fails
-        received = time.time()
     key = os.fsencode(_ADDED_LATER.sub("", name.unique)).decode(errors="backslashreplace")
-    return key, MaildirEntry(received, file, _flags(name.letters, junk))
+    return key, MaildirEntry(None, file, _flags(name.letters, junk))
+
+
+def _time_of(folder: Path, file: str) -> float:
+    try:
+        return os.stat(f"{folder}/{file}").st_mtime  # noqa: PTH116 - a Path for each file is three times slower
+    except OSError:  # renamed since it was listed, which is not the same as gone, or a link that fails
+        return time.time()
 
 
 def _tell_apart(folder: Path, key: str, entries: list[MaildirEntry]) -> dict[str, MaildirEntry]:
