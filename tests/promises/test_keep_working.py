@@ -161,9 +161,9 @@ def test_19_mail_that_arrives_in_the_middle_of_a_fetch_is_not_missed(gnusmail, s
         return fetch(*arguments)
 
     start(imap)
-    news, fetch = [], Downloader._ask
+    news, fetch = [], Downloader._fetch_batch
     monkeypatch.setattr(imap_mailbox, "FULL_POLL_SECONDS", 600)
-    monkeypatch.setattr(Downloader, "_ask", fetch_while_mail_arrives)
+    monkeypatch.setattr(Downloader, "_fetch_batch", fetch_while_mail_arrives)
     arrive(imap, "bills")
     with gnusmail.serving():
         assert eventually(lambda: gnusmail.account()["waiting"] == 6, within=25)
