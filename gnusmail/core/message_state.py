@@ -49,3 +49,8 @@ class TimelineEntry(NamedTuple):
     expected: float | None = None  # the chance that it would be filed, as stated when it arrived
     moved_to: Label | None = None  # by automatic filing
     is_left_to_user: bool = True  # no rule, hold, flag, batch or coming move of ours has a say in it
+
+    @property
+    def is_users_choice(self) -> bool:
+        """Whether the user alone chose to file it or leave it."""
+        return self.is_left_to_user and self.moved_to is None

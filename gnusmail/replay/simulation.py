@@ -85,7 +85,8 @@ class Simulation:
         self._on_label = on_label
         self._record = TrackRecord()
         self._recent: deque[_Tracked] = deque(maxlen=RECENT)
-        self._usual_share = self._thoroughness = 1.0
+        self._usual_share: float | None = None
+        self._thoroughness = 1.0
         self._attended_at: float | None = None
         self._unreviewed_risk = 0.0
 
@@ -98,7 +99,7 @@ class Simulation:
         timeline = Timeline([message.entry for message in mail.values()])
         for number, event, _ in timeline.review_afresh():
             mail[number].decide(event, None)
-        self._usual_share = timeline.usual_share
+        self._usual_share = timeline.known_share
         self._recent.extend(mail.values())
         lessons = [(each.example, label) for each in mail.values() for label in each.disposition.lessons]
         for _, label in history:
@@ -154,7 +155,7 @@ class Simulation:
 
     def _review(self, now: float) -> None:
         recent = {message.example.key: message for message in self._recent}
-        timeline = Timeline([message.entry for message in self._recent], self._usual_share)
+        timeline = Timeline.recent([message.entry for message in self._recent], self._usual_share)
         inferences = timeline.review(
             lambda folder: self._record.suspended_until(folder, self._precision) > now
         )

@@ -39,7 +39,7 @@ def main(mailbox, weeks="5", *habits):
         runs = []
         for flags in (("--when", "arrival"), ()):
             with tempfile.TemporaryDirectory() as scratch:
-                runs.append(RelyingUser(stream, Path(scratch), habit).live(start, stop, *flags))
+                runs.append(RelyingUser(stream, Path(scratch), HABITS[habit]).live(start, stop, *flags))
         same = sum(one == other for one, other in zip(replayed, runs[0], strict=True)) / len(labels)
         cells = figures(replayed, labels), figures(runs[0], labels), f"{same:.1%}", figures(runs[1], labels)
         print(f"| {habit} |", " | ".join(cells), "|", flush=True)

@@ -7,7 +7,6 @@ from unittest import mock
 
 from gnusmail.core.learner import UNFILED
 from gnusmail.engine.policy.attention import STAND_GRACE
-from gnusmail.replay.simulation import HABITS
 from tests.support.mail_programs import MaildirProgram
 from tests.support.product import DAY, Gnusmail
 
@@ -16,7 +15,7 @@ class RelyingUser:
     """Takes a `Stream` through a Maildir. It tracks each file by its name, as the mailbox may be large."""
 
     def __init__(self, stream, scratch, habit):
-        self.stream, self.habit, self.now = stream, HABITS[habit], 0.0
+        self.stream, self.habit, self.now = stream, habit, 0.0
         self.maildir = MaildirProgram(scratch / "Maildir")
         self.gnusmail = Gnusmail(scratch / "home").add(self.maildir)
         # A dot would start a subfolder, and a name such as "junk" would not count as a topic.

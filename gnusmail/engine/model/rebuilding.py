@@ -129,7 +129,7 @@ class ModelRebuilder:
         timeline = Timeline(read_timeline(state))
         inferences = iter(timeline.review_afresh())
         with state.db:
-            state.metadata.set("usual share", timeline.usual_share)
+            state.metadata.set("usual share", timeline.known_share)
         while some := list(islice(inferences, 10 * _BATCH)):
             with state.db:
                 apply_inferences(state, some)

@@ -15,6 +15,7 @@ from gnusmail.core.dates import DAY
 from gnusmail.core.learner import Label
 from gnusmail.core.message_state import USER_ACTIONS, MessageState, TimelineEntry
 from gnusmail.engine.policy.lifecycle import LifeEvent
+from gnusmail.engine.policy.selectivity import Selectivity, measure_selectivity
 
 RECENT = 400  # messages that are reviewed after each action of the user's
 NEIGHBOURS = 20  # on each side of a message, from which the user's thoroughness is judged
@@ -23,6 +24,7 @@ READ_GRACE, UNREAD_GRACE = DAY, 14 * DAY  # for which a message may simply not h
 STAND_GRACE, STAND_REACH = 3600, 30 * DAY  # how long before an action a move may lie, to be vouched for
 SUREST = 0.98  # that a message would be filed, so that enough passing over can always outweigh it
 KEEPING_UP = 0.6  # of the user's usual share, from which on what they leave is left on purpose
+SELDOM = 0.18  # of all mail: a newcomer who never files more is taken to keep the rest
 BEHIND_ODDS = 4  # that a message is kept, which are asked for while the user is not keeping up
 PUT_BACKS, PUT_BACK_REACH = 2, 14 * DAY  # so many moves put back so lately show the same as keeping up
 
@@ -44,24 +46,41 @@ class Timeline:
 
     Thoroughness is the share of fileable mail that the user filed by hand. Where the learner did not say
     what was fileable, `usual_share` of the mail is taken to be. Without one, the timeline's own is used.
+    A given share, and what the learner said, are lowered if the user has turned out to be selective.
+    A newcomer had filed nothing when the given share was worked out, so it is only a guess.
     """
 
-    def __init__(self, entries: Sequence[TimelineEntry], usual_share: float | None = None) -> None:
+    def __init__(
+        self, entries: Sequence[TimelineEntry], usual_share: float | None = None, *, is_newcomer: bool = False
+    ) -> None:
         self._entries = entries
-        self._users = [each for each in entries if each.is_left_to_user and each.moved_to is None]
+        selectivity = measure_selectivity(entries) if usual_share else Selectivity()
+        self._users = [_capped(each, selectivity) for each in entries if each.is_users_choice]
         self._put_back_times = [
             each.time for each in entries if each.moved_to is not None and each.state is MessageState.PUT_BACK
         ]
         self._filed = array(
             "q", accumulate((each.state is MessageState.FILED for each in self._users), initial=0)
         )
-        self.usual_share = usual_share or self._share_when_keeping_up()
+        if is_newcomer and self._filed[-1] >= FEW and (own := self._share_when_keeping_up()) < SELDOM:
+            usual_share = own
+        self.usual_share = min(usual_share or self._share_when_keeping_up(), selectivity.share)
         expected = (self.usual_share if each.expected is None else each.expected for each in self._users)
         self._expected = array("d", accumulate(expected, initial=0))
         # The user has not come to what lies after the newest message that they filed.
         self._reached = bisect_left(self._filed, self._filed[-1])
         actions = (each.decided_at or each.time for each in entries if each.state in USER_ACTIONS)
         self._last_action = max(actions, default=float("-inf"))
+
+    @classmethod
+    def recent(cls, entries: Sequence[TimelineEntry], known_share: float | None) -> "Timeline":
+        """The newest mail, judged by the `known_share` of the history."""
+        return cls(entries, known_share or 1.0, is_newcomer=known_share is None)
+
+    @property
+    def known_share(self) -> float | None:
+        """The usual share, unless the user has filed nothing."""
+        return self.usual_share if self._filed[-1] else None
 
     @property
     def thoroughness(self) -> float:
@@ -157,3 +176,10 @@ class Timeline:
         )
         shares = sorted((filed[stop] - filed[start]) / (stop - start) for start, stop in ranges)
         return shares[len(shares) * 3 // 4] if shares else 1.0
+
+
+def _capped(entry: TimelineEntry, selectivity: Selectivity) -> TimelineEntry:
+    """A learner that knows little kept mail expects too much to be filed, and so would never meet more."""
+    ceiling = selectivity.ceiling(entry.sender)
+    expected = 1.0 if entry.expected is None else entry.expected
+    return entry._replace(expected=ceiling) if ceiling < expected else entry

@@ -49,7 +49,7 @@ def review_recent_mail(state: State, is_suspended: Callable[[Label], bool]) -> b
     """After the user has acted, works out what that says of the mail that they left alone."""
     if not state.metadata.get("review due"):
         return False
-    timeline = Timeline(read_timeline(state, RECENT), state.metadata.get("usual share", 1.0))
+    timeline = Timeline.recent(read_timeline(state, RECENT), state.metadata.get("usual share"))
     inferences = timeline.review(is_suspended)
     with state.db:
         apply_inferences(state, inferences)

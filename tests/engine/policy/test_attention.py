@@ -81,3 +81,26 @@ def test_a_move_stands_only_once_the_user_has_been_about():
 def test_no_move_stands_that_resembles_a_mistake():
     assert inferred(entries("mmc", sender=lambda number: str(number % 2)), LifeEvent.STAND) == {1}
     assert inferred(entries("mmc"), LifeEvent.STAND, suspended=True) == set()
+
+
+def kept_by_newcomer(timeline):
+    found = Timeline.recent(timeline, known_share=None).review(lambda folder: False)
+    return {inference.number for inference in found if inference.event is LifeEvent.PASS_OVER}
+
+
+def test_a_user_who_files_only_some_senders_keeps_the_rest():
+    story = "f.." * 30
+    for expected in (None, 0.95):
+        timeline = entries(story, expected, lambda number: "crew" if story[number] == "f" else str(number))
+        assert len(kept_by_newcomer(timeline)) > 0.8 * story.count(".")
+
+
+def test_a_user_who_files_as_little_of_every_sender_is_only_behind():
+    for expected in (None, 0.95):
+        assert not kept_by_newcomer(entries("f.." * 30, expected, lambda number: str(number % 13)))
+
+
+def test_one_who_seldom_files_keeps_the_rest_unless_they_used_to_file_more():
+    timeline = entries(story := "f........." * 12)
+    assert len(kept_by_newcomer(timeline)) > 0.7 * story.count(".")
+    assert not Timeline.recent(timeline, known_share=1.0).review(lambda folder: False)

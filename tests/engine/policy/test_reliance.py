@@ -8,6 +8,7 @@ import pytest
 from gnusmail.engine.model.learners import make_learner
 from gnusmail.mail.archives import find_archives
 from gnusmail.replay.run import ReplayPlan, replay_stream
+from gnusmail.replay.simulation import HABITS
 from gnusmail.replay.stream import load_stream
 from tests.support.mail_programs import MaildirProgram
 from tests.support.messages import TOPICS, message_about
@@ -276,6 +277,8 @@ def test_replay_and_the_service_make_the_same_moves(tmp_path, habit):
     stream = load_stream(*find_archives([archive.root])).keeping_one_folder()
     plan = ReplayPlan(delay="day", precision=0.9, habit=habit, keeps_one_folder=True)
     replayed = [move for _, move in replay_stream(stream, make_learner(), plan)]
-    served = RelyingUser(stream, tmp_path, habit).live(100, 200, "--when", "arrival", "--precision", "0.9")
+    served = RelyingUser(stream, tmp_path, HABITS[habit]).live(
+        100, 200, "--when", "arrival", "--precision", "0.9"
+    )
     assert 20 < sum(move is not None for move in served) < 95
     assert served == replayed
