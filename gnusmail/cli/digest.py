@@ -34,7 +34,7 @@ def digest(*, since: str | None = None, deliver: bool = False, account: AccountN
     for place, each in enumerate(digests):
         if place:
             say()
-        if (each := each._replace(failing=[]) if place else each).has_news:
+        if (each := each._replace(failing=[]) if place else each).has_news or each.caution:
             for lead, text in text_lines(each):
                 say(text, lead=lead)
         else:

@@ -43,7 +43,8 @@ class Digest(NamedTuple):
 
     @property
     def has_news(self) -> bool:
-        return bool(self.filed or self.arrived or self.failing or self.caution)
+        """The caution is not news, since it lasts for as long as the user is away."""
+        return bool(self.filed or self.arrived or self.failing)
 
 
 def failing_accounts(

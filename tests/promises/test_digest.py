@@ -18,6 +18,7 @@ from gnusmail.mail.digests import is_digest
 from gnusmail.mail.imap.mailbox import ImapMailbox
 from gnusmail.mail.maildir.mailbox import MaildirMailbox
 from tests.support.mail_programs import MaildirProgram
+from tests.support.messages import message_about
 from tests.support.product import DAY, Gnusmail, arrive, eventually, fill_folders
 from tests.support.synchronisers import RealMbsync, RealOfflineimap
 
@@ -96,6 +97,23 @@ def test_27_one_digest_comes_a_period_and_none_without_news(gnusmail, filing, ma
         (second,) = set(digests(maildir)) - {first}
     assert "Second flight" in words(second)
     assert "First flight" not in words(second)
+
+
+def test_27_the_caution_comes_with_news_and_is_not_repeated_alone(gnusmail, start, maildir):
+    start(maildir, each=20)
+    gnusmail("auto", "on", "--when", "arrival")
+    arrive(maildir, "travel")
+    schedule(gnusmail)
+    gnusmail.catch_up()
+    (first,) = digests(maildir)
+    with days_later(8):
+        gnusmail.catch_up()
+        assert "Nobody seems to have looked" in gnusmail("digest")
+        assert digests(maildir) == [first]
+        maildir.deliver(message_about("bills", 1000), received=time.time())
+        gnusmail.catch_up()
+    (second,) = set(digests(maildir)) - {first}
+    assert "Nobody seems to have looked" in words(second)
 
 
 def test_27_the_service_delivers_the_next_days_digest_unless_paused(gnusmail, filing, imap):
