@@ -124,7 +124,9 @@ def print_unfetched(account: "AccountStatus") -> None:
 
 
 def _print_account(account: "AccountStatus", *, in_full: bool, is_running: bool) -> None:
-    say(f"{account['name']}: {account['waiting']:,} waiting", bold=True)
+    # An account whose state cannot be read has the figures of a new one.
+    is_unknown = account["error"] and not (account["synced"] or account["folders"] or account["waiting"])
+    say(account["name"] + ("" if is_unknown else f": {account['waiting']:,} waiting"), bold=True)
     if account["error"]:
         say(f"Trouble: {account['error']}")
         if since := account["failing_since"]:
@@ -135,6 +137,8 @@ def _print_account(account: "AccountStatus", *, in_full: bool, is_running: bool)
         say(account["notice"])
     if account["progress"]:
         say("{}: {:,} of {:,} messages.".format(*account["progress"]))
+    if is_unknown:
+        return
     if not account["synced"]:
         say(
             "The first sync has not finished."

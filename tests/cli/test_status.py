@@ -1,16 +1,18 @@
 """What `status` says, and when the preview is good enough for `setup`."""
 
+import sqlite3
 import textwrap
+from contextlib import closing
 
 import pytest
 
 from gnusmail.core.dates import local_time
 from gnusmail.daemon.accounts import add_account
-from gnusmail.storage.state import State
+from gnusmail.storage.state import State, state_file
 from gnusmail.views.preview_verdict import reason_to_wait
 from tests.support.bulk_mail import post
 from tests.support.dovecot import free_port
-from tests.support.product import Gnusmail, eventually, fill_folders
+from tests.support.product import Gnusmail, eventually, fill_folders, with_filed_mail
 
 
 def test_a_hundred_folders_fit_one_screen_and_all_lists_each_with_its_reason(tmp_path, maildir):
@@ -34,6 +36,16 @@ def test_a_failing_account_says_since_when(tmp_path, maildir):
     gnusmail.attempt("run", "--once")
     began = local_time(gnusmail.account()["failing_since"])
     assert f"failing since {began:%Y-%m-%d %H:%M}" in gnusmail("status")
+
+
+def test_a_state_that_cannot_be_read_is_not_taken_for_a_new_one(tmp_path, maildir):
+    gnusmail = with_filed_mail(tmp_path, maildir)
+    with closing(sqlite3.connect(state_file(gnusmail.home, "test"))) as database:
+        database.execute("PRAGMA user_version = 999")
+    said = gnusmail("status")
+    assert "test\nTrouble: " in said
+    assert "waiting" not in said
+    assert "first sync" not in said
 
 
 def test_only_a_running_service_is_said_to_keep_trying(tmp_path, imap):
