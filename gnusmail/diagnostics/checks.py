@@ -96,7 +96,7 @@ def _settings(settings: UserSettings) -> Finding:
 def _account(home: Home, settings: UserSettings, account: Account) -> Iterator[Finding]:
     """Checks one account. The service's last failure is left out after a problem: it is likely the same."""
     has_problem = False
-    for check in _mailbox(home, account), _learner(account), _state(home, settings, account):
+    for check in _mailbox(home, account), _learner(home, account), _state(home, settings, account):
         for finding in _guarded(check, home, account):
             if not (has_problem and finding == _LAST_FAILURE):
                 yield finding
@@ -151,9 +151,15 @@ def _roles(folders: list[Folder]) -> Iterator[Finding]:
         )
 
 
-def _learner(account: Account) -> Iterator[Finding]:
-    if account.learner != DEFAULT_LEARNER:
+def _learner(home: Home, account: Account) -> Iterator[Finding]:
+    if account.learner == DEFAULT_LEARNER:
+        return
+    try:
         check_learner(account.learner)
+    except GnusmailError as error:  # whose own remedy quotes a name, which would be masked
+        remedy = "Take the learner line out of config.toml, or choose another: gnusmail learners"
+        yield Finding(Severity.PROBLEM, redact(error, home).cause, remedy)
+    else:
         yield Finding(Severity.OK, "Its learner is not the default one, and can save itself.")
 
 

@@ -145,3 +145,11 @@ def test_a_read_only_state_is_a_problem(gnusmail, maildir, monkeypatch, locked):
     if os.geteuid() == 0:  # who may write anything
         monkeypatch.setattr(os, "access", lambda path, _: bool(Path(path).stat().st_mode & 0o200))
     assert "The state is read-only" in doctor(gnusmail, 1)
+
+
+@pytest.mark.parametrize("learner", ["majority", "secret"])
+def test_the_remedy_for_an_unusable_learner_is_not_masked(gnusmail, maildir, learner):
+    gnusmail.add(maildir)
+    with gnusmail.home.settings_file.open("a") as file:
+        file.write(f'learner = "{learner}"\n')
+    assert "Take the learner line out of config.toml, or choose another" in doctor(gnusmail, 1)
