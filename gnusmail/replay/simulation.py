@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby, islice
 from random import Random
 from typing import NamedTuple
 
 from gnusmail.core.dates import DAY
+from gnusmail.core.errors import GnusmailError
 from gnusmail.core.example import Example
 from gnusmail.core.learner import UNFILED, Label, Learner, Prediction
 from gnusmail.core.message_state import MessageState, TimelineEntry
@@ -16,7 +18,7 @@ from gnusmail.engine.model.prequential import Delay, predict_all
 from gnusmail.engine.policy.attention import RECENT, Timeline
 from gnusmail.engine.policy.calibration import expected_filing
 from gnusmail.engine.policy.lifecycle import Disposition, LifeEvent, Locations, decide, mark
-from gnusmail.engine.policy.track_record import Silence, TrackRecord
+from gnusmail.engine.policy.track_record import Silence, TrackRecord, is_backtest_outgrown
 
 
 class Habit(NamedTuple):
@@ -86,6 +88,7 @@ class Simulation:
         self._record = TrackRecord()
         self._recent: deque[_Tracked] = deque(maxlen=RECENT)
         self._usual_share: float | None = None
+        self._learned = self._backtested = 0  # the folders' lessons: now, and when that share was measured
         self._thoroughness = 1.0
         self._attended_at: float | None = None
         self._unreviewed_risk = 0.0
@@ -102,6 +105,7 @@ class Simulation:
         self._usual_share = timeline.known_share
         self._recent.extend(mail.values())
         lessons = [(each.example, label) for each in mail.values() for label in each.disposition.lessons]
+        self._learned = self._backtested = sum(label != UNFILED for _, label in lessons)
         for _, label in history:
             self._on_label(label)
         for example, _, prediction in backtest(self._learner, lessons, mail.keys()):
@@ -162,12 +166,25 @@ class Simulation:
         for number, event, thoroughness in inferences:
             self._teach(recent[number], event, thoroughness, now)
         self._thoroughness = timeline.thoroughness
+        if is_backtest_outgrown(self._backtested, self._learned):
+            self._review_afresh(recent, now)
+
+    def _review_afresh(self, mail: dict[int, _Tracked], now: float) -> None:
+        """As the service does before it repeats a small backtest. Here the track record stays as it is."""
+        timeline = Timeline([message.entry for message in mail.values()])
+        for number, event, thoroughness in timeline.review_afresh():
+            self._teach(mail[number], event, thoroughness, now)
+        self._usual_share, self._backtested = timeline.known_share, self._learned
 
     def _teach(self, message: _Tracked, event: LifeEvent, thoroughness: float, now: float) -> None:
-        """The user acts on a message once, so no lesson is ever taken back."""
+        """The user acts on a message once, so only a passing over is ever taken back."""
+        for label in message.disposition.lessons:
+            with suppress(GnusmailError):  # the comparison learners cannot
+                self._learner.unlearn(message.example, label)
         message.decide(event, now)
         for label in message.disposition.lessons:
             self._learner.learn(message.example, label)
+            self._learned += label != UNFILED
         if message.prediction and (
             outcome := mark(message.disposition, message.prediction, thoroughness, now)
         ):

@@ -24,6 +24,7 @@ PRIOR_MISTAKES = 3  # the weight of the stated risks, against the mistakes that 
 FADING = 0.995  # of that count, with each trial
 OBSERVED_TRIALS, SPARE_MISTAKES = 150, 1.5  # beyond the allowed share, which chance alone may bring
 HYSTERESIS = 1.5  # times a limit, within which a risk that met it is taken to meet it still
+FEW_LESSONS, SMALLEST_BACKTEST = 100, 20  # below the first, the backtest is run again as the lessons double
 
 # With nobody looking, the risk limit falls toward this share of itself. It is halfway there once the
 # unreviewed moves are expected to hold so many mistakes, or after so long.
@@ -204,3 +205,8 @@ def _observed_limit(trials: Iterable[Trial], allowed: float) -> float:
         excess -= trial.weight * (trial.is_wrong - allowed)
         limit = riskiest_last[-1].risk if riskiest_last else 0.0
     return limit
+
+
+def is_backtest_outgrown(backtested: int, learned: int) -> bool:
+    """Whether folders that had all but no lessons at the last backtest have since been filled."""
+    return backtested < FEW_LESSONS and learned >= 2 * backtested + SMALLEST_BACKTEST
