@@ -14,7 +14,8 @@ class PlusAddress:
 
     def extract(self, message: Message) -> Iterable[Feature]:
         receivers = [person.address for person in message.to + message.cc]
-        receivers += map(message.header, DELIVERY_HEADERS)
+        for name in DELIVERY_HEADERS:
+            receivers += message.header(name).split(",")  # Exim lists every receiver of a delivery
         users = (address.partition("@")[0] for address in receivers if "+" in address)
         tags = {user.partition("+")[2].lower() for user in users}
         return [Feature(self.name, tag) for tag in sorted(tags) if tag]

@@ -151,3 +151,7 @@ def test_a_reply_shares_a_reference_with_its_parent():
 
 def test_a_plus_tag_known_only_from_delivery():
     assert values("plus-address", "To: team@example.org\nDelivered-To: me+Lists@example.org\n\n") == ["lists"]
+
+
+def test_a_plus_tag_among_the_receivers_of_one_delivery():
+    assert values("plus-address", "Envelope-To: bob@example.org,\n me+shop@example.org\n\n") == ["shop"]
