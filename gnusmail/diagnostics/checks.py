@@ -15,6 +15,7 @@ from gnusmail.core.account import DEFAULT_LEARNER, Account
 from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
+from gnusmail.core.folder_spelling import is_within
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.daemon.overview import Overview
 from gnusmail.desktop import autostart
@@ -116,6 +117,13 @@ def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
         yield Finding(Severity.OK, "The mailbox opens." if account.maildir else "Signed in.")
         yield from _abilities(mailbox.abilities())
     yield from _roles(folders)
+    for number, name in enumerate(account.exclude, 1):
+        if not any(is_within(folder.name, name) for folder in folders):
+            yield Finding(
+                Severity.NOTE,
+                f'Entry {number} of "exclude" is not the name of any folder.',
+                "If it is misspelt, that folder is being read. Compare it with: gnusmail folders",
+            )
 
 
 def _abilities(abilities: dict[str, bool]) -> Iterator[Finding]:

@@ -153,3 +153,10 @@ def test_the_remedy_for_an_unusable_learner_is_not_masked(gnusmail, maildir, lea
     with gnusmail.home.settings_file.open("a") as file:
         file.write(f'learner = "{learner}"\n')
     assert "Take the learner line out of config.toml, or choose another" in doctor(gnusmail, 1)
+
+
+def test_a_misspelt_exclusion_is_pointed_out(gnusmail, maildir):
+    fill_folders(maildir, each=2)
+    add_account(gnusmail.home, replace(maildir.account, exclude=("Projects", "travel")))
+    said = doctor(gnusmail, 0, "travel")
+    assert ("Entry 1" in said, 'Entry 2 of "exclude"' in said) == (False, True)

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from gnusmail.core.errors import PostponedError
 from gnusmail.engine.model.model import relearn_everything
 from gnusmail.engine.model.suggesting import invalidate_suggestions
+from gnusmail.engine.policy.track_record import FEW_LESSONS, is_backtest_outgrown
 from gnusmail.engine.sync.fetching import Fetcher
 from gnusmail.engine.sync.old_mail import defer_old_folder
 from gnusmail.storage.copies import Urgency
 from gnusmail.storage.state import State
 
-_FEW = 100  # lessons, below which the backtest is run again each time that they double
-_SMALLEST_BACKTEST = 20
 _LONG_WAIT = 3600
 _LONG_READ = 10_000  # messages; fewer are read in less time than an early preview takes
 
@@ -104,5 +103,5 @@ class FirstSync:
 
 def has_outgrown_backtest(state: State) -> bool:
     """Whether folders that were all but empty at the last backtest have since been filled."""
-    backtested: int = state.metadata.get("backtested lessons", _FEW)
-    return backtested < _FEW and state.folders.count_learned() >= 2 * backtested + _SMALLEST_BACKTEST
+    backtested: int = state.metadata.get("backtested lessons", FEW_LESSONS)
+    return is_backtest_outgrown(backtested, state.folders.count_learned())
