@@ -55,6 +55,8 @@ class Timeline:
     ) -> None:
         self._entries = entries
         selectivity = measure_selectivity(entries) if usual_share else Selectivity()
+        if usual_share and not is_newcomer and selectivity.thoroughness < KEEPING_UP * usual_share:
+            selectivity = Selectivity()  # they are behind even with the senders whose mail they file
         self._users = [_capped(each, selectivity) for each in entries if each.is_users_choice]
         self._put_back_times = [
             each.time for each in entries if each.moved_to is not None and each.state is MessageState.PUT_BACK

@@ -22,6 +22,7 @@ class Selectivity(NamedTuple):
     share: float = 1.0  # of all mail
     new_sender_share: float = 1.0  # of the mail from senders that have had none filed
     filed_senders: frozenset[str] = frozenset()
+    thoroughness: float = 1.0  # the share of those senders' mail that was filed
 
     def ceiling(self, sender: str) -> float:
         """The highest chance that this sender's message is fileable."""
@@ -47,7 +48,7 @@ def measure_selectivity(entries: Sequence[TimelineEntry]) -> Selectivity:
         return Selectivity()
     thoroughness = sum(known) / len(known)
     share, new_share = (sum(mail) / len(mail) / thoroughness for mail in (new + known, new))
-    return Selectivity(share, new_share, frozenset(senders))
+    return Selectivity(share, new_share, frozenset(senders), thoroughness)
 
 
 def _wilson(trials: Sequence[bool], z: float) -> float:

@@ -104,3 +104,10 @@ def test_one_who_seldom_files_keeps_the_rest_unless_they_used_to_file_more():
     timeline = entries(story := "f........." * 12)
     assert len(kept_by_newcomer(timeline)) > 0.7 * story.count(".")
     assert not Timeline.recent(timeline, known_share=1.0).review(lambda folder: False)
+
+
+def test_one_who_used_to_file_most_is_behind_though_they_begin_with_a_few_senders():
+    story = "f..o.o" * 30
+    timeline = entries(story.replace("o", "."), 0.95, lambda n: str(n) if story[n] == "." else "crew")
+    assert len(kept_by_newcomer(timeline)) > 0.8 * story.count(".")
+    assert not Timeline.recent(timeline, known_share=0.9).review(lambda folder: False)
