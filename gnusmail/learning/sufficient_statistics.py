@@ -123,11 +123,14 @@ class SufficientStatistics:
             "recurring": self.recurring,
             "rows": self._rows,
             "use": self._use,
-            "table": self._table[: len(self.vocabulary)],
+            "table": self._table,
             "shape": np.array(self._table.shape),
         }
 
     def restore(self, arrays: Arrays) -> None:
         self.messages, self.vocabulary = arrays["messages"], arrays["vocabulary"]
         self.recurring, self._rows, self._use = arrays["recurring"], arrays["rows"], arrays["use"]
-        self._reshape(arrays["table"], *arrays["shape"].tolist())
+        self._table = arrays["table"]
+        height, width = arrays["shape"].tolist()
+        if len(self._table) < height:  # the first release saved only the rows in use
+            self._reshape(self._table, height, width)
