@@ -182,7 +182,15 @@ class Mover:
         locations = self._locations(move.message)
         if move.transfer is Transfer.COPY:
             return locations.count(move.target) > move.target_copies
-        return locations.count(move.source) < move.source_copies and move.target in locations
+        if locations.count(move.source) < move.source_copies:
+            return move.target in locations
+        return self._was_put_back(move)
+
+    def _was_put_back(self, move: Move) -> bool:
+        """Whether the mailbox named the new copy, and the message is back in its source under a new key."""
+        keys = {key for _, key in self._spares.locations(move.message, move.source)}
+        is_made = move.stage is MoveStage.INTENDED and move.target_key and move.source_key
+        return bool(is_made and move.source_key not in keys)
 
     def _with_suggestion(self, intent: MoveIntent) -> MoveIntent:
         """Adds what was suggested at this moment, which later lessons will change."""

@@ -3,6 +3,7 @@ from unittest import mock
 
 import pytest
 
+from gnusmail.mail.imap.mailbox import ImapMailbox
 from tests.support.messages import make_message
 from tests.support.product import DAY, Gnusmail, arrive, eventually, fill_folders, message_id, with_filed_mail
 
@@ -169,3 +170,20 @@ def test_wrong_flags_are_usage_errors(tmp_path, flags):
     ran = Gnusmail(tmp_path).attempt("auto", "on", *flags)
     assert ran.status == 2
     assert flags[0] in ran.err
+
+
+def test_a_move_that_is_put_back_before_it_was_seen_to_arrive_is_in_the_history(tmp_path, imap):
+    gnusmail = with_filed_mail(tmp_path, imap, each=40)
+    gnusmail("auto", "on", "--when", "arrival")
+    trip, move = arrive(imap, "travel", 1001), ImapMailbox.move
+
+    def move_and_put_back(*arguments):
+        move(*arguments)
+        imap.move(trip, "Travel", "INBOX")
+
+    with mock.patch.object(ImapMailbox, "move", move_and_put_back):
+        gnusmail.catch_up()
+    gnusmail.catch_up()
+    assert imap.where(trip) == ["INBOX"]
+    assert [move["automatic"] for move in gnusmail.json("history")] == [True]
+    assert gnusmail.json("suggestions") == []
