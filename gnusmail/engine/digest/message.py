@@ -17,7 +17,7 @@ from gnusmail.mail.digests import DOMAIN, with_digest_id
 from gnusmail.views.digest import Digest
 
 _FOOTER = (
-    "gnusmail put this message here itself, and never learns from it. "
+    "gnusmail put this message here itself, and never learns from it. Delete it once you have read it. "
     'To stop these, set deliver = "off" under [digest] in config.toml.'
 )
 
