@@ -45,8 +45,10 @@ class MbsyncChannel(NamedTuple):
 
     def _sends(self, kind: set[str]) -> bool:
         words = set(self.settings.get("sync", "all").lower().split())
-        if words & {"all", "full", *(self.outwards + each for each in kind)}:
+        if words & {self.outwards + each for each in kind}:
             return True
+        if words & {"all", "full"}:  # to mbsync 1.4 these mean only both ways, so a kind beside them narrows
+            words |= {"push", "pull"}
         directions, kinds = words & {"push", "pull"}, words & _KINDS
         is_outwards = not directions or self.outwards in directions
         return bool(directions or kinds) and is_outwards and bool(not kinds or kinds & kind)

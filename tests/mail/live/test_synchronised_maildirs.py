@@ -150,6 +150,7 @@ def test_a_folder_that_was_renamed_on_the_server_takes_no_mail(kind, server, gnu
         ("Pattern !%\nPattern INBOX", None),
         ("Sync Pull PushFlags PushDelete", "Sync All"),
         ("Sync Delete Flags\nSync PullNew", "Sync All"),
+        ("Sync Delete All", "Sync All"),
         ("Sync New Delete", None),
         ("Sync Pull", None),  # which leaves the server as it is
     ],
