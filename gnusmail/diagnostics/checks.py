@@ -15,7 +15,6 @@ from gnusmail.core.account import DEFAULT_LEARNER, Account
 from gnusmail.core.display import has_display
 from gnusmail.core.errors import GnusmailError
 from gnusmail.core.figures import count
-from gnusmail.core.folder_spelling import is_within
 from gnusmail.core.mailbox import Folder, Role
 from gnusmail.daemon.overview import Overview
 from gnusmail.desktop import autostart
@@ -112,13 +111,14 @@ def _kind(account: Account) -> str:
 
 
 def _mailbox(home: Home, account: Account) -> Iterator[Finding]:
+    exclusions = Exclusions(home.account_dir(account.name), account)
     with closing(open_mailbox(account, account_dir=home.account_dir(account.name))) as mailbox:
-        folders = Exclusions(home.account_dir(account.name), account).chosen_folders(mailbox)
+        folders = exclusions.chosen_folders(mailbox)
         yield Finding(Severity.OK, "The mailbox opens." if account.maildir else "Signed in.")
         yield from _abilities(mailbox.abilities())
     yield from _roles(folders)
     for number, name in enumerate(account.exclude, 1):
-        if not any(is_within(folder.name, name) for folder in folders):
+        if not exclusions.is_in_use(name, folders):
             yield Finding(
                 Severity.NOTE,
                 f'Entry {number} of "exclude" is not the name of any folder.',

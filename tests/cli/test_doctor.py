@@ -160,3 +160,11 @@ def test_a_misspelt_exclusion_is_pointed_out(gnusmail, maildir):
     add_account(gnusmail.home, replace(maildir.account, exclude=("Projects", "travel")))
     said = doctor(gnusmail, 0, "travel")
     assert ("Entry 1" in said, 'Entry 2 of "exclude"' in said) == (False, True)
+
+
+def test_an_exclusion_that_followed_a_rename_is_not_called_misspelt(gnusmail, maildir):
+    fill_folders(maildir, each=2)
+    add_account(gnusmail.home, replace(maildir.account, exclude=("Travel",)))
+    gnusmail.catch_up()
+    maildir.rename_folder("Travel", "Trips")
+    assert "Entry 1" not in doctor(gnusmail, 0)

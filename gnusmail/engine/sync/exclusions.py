@@ -90,6 +90,12 @@ class Exclusions:
             replace_text(self._file, text)
         return apply_chosen_roles(listed, self._excluding(*self._folders, *unlisted))
 
+    def is_in_use(self, entry: str, folders: Iterable[Folder]) -> bool:
+        """Whether an `exclude` entry covers one of the `chosen_folders`, by its name now or before."""
+        names = [folder.name for folder in folders]
+        origins = [self._folders[name].origin for name in names if name in self._folders]
+        return any(is_within(name, entry) for name in names + origins)
+
     def _excluding(self, *names: str) -> Account:
         return replace(self._account, exclude=(*self._account.exclude, *names))
 
